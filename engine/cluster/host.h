@@ -1,0 +1,55 @@
+// The outside world, as one worker sees it. Real workers implement this, and so does the seeded
+// simulator. Every call is synchronous, and reports a failure by throwing SqlError.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace hotshard {
+
+/// A node's number from 0, or one of the two constants below.
+using Address = int32_t;
+inline constexpr Address leader_address = -1;
+inline constexpr Address client_address = -2;
+inline constexpr int max_nodes = 16;
+
+/// A wasm function as the engine's function table holds it; cast it to its real type to call it.
+using FunctionPointer = void (*)();
+
+enum class SpillMedium : uint8_t { file, opfs, memory };
+
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  /// Milliseconds since 1970, with a fraction. It never goes back, and all workers share it.
+  virtual double now_ms() = 0;
+  /// Asks for a call of Worker::run_slice at that time. Replaces the previous request.
+  virtual void wake_at(double time_ms) = 0;
+  virtual uint64_t random_seed() = 0;
+
+  /// Sends the parts as one message. Messages keep their order per pair of workers only.
+  virtual void send(Address to, std::span<const std::span<const std::byte>> parts) = 0;
+
+  /// An input file is a local path under Node, or the name of a file that the client has added.
+  virtual uint64_t file_size(std::string_view name) = 0;
+  /// Returns the bytes read, which are fewer than asked only at the end of the file.
+  virtual size_t read_file(std::string_view name, uint64_t offset, std::span<std::byte> into) = 0;
+
+  /// Each worker has one spill file.
+  virtual void write_spill(uint64_t offset, std::span<const std::byte> bytes) = 0;
+  virtual void read_spill(uint64_t offset, std::span<std::byte> into) = 0;
+  virtual void clear_spill() = 0;
+  virtual SpillMedium spill_medium() = 0;
+
+  /// Compiles and instantiates a module, which imports `env.memory` and then `imports` in that
+  /// order. Returns its exported functions in order; they stay valid until unload_module.
+  virtual std::vector<FunctionPointer> load_module(std::span<const std::byte> wasm,
+                                                   std::span<const FunctionPointer> imports) = 0;
+  virtual void unload_module(std::span<const FunctionPointer> exports) = 0;
+};
+
+}  // namespace hotshard
