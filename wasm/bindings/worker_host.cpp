@@ -1,0 +1,119 @@
+// The Host of a real worker, and the entry points through which wasm/worker/engine.ts drives it.
+#include <malloc.h>
+
+#include <array>
+#include <memory>
+#include <stdexcept>
+
+#include "bindings/linkage.h"
+#include "bindings/module_loader.h"
+#include "cluster/worker.h"
+
+// A negative result is a failure, which host_take_error then describes. Offsets travel as doubles.
+WASM_IMPORT(host_now_ms) double host_now_ms();
+WASM_IMPORT(host_wake_at) void host_wake_at(double time_ms);
+WASM_IMPORT(host_random_seed) uint64_t host_random_seed();
+WASM_IMPORT(host_send) int host_send(int to, const void* parts, size_t count);
+WASM_IMPORT(host_file_size) double host_file_size(const char* name, size_t length);
+WASM_IMPORT(host_read_file)
+int host_read_file(const char* name, size_t length, double offset, std::byte* into, size_t size);
+WASM_IMPORT(host_write_spill)
+int host_write_spill(double offset, const std::byte* from, size_t size);
+WASM_IMPORT(host_read_spill) int host_read_spill(double offset, std::byte* into, size_t size);
+WASM_IMPORT(host_clear_spill) int host_clear_spill();
+WASM_IMPORT(host_spill_medium) int host_spill_medium();
+/// Writes the five characters of the SQLSTATE, then the message.
+WASM_IMPORT(host_take_error) size_t host_take_error(char* into, size_t room);
+
+namespace hotshard {
+namespace {
+
+/// Growing a wasm memory is slow, so the allocator asks for this much at a time.
+constexpr int heap_growth_bytes = 4 << 20;
+/// The buffer for incoming messages is kept for the next one, unless it has outgrown this.
+constexpr size_t kept_inbox_bytes = 1 << 20;
+
+template <typename Result>
+Result checked(Result result) {
+  if (result >= 0) return result;
+  std::array<char, 1024> buffer{};
+  const std::string_view text(buffer.data(), host_take_error(buffer.data(), buffer.size()));
+  throw std::runtime_error(std::string(text.substr(5)));
+}
+
+class WorkerHost final : public Host {
+ public:
+  double now_ms() override { return host_now_ms(); }
+  void wake_at(double time_ms) override { host_wake_at(time_ms); }
+  uint64_t random_seed() override { return host_random_seed(); }
+
+  void send(Address to, std::span<const std::span<const std::byte>> parts) override {
+    // JavaScript reads each part as an address and a size.
+    static_assert(sizeof(parts[0]) == 2 * sizeof(uint32_t));
+    checked(host_send(to, parts.data(), parts.size()));
+  }
+
+  uint64_t file_size(std::string_view name) override {
+    return static_cast<uint64_t>(checked(host_file_size(name.data(), name.size())));
+  }
+  size_t read_file(std::string_view name, uint64_t offset, std::span<std::byte> into) override {
+    return checked(host_read_file(name.data(), name.size(), static_cast<double>(offset),
+                                  into.data(), into.size()));
+  }
+
+  void write_spill(uint64_t offset, std::span<const std::byte> bytes) override {
+    checked(host_write_spill(static_cast<double>(offset), bytes.data(), bytes.size()));
+  }
+  void read_spill(uint64_t offset, std::span<std::byte> into) override {
+    checked(host_read_spill(static_cast<double>(offset), into.data(), into.size()));
+  }
+  void clear_spill() override { checked(host_clear_spill()); }
+  SpillMedium spill_medium() override { return static_cast<SpillMedium>(host_spill_medium()); }
+
+  std::vector<FunctionPointer> load_module(std::span<const std::byte> wasm,
+                                           std::span<const FunctionPointer> imports) override {
+    return load_wasm_module(wasm, imports);
+  }
+  void unload_module(std::span<const FunctionPointer> exports) override {
+    unload_wasm_module(exports);
+  }
+};
+
+struct Instance {
+  WorkerHost host;
+  std::unique_ptr<Worker> worker;
+  std::unique_ptr<std::byte[]> inbox;
+  size_t inbox_bytes = 0;
+};
+
+}  // namespace
+
+WASM_EXPORT(worker_start) Instance* worker_start(Address address) {
+  mallopt(M_GRANULARITY, heap_growth_bytes);
+  auto instance = std::make_unique<Instance>();
+  instance->worker =
+      address == leader_address ? make_leader(instance->host) : make_node(instance->host, address);
+  return instance.release();
+}
+
+/// Returns where to write the next message.
+WASM_EXPORT(worker_inbox) std::byte* worker_inbox(Instance* instance, size_t size) {
+  if (size > instance->inbox_bytes) {
+    instance->inbox = std::make_unique_for_overwrite<std::byte[]>(size);
+    instance->inbox_bytes = size;
+  }
+  return instance->inbox.get();
+}
+
+WASM_EXPORT(worker_receive) void worker_receive(Instance* instance, Address from, size_t size) {
+  instance->worker->receive(from, {instance->inbox.get(), size});
+  if (instance->inbox_bytes <= kept_inbox_bytes) return;
+  instance->inbox.reset();
+  instance->inbox_bytes = 0;
+}
+
+WASM_EXPORT(worker_run_slice) bool worker_run_slice(Instance* instance) {
+  return instance->worker->run_slice();
+}
+
+}  // namespace hotshard

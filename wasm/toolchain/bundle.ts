@@ -1,0 +1,2 @@
+export async function bundle(_: { minify: boolean }) {}
+export async function writeTypes() {}

@@ -1,0 +1,67 @@
+# The third-party libraries, compiled to wasm. The set-up builds this project once into the user's
+# cache, where every checkout and configuration finds it. A plain CMake build adds it as a subdirectory.
+cmake_minimum_required(VERSION 3.25)
+project(hotshard_libraries C CXX)
+
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_STANDARD 17)
+add_compile_options(-w -Oz -DNDEBUG -msimd128)
+
+include(FetchContent)
+function(fetch_source name repository tag)
+  # The missing SOURCE_SUBDIR keeps CMake from running the library's own build.
+  FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag}
+                       GIT_SHALLOW ON SOURCE_SUBDIR unused)
+  FetchContent_MakeAvailable(${name})
+  set(${name} ${${name}_SOURCE_DIR} PARENT_SCOPE)
+endfunction()
+
+fetch_source(binaryen WebAssembly/binaryen version_120)
+fetch_source(libpg_query pganalyze/libpg_query 17-6.1.0)
+fetch_source(imgui ocornut/imgui v1.90.1)
+fetch_source(googletest google/googletest v1.16.0)
+
+# Binaryen: only the builder, the binary writer, the text printer and the validator.
+set(binaryen_files
+    binaryen-c passes/Print
+    wasm/literal wasm/parsing wasm/wasm wasm/wasm-binary wasm/wasm-debug wasm/wasm-stack
+    wasm/wasm-stack-opts wasm/wasm-type wasm/wasm-type-shape wasm/wasm-validator
+    ir/ExpressionAnalyzer ir/ExpressionManipulator ir/LocalGraph ir/LocalStructuralDominance
+    ir/ReFinalize ir/debuginfo ir/drop ir/effects ir/eh-utils ir/intrinsics ir/lubs ir/memory-utils
+    ir/module-utils ir/names ir/properties ir/stack-utils ir/table-utils ir/type-updating
+    support/bits support/colors support/debug support/istring support/name support/safe_integer
+    support/string support/threads support/utilities)
+list(TRANSFORM binaryen_files REPLACE "(.+)" "${binaryen}/src/\\1.cpp")
+file(CONFIGURE OUTPUT generated/config.h CONTENT "#define PROJECT_VERSION \"120\"\n")
+add_library(binaryen STATIC ${binaryen_files} pass_runner.cpp)
+target_include_directories(binaryen SYSTEM PUBLIC ${binaryen}/src)
+target_include_directories(binaryen PRIVATE ${binaryen}/third_party/FP16/include
+                                            ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_compile_options(binaryen PRIVATE -ffile-prefix-map=${binaryen}=binaryen)
+set_source_files_properties(${binaryen}/src/binaryen-c.cpp PROPERTIES
+                            COMPILE_OPTIONS "-include;${CMAKE_CURRENT_SOURCE_DIR}/no_keepalive.h")
+
+file(GLOB postgres_files ${libpg_query}/src/postgres/*.c)
+add_library(pg_query STATIC ${postgres_files} ${libpg_query}/src/pg_query.c
+                            ${libpg_query}/src/pg_query_parse.c)
+target_include_directories(pg_query SYSTEM PUBLIC ${libpg_query} ${libpg_query}/src
+                           ${libpg_query}/src/include ${libpg_query}/src/postgres/include
+                           ${libpg_query}/vendor)
+target_compile_options(pg_query PRIVATE -fno-strict-aliasing -fwrapv -fwasm-exceptions
+                       -sSUPPORT_LONGJMP=wasm -ffile-prefix-map=${libpg_query}=libpg_query)
+
+add_library(imgui STATIC ${imgui}/imgui.cpp ${imgui}/imgui_draw.cpp ${imgui}/imgui_tables.cpp
+                         ${imgui}/imgui_widgets.cpp)
+target_include_directories(imgui SYSTEM PUBLIC ${imgui})
+target_compile_options(imgui PRIVATE -Os -fno-exceptions)
+# 32-bit indices let one draw list hold a graph of thousands of nodes.
+target_compile_definitions(imgui PUBLIC IMGUI_DISABLE_OBSOLETE_FUNCTIONS IMGUI_DISABLE_DEMO_WINDOWS
+                           IMGUI_DISABLE_DEBUG_TOOLS IMGUI_DISABLE_FILE_FUNCTIONS ImDrawIdx=unsigned)
+
+add_library(gtest STATIC ${googletest}/googletest/src/gtest-all.cc
+                         ${googletest}/googletest/src/gtest_main.cc)
+target_include_directories(gtest SYSTEM PUBLIC ${googletest}/googletest/include)
+target_include_directories(gtest PRIVATE ${googletest}/googletest)
+target_compile_options(gtest PRIVATE -O1 -fwasm-exceptions)
+
+export(TARGETS binaryen pg_query imgui gtest FILE libraries.cmake)
