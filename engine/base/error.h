@@ -1,0 +1,35 @@
+// The one kind of error. It unwinds to the scheduler, through generated code too, and fails one
+// statement.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/text.h"
+
+namespace hotshard {
+
+struct SqlError {
+  std::string code;  ///< PostgreSQL's SQLSTATE
+  std::string message;
+  std::string detail{};
+  std::string hint{};
+  int32_t position = -1;  ///< a byte offset into the SQL text, or -1
+
+  void wire(auto& archive) { archive(code, message, detail, hint, position); }
+};
+
+[[noreturn]] void fail(std::string_view code, std::string_view message, int32_t position = -1);
+
+/// Fails with 0A000: "<feature> is not supported".
+[[noreturn]] void unsupported(std::string_view feature, int32_t position = -1);
+
+/// Fails with XX000 when an invariant is broken. It stays on in release builds.
+inline void ensure(bool holds, const char* invariant) {
+  if (!holds) [[unlikely]] {
+    fail("XX000", concat("internal error: expected ", invariant));
+  }
+}
+
+}  // namespace hotshard

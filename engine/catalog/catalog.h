@@ -1,0 +1,68 @@
+// One version of a database's schema and contents. It is a cheap value: a statement changes a copy,
+// and a commit publishes that copy.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "catalog/statistics.h"
+#include "storage/placement.h"
+#include "storage/record.h"
+#include "types/type.h"
+
+namespace hotshard {
+
+struct QualifiedName {
+  std::string schema;
+  std::string name;
+
+  auto operator<=>(const QualifiedName&) const = default;
+};
+
+struct Column {
+  std::string name;
+  Type type;
+  /// Its number in chunks. Never reused in a table, so dropping or adding a column moves no data.
+  uint32_t storage_id = 0;
+  bool not_null = false;
+  std::optional<std::string> default_sql{};
+};
+
+struct Table {
+  uint32_t oid = 0;
+  QualifiedName name;
+  std::vector<Column> columns;
+  uint32_t next_storage_id = 0;
+  DistributionKind distribution = DistributionKind::random;
+  std::vector<uint32_t> key_columns;  ///< indexes into `columns`
+  /// The nodes drop a record's data when the leader's last reference to it goes.
+  std::vector<std::shared_ptr<const RecordSummary>> records;
+  std::shared_ptr<const TableStatistics> statistics;  ///< null until analysed
+
+  /// Exact, for one copy of a replicated table.
+  [[nodiscard]] int64_t row_count() const;
+  /// What is guaranteed of a column over all records: `nulls` is 0 only when there is no NULL.
+  [[nodiscard]] ColumnSummary summary(const Column& column) const;
+};
+
+struct View {
+  uint32_t oid = 0;
+  QualifiedName name;
+  std::vector<std::string> column_names;
+  std::string sql;
+};
+
+struct Catalog {
+  ShardMap shard_map;
+  std::set<std::string> schemas{"public"};
+  std::map<QualifiedName, std::shared_ptr<const Table>> tables;
+  std::map<QualifiedName, std::shared_ptr<const View>> views;
+  uint32_t next_oid = 16384;
+};
+
+}  // namespace hotshard

@@ -1,0 +1,45 @@
+// A session's settings, as SET and SHOW know them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hotshard {
+
+enum class JoinOrder : uint8_t { query, greedy, exhaustive };
+enum class UnionAllMode : uint8_t { parallel, serial };
+enum class ForcedDistribution : uint8_t { off, first_column, last_column, random, replicated };
+
+struct Settings {
+  uint64_t work_mem_bytes = uint64_t{256} << 20U;
+  uint64_t node_memory_limit_bytes = uint64_t{1} << 30U;  ///< shared by a database's sessions
+  uint64_t max_result_size_bytes = uint64_t{256} << 20U;
+  bool enable_spill = true;
+  std::string resource_group;
+  uint64_t statement_timeout_ms = 0;
+  bool propagate_deadline = true;
+  JoinOrder optimizer_join_order = JoinOrder::exhaustive;
+  bool optimizer_enable_motion_broadcast = true;
+  bool enable_skew_join = false;
+  bool enable_estimate_hash_table_size = false;
+  UnionAllMode union_all_mode = UnionAllMode::parallel;
+  bool auto_analyze = true;
+  uint32_t import_max_dop = 16;
+  uint32_t batch_size = 8192;
+  uint32_t exchange_max_batches = 4;
+  std::vector<std::string> search_path{"public"};
+
+  // Hostile settings for tests. None may change an answer.
+  ForcedDistribution debug_distribution = ForcedDistribution::off;  ///< overrides CREATE TABLE's
+  bool debug_rewrites = true;
+  bool debug_constant_hash = false;  ///< every key of a hash table collides
+
+  /// Without a value, restores the default.
+  void set(std::string_view name, std::optional<std::string_view> value);
+  [[nodiscard]] std::string show(std::string_view name) const;
+};
+
+}  // namespace hotshard

@@ -1,0 +1,11 @@
+// Conversions between SQL types, in generated code.
+#pragma once
+
+#include "codegen/sql_value.h"
+
+namespace hotshard {
+
+/// The value is not NULL. A cast to numeric(p,s) gives the stored form and scale of that type.
+SqlValue emit_cast(const SqlValue& value, Type type, bool is_explicit);
+
+}  // namespace hotshard

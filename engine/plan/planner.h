@@ -1,0 +1,27 @@
+// Turns the binder's logical plan into a distributed physical one.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "catalog/settings.h"
+#include "plan/plan.h"
+
+namespace hotshard {
+
+struct PlannerContext {
+  const Settings& settings;
+  const ShardMap& shard_map;
+  /// Evaluates constant expressions by one generated module. One that fails has no result.
+  std::function<std::vector<std::optional<Value>>(const Expressions&,
+                                                  std::span<const ExpressionId>)>
+      fold;
+  /// Fails once the statement's deadline has passed. Every long loop calls it.
+  std::function<void()> check_deadline;
+};
+
+void plan_statement(Plan& plan, const PlannerContext& context);
+
+}  // namespace hotshard

@@ -1,0 +1,36 @@
+// A table is a list of numbered records, each the sealed chunks and deleted rows of one write. The
+// nodes hold the records' data, and the leader's catalog holds the list. So a commit, a rollback, a
+// snapshot and a clone each only copy or drop a list.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "types/type.h"
+
+namespace hotshard {
+
+using RecordId = uint64_t;
+
+struct ShardSummary {
+  int64_t rows = 0;  ///< added minus deleted
+  uint64_t bytes = 0;
+  uint32_t chunks = 0;
+};
+
+struct ColumnSummary {
+  uint64_t nulls = 0;
+  /// Of the values of a column in i32 or i64 form; min > max when there are none.
+  Bounds bounds{INT64_MAX, INT64_MIN};
+};
+
+/// What the leader knows of a record.
+struct RecordSummary {
+  RecordId id = 0;
+  std::vector<ShardSummary> shards;
+  std::vector<ColumnSummary> columns;  ///< by storage id; a column past the end is all NULL
+
+  void wire(auto& archive) { archive(id, shards, columns); }
+};
+
+}  // namespace hotshard

@@ -1,0 +1,32 @@
+// Where and how one value lies in a fixed-size row.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/memory.h"
+#include "types/type.h"
+#include "types/value.h"
+
+namespace hotshard {
+
+struct Field {
+  Type type;
+  Form form = Form::i32;
+  int32_t scale = 0;  ///< of a numeric in i64 form; it need not be the type's
+  uint32_t offset = 0;
+  /// Of a byte that is 1 for NULL, and the value is then all zeros. 0 for a value never NULL.
+  uint32_t null_offset = 0;
+
+  [[nodiscard]] bool is_null(const std::byte* row) const {
+    return null_offset != 0 && row[null_offset] != std::byte{0};
+  }
+};
+
+Value read_field(const Field& field, const std::byte* row);
+/// Copies any bytes into the arena.
+void write_field(const Field& field, std::byte* row, const Value& value, Arena& arena);
+/// Equals hash_value of read_field, with no allocation.
+uint64_t hash_field(const Field& field, const std::byte* row);
+
+}  // namespace hotshard
