@@ -49,7 +49,7 @@ class WorkerHost final : public Host {
 
   void send(Address to, std::span<const std::span<const std::byte>> parts) override {
     // JavaScript reads each part as an address and a size.
-    static_assert(sizeof(parts[0]) == 2 * sizeof(uint32_t));
+    static_assert(sizeof(std::span<const std::byte>) == 2 * sizeof(uint32_t));
     checked(host_send(to, parts.data(), parts.size()));
   }
 
