@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 #include "base/memory.h"
 #include "types/type.h"
@@ -28,5 +29,7 @@ Value read_field(const Field& field, const std::byte* row);
 void write_field(const Field& field, std::byte* row, const Value& value, Arena& arena);
 /// Equals hash_value of read_field, with no allocation.
 uint64_t hash_field(const Field& field, const std::byte* row);
+/// Appends format_value of read_field, with no other allocation. The field is not NULL.
+void append_field_text(std::string& out, const Field& field, const std::byte* row);
 
 }  // namespace hotshard

@@ -1,9 +1,13 @@
-// Exact decimal numbers of up to 38 digits, each with its own scale.
+// Exact decimal numbers of up to 38 digits, each with its own scale. Results have PostgreSQL's
+// scale, less whatever decimal places would pass 38 digits. An integer part that does fails with
+// 22003. Halves round away from zero.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/bytes.h"
 #include "types/function_context.h"
@@ -16,9 +20,52 @@ struct [[gnu::packed]] Numeric {
   int32_t scale = 0;
 };
 
+inline constexpr int32_t max_numeric_digits = 38;
+inline constexpr int32_t max_numeric_scale = 1000;
+
+/// 10^0 to 10^18.
+inline constexpr std::array<int64_t, 19> powers_of_ten = [] {
+  std::array<int64_t, 19> powers{1};
+  for (size_t i = 1; i < powers.size(); ++i) {
+    powers[i] = powers[i - 1] * 10;
+  }
+  return powers;
+}();
+
 /// For generated code: boxes (high * 2^64 + low) / 10^scale.
 Bytes box_decimal(FunctionContext& context, uint64_t low, int64_t high, int32_t scale);
 /// For sum(): adds a boxed value to a running total, which need not be aligned.
 void accumulate_numeric(Numeric* total, Bytes value);
+
+Numeric add_numerics(Numeric a, Numeric b);
+Numeric subtract_numerics(Numeric a, Numeric b);
+Numeric multiply_numerics(Numeric a, Numeric b);
+Numeric divide_numerics(Numeric a, Numeric b);
+/// The quotient cut to a whole number, and what it leaves.
+Numeric whole_quotient(Numeric a, Numeric b);
+Numeric numeric_remainder(Numeric a, Numeric b);
+Numeric negate_numeric(Numeric value);
+int compare_numerics(Numeric a, Numeric b);
+
+enum class Rounding : uint8_t { nearest, toward_zero, down, up };
+
+/// A negative scale rounds to tens, hundreds and so on.
+Numeric round_numeric(Numeric value, int32_t scale, Rounding rounding = Rounding::nearest);
+/// As on assignment to numeric(precision, scale).
+Numeric fit_numeric(Numeric value, int32_t precision, int32_t scale);
+/// Without trailing zeros after the point.
+Numeric trim_numeric(Numeric value);
+
+/// The value times 10^scale, rounded, if that fits in 64 bits.
+std::optional<int64_t> to_scaled(Numeric value, int32_t scale);
+double numeric_to_double(Numeric value);
+double decimal_to_double(int64_t scaled, int32_t scale);
+/// Keeps that many significant digits: 15 of a double and 6 of a real.
+Numeric double_to_numeric(double value, int32_t digits);
+
+/// Nothing for bad syntax or an integer part that is too long.
+std::optional<Numeric> try_parse_numeric(std::string_view text);
+Numeric parse_numeric(std::string_view text);
+void append_numeric(std::string& out, Numeric value);
 
 }  // namespace hotshard

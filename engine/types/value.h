@@ -18,6 +18,16 @@ using Value = std::variant<std::monostate, int64_t, double, std::string>;
 
 inline bool is_null(const Value& value) { return value.index() == 0; }
 
+/// The Value of a Numeric, an Interval or a Uuid.
+template <class Boxed>
+Value box_value(const Boxed& boxed) {
+  return std::string(reinterpret_cast<const char*>(&boxed), sizeof boxed);
+}
+template <class Boxed>
+Boxed unbox_value(const Value& value) {
+  return load<Boxed>(std::get<std::string>(value).data());
+}
+
 /// PostgreSQL's input function, with the typmod applied as on assignment.
 Value parse_value(std::string_view text, Type type);
 /// PostgreSQL's output function. The value is not NULL.
