@@ -254,5 +254,7 @@ struct Plan {
 
 /// The expressions that this one operator evaluates.
 std::vector<ExpressionId> expressions_of(const PlanOperator& op);
+/// Where it keeps them, for a rewrite.
+std::vector<ExpressionId*> expression_slots(PlanOperator& op);
 
 }  // namespace hotshard
