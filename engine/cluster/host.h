@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.h"
+
 namespace hotshard {
 
 /// A node's number from 0, or one of the two constants below.
@@ -38,6 +40,12 @@ class Host {
   virtual uint64_t file_size(std::string_view name) = 0;
   /// Returns the bytes read, which are fewer than asked only at the end of the file.
   virtual size_t read_file(std::string_view name, uint64_t offset, std::span<std::byte> into) = 0;
+
+  /// For COPY TO. A write at offset 0 creates or empties the file first.
+  virtual void write_file(std::string_view /*name*/, uint64_t /*offset*/,
+                          std::span<const std::byte> /*bytes*/) {
+    unsupported("COPY TO a file in this environment");
+  }
 
   /// Each worker has one spill file.
   virtual void write_spill(uint64_t offset, std::span<const std::byte> bytes) = 0;

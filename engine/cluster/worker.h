@@ -19,8 +19,11 @@
 //   more    {}  with the id of a `stream` query: allows one more `rows` reply; the first is free
 //   cancel  {}  with the id of a running request, which then fails with 57014
 //   lost    {node}  that worker has died; no reply
+//   revived {node}  a new, empty worker has taken its address; no reply
 //
-//   error {code, message, position?, detail?, hint?, profile?}; a position counts characters from 1
+//   error {code, message, position?, detail?, hint?, profile?}; a position counts characters
+//   from 1. With propagate_deadline off, `progress` replies follow a timeout until every node has
+//   stopped.
 //
 // In `rows`, booleans, NULL, integers and floats are JSON's own; every other value is a string, and
 // so are a bigint beyond 2^53 and a float that is not finite.
