@@ -31,6 +31,9 @@ struct Column {
   uint32_t storage_id = 0;
   bool not_null = false;
   std::optional<std::string> default_sql{};
+  int64_t identity_start = 0;
+  int64_t identity_step = 0;  ///< not 0 for an identity or serial column
+  std::string opaque_type{};  ///< the declared type, when it is unsupported and held as text
 };
 
 struct Table {
@@ -43,6 +46,9 @@ struct Table {
   /// The nodes drop a record's data when the leader's last reference to it goes.
   std::vector<std::shared_ptr<const RecordSummary>> records;
   std::shared_ptr<const TableStatistics> statistics;  ///< null until analysed
+  std::vector<uint32_t> primary_key{};                ///< indexes into `columns`; not enforced
+  std::vector<std::string> indexes{};                 ///< names only
+  bool distribution_declared = false;  ///< a primary key added later does not change it
 
   /// Exact, for one copy of a replicated table.
   [[nodiscard]] int64_t row_count() const;
@@ -50,11 +56,20 @@ struct Table {
   [[nodiscard]] ColumnSummary summary(const Column& column) const;
 };
 
+/// A relation as a view named it and saw it, so that later renames and new columns leave the view
+/// alone.
+struct ViewSource {
+  QualifiedName written;
+  uint32_t oid = 0;
+  std::vector<std::string> column_names;  ///< by storage id; empty for a dropped one
+};
+
 struct View {
   uint32_t oid = 0;
   QualifiedName name;
   std::vector<std::string> column_names;
   std::string sql;
+  std::vector<ViewSource> sources{};
 };
 
 struct Catalog {
