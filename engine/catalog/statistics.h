@@ -1,6 +1,7 @@
 // What the planner estimates from. Nothing here is guaranteed.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "types/value.h"
@@ -26,6 +27,8 @@ struct ColumnStatistics {
 struct TableStatistics {
   double rows = 0;
   std::vector<ColumnStatistics> columns;  ///< by Column::storage_id; later columns have none
+  /// The table's last record at the time. Later ones tell how much has changed since.
+  uint64_t last_record = 0;
 };
 
 }  // namespace hotshard

@@ -4,6 +4,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "types/type.h"
@@ -16,6 +18,7 @@ struct ShardSummary {
   int64_t rows = 0;  ///< added minus deleted
   uint64_t bytes = 0;
   uint32_t chunks = 0;
+  uint64_t deleted_rows = 0;
 };
 
 struct ColumnSummary {
@@ -32,5 +35,13 @@ struct RecordSummary {
 
   void wire(auto& archive) { archive(id, shards, columns); }
 };
+
+/// One summary from those of the nodes that wrote the record. Copies of a replicated record count
+/// once.
+RecordSummary combine_summaries(std::span<const RecordSummary> of_nodes, bool replicated);
+
+/// How many of a table's last records the next write should take into its own, so that many small
+/// writes leave few records and deleted rows give their memory back. Usually 0.
+uint32_t records_to_absorb(std::span<const std::shared_ptr<const RecordSummary>> records);
 
 }  // namespace hotshard
