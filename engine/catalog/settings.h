@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,9 +38,25 @@ struct Settings {
   bool debug_rewrites = true;
   bool debug_constant_hash = false;  ///< every key of a hash table collides
 
+  /// What was set of the names that are accepted and have no effect, such as `application_name`.
+  std::map<std::string, std::string, std::less<>> inert;
+
   /// Without a value, restores the default.
   void set(std::string_view name, std::optional<std::string_view> value);
   [[nodiscard]] std::string show(std::string_view name) const;
+
+  bool operator==(const Settings&) const = default;
 };
+
+struct SettingDescription {
+  std::string_view name;
+  std::string_view description;
+};
+
+/// The settings that have an effect, for SHOW ALL.
+std::vector<SettingDescription> describe_settings();
+
+/// Bytes as SHOW gives them, in the largest unit that divides them: "64kB".
+std::string format_memory(uint64_t bytes);
 
 }  // namespace hotshard

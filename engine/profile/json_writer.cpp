@@ -26,7 +26,7 @@ void append_escape(std::string& out, char character) {
 
 void append_digits(std::string& out, int64_t value) {
   std::array<char, 24> buffer;
-  out.append(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value).ptr);
+  out.append(buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), value).ptr);
 }
 
 }  // namespace
