@@ -1,4 +1,4 @@
-// Memory accounting: a chain of trackers (operator, query, resource group, node), and the two
+// Memory accounting: a chain of trackers (operator, query, resource group, node), and the
 // kinds of allocation that are charged to one.
 #pragma once
 
@@ -34,17 +34,45 @@ class MemoryTracker {
   [[nodiscard]] uint64_t limit_bytes() const { return limit_bytes_; }
   /// The most that try_reserve would grant now.
   [[nodiscard]] uint64_t available_bytes() const;
+  /// The most that this tracker should hold in all if its owner can spill: within its own limit,
+  /// and half of what the trackers above have left once a quarter of each limit is set aside. That
+  /// keeps room for other operators, and for buffers that cannot spill.
+  [[nodiscard]] uint64_t fair_share_bytes() const;
+  /// The name of the tracker, this one or one above, whose limit last refused a reservation that
+  /// passed through this one. Empty when none has.
+  [[nodiscard]] const std::string& refused_by() const { return refused_by_; }
   void set_limit(uint64_t bytes) { limit_bytes_ = bytes; }
 
   /// Asked at each reservation; true refuses it. The simulator fails the Nth allocation with it.
   std::function<bool()> refuse;
 
  private:
+  [[nodiscard]] const MemoryTracker* find_refuser(uint64_t bytes) const;
+  void charge(uint64_t bytes);
+  void note_refusal(const MemoryTracker& refuser);
+
   std::string name_;
+  std::string refused_by_;
   MemoryTracker* parent_;
   uint64_t limit_bytes_;
   uint64_t used_bytes_ = 0;
   uint64_t peak_bytes_ = 0;
+};
+
+/// A charge for memory that is allocated some other way, such as by a standard container.
+class Reservation {
+ public:
+  explicit Reservation(MemoryTracker& tracker) : tracker_(&tracker) {}
+  Reservation(const Reservation&) = delete;
+  Reservation& operator=(const Reservation&) = delete;
+  ~Reservation() { tracker_->release(bytes_); }
+
+  /// Fails with 53200 when refused.
+  void resize(uint64_t bytes);
+
+ private:
+  MemoryTracker* tracker_;
+  uint64_t bytes_ = 0;
 };
 
 /// Uninitialised memory, aligned to 8 bytes, and charged for as long as it lives.
@@ -70,7 +98,11 @@ class Block {
 /// Unaligned bump allocation from blocks that start small and grow.
 class Arena {
  public:
-  explicit Arena(MemoryTracker& tracker) : tracker_(&tracker) {}
+  static constexpr size_t default_block_bytes = size_t{64} * 1024;
+
+  /// Blocks grow to `max_block_bytes`, but for one that holds a single larger allocation.
+  explicit Arena(MemoryTracker& tracker, size_t max_block_bytes = default_block_bytes)
+      : tracker_(&tracker), max_block_bytes_(max_block_bytes) {}
 
   /// Fails with 53200 when refused.
   char* allocate(size_t size) {
@@ -83,12 +115,15 @@ class Arena {
   }
   /// Forgets every allocation, and keeps at most one block.
   void reset();
+  /// Forgets every allocation, and keeps no block.
+  void release();
   [[nodiscard]] size_t reserved_bytes() const { return reserved_bytes_; }
 
  private:
   void grow(size_t size);
 
   MemoryTracker* tracker_;
+  size_t max_block_bytes_;
   std::vector<Block> blocks_;
   char* next_ = nullptr;
   char* end_ = nullptr;

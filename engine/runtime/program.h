@@ -13,6 +13,7 @@
 
 #include "runtime/kinds.h"
 #include "runtime/rows.h"
+#include "storage/copy/copy_spec.h"
 #include "storage/placement.h"
 #include "storage/record.h"
 #include "types/value.h"
@@ -178,7 +179,7 @@ struct WriteSpec {
 
 struct OperatorSpec {
   std::variant<ScanSpec, PipelineSpec, ValuesSpec, SeriesSpec, JoinSpec, AggregateSpec, SortSpec,
-               LimitSpec, WindowSpec, UnionSpec, SharedSpec, ReceiveSpec, WriteSpec>
+               LimitSpec, WindowSpec, UnionSpec, SharedSpec, ReceiveSpec, WriteSpec, CopySpec>
       details;
   /// The plan operator that it counts for. A pipeline counts for the operator at its source, and
   /// its `passed` is that operator's rows out.

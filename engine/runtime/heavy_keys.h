@@ -1,0 +1,58 @@
+// Finds the keys that many rows share, with the Space-Saving sketch over a thinning sample.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "runtime/counters.h"
+#include "runtime/rows.h"
+
+namespace hotshard {
+
+KeyValue read_key(std::span<const Field> fields, const std::byte* row);
+
+class HeavyKeys {
+ public:
+  /// The key is the layout's first `key_count` fields. The layout must outlive the sketch.
+  HeavyKeys(const RowLayout& layout, uint32_t key_count);
+
+  void observe(RowBatch batch) {
+    if (batch.count > skip_) {
+      sample(batch);
+    } else {
+      skip_ -= batch.count;
+    }
+    seen_ += batch.count;
+  }
+
+  /// The keys that hold at least about 2% of the rows, the heaviest first.
+  [[nodiscard]] std::vector<HotKey> hot_keys() const;
+
+ private:
+  static constexpr size_t slots = 32;
+
+  struct Candidate {
+    uint64_t sure_rows = 0;  ///< counted since it took its slot
+    uint32_t samples = 0;
+    KeyValue key;  ///< read at its second sample, since most keys never get one
+  };
+
+  void sample(RowBatch batch);
+  void count(const std::byte* row, uint32_t weight);
+
+  std::span<const Field> fields_;
+  uint32_t stride_;
+  uint64_t seen_ = 0;
+  uint32_t skip_ = 0;
+  uint32_t weight_ = 1;  ///< how many rows the next sample stands for
+  uint64_t random_ = 0;
+  std::array<uint64_t, slots> identities_{};
+  std::array<uint64_t, slots> rows_{};
+  std::array<uint64_t, slots> hashes_{};
+  std::array<Candidate, slots> candidates_;
+};
+
+}  // namespace hotshard
