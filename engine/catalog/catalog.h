@@ -34,6 +34,7 @@ struct Column {
   int64_t identity_start = 0;
   int64_t identity_step = 0;  ///< not 0 for an identity or serial column
   std::string opaque_type{};  ///< the declared type, when it is unsupported and held as text
+  bool generated = false;     ///< default_sql reads the row's other columns, on every write
 };
 
 struct Table {
@@ -78,6 +79,7 @@ struct Catalog {
   std::map<QualifiedName, std::shared_ptr<const Table>> tables;
   std::map<QualifiedName, std::shared_ptr<const View>> views;
   uint32_t next_oid = 16384;
+  std::map<std::string, Type> declared_types;  ///< enums and domains, as the types that hold them
 };
 
 }  // namespace hotshard
