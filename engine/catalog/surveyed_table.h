@@ -1,0 +1,18 @@
+// A table of the catalog, as a survey names it to the nodes.
+#pragma once
+
+#include "catalog/catalog.h"
+#include "storage/survey.h"
+
+namespace hotshard {
+
+/// With all its columns, and one copy of a replicated table's rows.
+inline SurveyedTable surveyed_table(const Table& table) {
+  SurveyedTable surveyed{.first_node_only = table.distribution == DistributionKind::replicated};
+  for (const auto& record : table.records) surveyed.records.push_back(record->id);
+  for (const Column& column : table.columns)
+    surveyed.columns.push_back({column.storage_id, column.type});
+  return surveyed;
+}
+
+}  // namespace hotshard

@@ -1,0 +1,33 @@
+// Makes one record of the last few in a table's list. Small chunks are joined, deleted rows are
+// left out, and large chunks are shared as they are. The rows keep their order, and get new ids.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "storage/chunk_builder.h"
+#include "storage/store.h"
+
+namespace hotshard {
+
+class RecordMerger {
+ public:
+  RecordMerger(Store& store, std::span<const RecordId> records);
+
+  /// True once the record is complete.
+  bool step();
+  Record take_record() { return std::move(merged_); }
+
+ private:
+  [[nodiscard]] bool joins_next() const;
+  void add(ChunkPointer chunk);
+
+  std::vector<LiveChunk> chunks_;
+  size_t next_ = 0;
+  uint32_t shard_ = 0;
+  std::optional<ChunkBuilder> builder_;
+  Record merged_;
+};
+
+}  // namespace hotshard

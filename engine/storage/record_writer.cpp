@@ -1,0 +1,233 @@
+#include "storage/record_writer.h"
+
+#include <algorithm>
+#include <deque>
+#include <optional>
+
+#include "base/error.h"
+#include "storage/chunk_builder.h"
+#include "storage/record_merger.h"
+#include "storage/row_placement.h"
+
+namespace hotshard {
+namespace {
+
+/// A node deals the rows of a table without a key to its shards in runs of this many, which keeps
+/// neighbours together and a small table in few chunks.
+constexpr uint32_t dealt_run_rows = 256;
+
+void check_not_null(const WriteSpec& spec, const RowLayout& layout, RowBatch batch) {
+  for (size_t i = 0; i < spec.columns.size(); ++i) {
+    const Field& field = layout.fields[i];
+    const Type type = spec.columns[i].stored.type;
+    ensure(field.form == form_of(type) &&
+               (type.id != TypeId::numeric || field.form != Form::i64 || field.scale == type.scale),
+           "written values in their stored form");
+    if (!spec.columns[i].not_null || field.null_offset == 0) continue;
+    for (uint32_t row = 0; row < batch.count; ++row) {
+      if (!field.is_null(batch.rows + (row * layout.stride))) continue;
+      fail("23502", concat("null value in column \"", spec.columns[i].name, "\" of relation \"",
+                           spec.table_name, "\" violates not-null constraint"));
+    }
+  }
+}
+
+RecordSummary summarize(RecordId id, const Record& record, uint32_t shards) {
+  RecordSummary summary{.id = id, .shards = std::vector<ShardSummary>(shards)};
+  uint64_t rows = 0;
+  for (size_t shard = 0; shard < record.chunks.size(); ++shard) {
+    for (const ChunkPointer& chunk : record.chunks[shard]) {
+      summary.shards[shard].rows += chunk->rows;
+      summary.shards[shard].bytes += chunk->bytes();
+      ++summary.shards[shard].chunks;
+      summary.columns.resize(std::max(summary.columns.size(), chunk->columns.size()),
+                             {.nulls = rows});
+      rows += chunk->rows;
+      for (uint32_t storage_id = 0; storage_id < summary.columns.size(); ++storage_id) {
+        ColumnSummary& total = summary.columns[storage_id];
+        const ChunkColumn* column = chunk->column(storage_id);
+        total.nulls += column == nullptr ? chunk->rows : column->nulls;
+        if (column == nullptr) continue;
+        total.bounds = {std::min(total.bounds.min, column->bounds.min),
+                        std::max(total.bounds.max, column->bounds.max)};
+      }
+    }
+  }
+  for (const auto& [first_row_id, deleted] : record.deleted) {
+    ShardSummary& shard = summary.shards[RowAddress::of(first_row_id).shard];
+    shard.rows -= deleted.size();
+    shard.deleted_rows += deleted.size();
+  }
+  return summary;
+}
+
+}  // namespace
+
+class RecordWriter::State {
+ public:
+  State(Store& store, RecordId id, ShardMap shard_map, uint32_t node,
+        std::vector<RecordId> absorbed)
+      : store_(store),
+        id_(id),
+        shard_map_(std::move(shard_map)),
+        node_(node),
+        absorbed_(std::move(absorbed)),
+        open_(shard_map_.shards()),
+        arriving_(shard_map_.shards()) {
+    if (RowAddress{.record = id}.row_id() < 0) {
+      fail("54000", "these workers have run as many writes as they can; connect again");
+    }
+    record_.chunks.resize(shard_map_.shards());
+  }
+
+  uint32_t insert(const WriteSpec& spec, const RowLayout& layout, RowBatch batch) {
+    check_not_null(spec, layout, batch);
+    for (uint32_t i = 0; i < batch.count; ++i) {
+      const std::byte* row = batch.rows + (i * layout.stride);
+      arriving_[shard_for(spec, layout, row)].push_back(row);
+    }
+    for (uint32_t shard = 0; shard < arriving_.size(); ++shard) {
+      for (std::span<const std::byte* const> rows = arriving_[shard]; !rows.empty();) {
+        if (!open_[shard]) open_[shard] = take_builder(spec, shard);
+        rows = rows.subspan(open_[shard]->append(layout, rows));
+        if (open_[shard]->full()) sealing_.emplace_back(shard, std::move(open_[shard]));
+      }
+      arriving_[shard].clear();
+    }
+    return batch.count;
+  }
+
+  uint32_t remove(const WriteSpec& spec, const RowLayout& layout, RowBatch batch) {
+    if (targets_.empty()) {
+      for (LiveChunk& live : live_chunks(store_, spec.records)) {
+        targets_.emplace(live.first_row_id, std::move(live));
+      }
+    }
+    uint32_t count = 0;
+    LiveChunk* target = nullptr;
+    std::vector<uint16_t>* deleted = nullptr;
+    for (uint32_t i = 0; i < batch.count; ++i) {
+      const auto row_id = load<int64_t>(batch.rows + (i * layout.stride) + layout.fields[0].offset);
+      const uint32_t row = row_id % max_chunk_rows;
+      if (target == nullptr || target->first_row_id != row_id - row) {
+        const auto found = targets_.find(row_id - row);
+        ensure(found != targets_.end(), "a deleted row to be on this node");
+        target = &found->second;
+        target->deleted.resize(max_chunk_rows / 8);
+        deleted = &record_.deleted[target->first_row_id];
+      }
+      if (target->is_deleted(row)) continue;
+      set_bit(target->deleted.data(), row);
+      deleted->push_back(row);
+      ++count;
+    }
+    return count;
+  }
+
+  bool seal_step() {
+    if (sealing_.empty()) return false;
+    auto& [shard, builder] = sealing_.front();
+    if (ChunkPointer chunk = builder->seal_step()) {
+      ensure(record_.chunks[shard].size() >> RowAddress::chunk_bits == 0,
+             "fewer chunks in a shard");
+      record_.chunks[shard].push_back(std::move(chunk));
+      spare_.push_back(std::move(builder));
+      sealing_.pop_front();
+    }
+    return true;
+  }
+
+  bool finish_step() {
+    if (finished_) return true;
+    for (uint32_t shard = 0; shard < open_.size(); ++shard) {
+      if (open_[shard]) sealing_.emplace_back(shard, std::move(open_[shard]));
+    }
+    spare_.clear();
+    if (seal_step()) return false;
+    if (!absorbed_.empty()) {
+      if (!merger_) start_merge();
+      if (!merger_->step()) return false;
+      record_ = merger_->take_record();
+      merger_.reset();
+    }
+    summary_ = summarize(id_, record_, shard_map_.shards());
+    store_.add(id_, std::move(record_));
+    finished_ = true;
+    return true;
+  }
+
+  [[nodiscard]] const RecordSummary& summary() const { return summary_; }
+
+ private:
+  /// The merger reads the store, and keeps the chunks that it needs.
+  void start_merge() {
+    absorbed_.push_back(id_);
+    store_.add(id_, std::move(record_));
+    merger_.emplace(store_, absorbed_);
+    store_.drop(id_);
+  }
+
+  uint32_t shard_for(const WriteSpec& spec, const RowLayout& layout, const std::byte* row) {
+    if (spec.distribution == DistributionKind::replicated) return 0;
+    if (spec.distribution == DistributionKind::hashed) {
+      return shard_map_.shard_of(row_placement(layout, spec.key_columns, row));
+    }
+    if (own_shards_.empty()) {
+      for (uint32_t shard = 0; shard < shard_map_.shards(); ++shard) {
+        if (shard_map_.node_of_shard[shard] == node_) own_shards_.push_back(shard);
+      }
+      for (const LiveChunk& live : live_chunks(store_, spec.records)) dealt_rows_ += live.rows();
+    }
+    return own_shards_[(dealt_rows_++ / dealt_run_rows) % own_shards_.size()];
+  }
+
+  std::unique_ptr<ChunkBuilder> take_builder(const WriteSpec& spec, uint32_t shard) {
+    ensure(spec.distribution == DistributionKind::replicated ||
+               shard_map_.node_of_shard[shard] == node_,
+           "a written row to be on the node of its shard");
+    if (!spare_.empty()) {
+      std::unique_ptr<ChunkBuilder> builder = std::move(spare_.back());
+      spare_.pop_back();
+      return builder;
+    }
+    std::vector<StoredColumn> columns;
+    for (const WrittenColumn& column : spec.columns) columns.push_back(column.stored);
+    return std::make_unique<ChunkBuilder>(store_, std::move(columns));
+  }
+
+  Store& store_;
+  RecordId id_;
+  ShardMap shard_map_;
+  uint32_t node_;
+  std::vector<RecordId> absorbed_;
+  Record record_;
+
+  std::vector<std::unique_ptr<ChunkBuilder>> open_;      ///< by shard
+  std::vector<std::vector<const std::byte*>> arriving_;  ///< by shard, during one insert
+  std::deque<std::pair<uint32_t, std::unique_ptr<ChunkBuilder>>> sealing_;
+  std::vector<std::unique_ptr<ChunkBuilder>> spare_;
+  std::vector<uint32_t> own_shards_;
+  uint32_t dealt_rows_ = 0;
+
+  std::map<int64_t, LiveChunk> targets_;  ///< of deletes, by first row id
+
+  std::optional<RecordMerger> merger_;
+  bool finished_ = false;
+  RecordSummary summary_;
+};
+
+RecordWriter::RecordWriter(Store& store, RecordId id, ShardMap shard_map, uint32_t node,
+                           std::vector<RecordId> absorbed)
+    : state_(std::make_unique<State>(store, id, std::move(shard_map), node, std::move(absorbed))) {}
+
+RecordWriter::~RecordWriter() = default;
+
+uint32_t RecordWriter::write(const WriteSpec& spec, const RowLayout& layout, RowBatch batch) {
+  return spec.deletes ? state_->remove(spec, layout, batch) : state_->insert(spec, layout, batch);
+}
+
+bool RecordWriter::seal_step() { return state_->seal_step(); }
+bool RecordWriter::finish_step() { return state_->finish_step(); }
+const RecordSummary& RecordWriter::summary() const { return state_->summary(); }
+
+}  // namespace hotshard

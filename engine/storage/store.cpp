@@ -1,0 +1,82 @@
+#include "storage/store.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace hotshard {
+
+RowAddress RowAddress::of(int64_t row_id) {
+  auto bits = static_cast<uint64_t>(row_id);
+  const auto take = [&](uint32_t count) {
+    const auto part = static_cast<uint32_t>(bits & ((1U << count) - 1));
+    bits >>= count;
+    return part;
+  };
+  RowAddress address;
+  address.row = take(row_bits);
+  address.chunk = take(chunk_bits);
+  address.shard = take(shard_bits);
+  address.record = bits;
+  return address;
+}
+
+int64_t RowAddress::row_id() const {
+  return static_cast<int64_t>(
+      (((((record << shard_bits) | shard) << chunk_bits) | chunk) << row_bits) | row);
+}
+
+void Store::add(RecordId id, Record record) { records_.insert_or_assign(id, std::move(record)); }
+
+const Record* Store::find(RecordId id) const {
+  const auto found = records_.find(id);
+  return found == records_.end() ? nullptr : &found->second;
+}
+
+Block Store::allocate(size_t size) {
+  if (std::optional<Block> block = Block::try_allocate(memory_, size)) return std::move(*block);
+  throw SqlError{
+      .code = "53100",
+      .message = "no room for more table data on a node",
+      .detail = concat("Its tables take ", memory_.used_bytes() >> 20U, " MB of at most ",
+                       memory_.limit_bytes() >> 20U, " MB. What was stored before is unchanged."),
+      .hint = "Use more nodes, drop tables, or choose a distribution key that spreads the rows."};
+}
+
+std::vector<LiveChunk> live_chunks(const Store& store, std::span<const RecordId> records) {
+  std::vector<std::pair<RecordId, const Record*>> held;
+  size_t shards = 0;
+  for (const RecordId id : records) {
+    if (const Record* record = store.find(id)) {
+      held.emplace_back(id, record);
+      shards = std::max(shards, record->chunks.size());
+    }
+  }
+
+  std::vector<LiveChunk> chunks;
+  for (uint32_t shard = 0; shard < shards; ++shard) {
+    for (const auto& [id, record] : held) {
+      if (shard >= record->chunks.size()) continue;
+      RowAddress address{.record = id, .shard = shard};
+      for (const ChunkPointer& chunk : record->chunks[shard]) {
+        chunks.push_back({.chunk = chunk, .shard = shard, .first_row_id = address.row_id()});
+        ++address.chunk;
+      }
+    }
+  }
+
+  for (const auto& [id, record] : held) {
+    if (record->deleted.empty()) continue;
+    for (LiveChunk& live : chunks) {
+      const auto found = record->deleted.find(live.first_row_id);
+      if (found == record->deleted.end()) continue;
+      constexpr size_t overread_bytes = 16;
+      live.deleted.resize((live.chunk->rows / 8) + overread_bytes);
+      for (const uint16_t row : found->second) set_bit(live.deleted.data(), row);
+      live.deleted_rows += found->second.size();
+    }
+  }
+  return chunks;
+}
+
+}  // namespace hotshard
