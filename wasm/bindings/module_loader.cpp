@@ -1,8 +1,8 @@
 #include "bindings/module_loader.h"
 
 #include <array>
-#include <stdexcept>
 
+#include "base/error.h"
 #include "bindings/linkage.h"
 
 // Defined in module_loader.cjs.
@@ -20,7 +20,7 @@ std::vector<FunctionPointer> load_wasm_module(std::span<const std::byte> wasm,
   std::array<char, 512> error{};
   const int count = module_instantiate(wasm.data(), wasm.size(), imports.data(), imports.size(),
                                        error.data(), error.size() - 1);
-  if (count < 0) throw std::runtime_error(error.data());
+  if (count < 0) fail("XX000", concat("could not load the generated module: ", error.data()));
   std::vector<FunctionPointer> exports(count);
   module_take_exports(exports.data());
   return exports;

@@ -3,8 +3,8 @@
 
 #include <array>
 #include <memory>
-#include <stdexcept>
 
+#include "base/error.h"
 #include "bindings/linkage.h"
 #include "bindings/module_loader.h"
 #include "cluster/worker.h"
@@ -17,6 +17,9 @@ WASM_IMPORT(host_send) int host_send(int to, const void* parts, size_t count);
 WASM_IMPORT(host_file_size) double host_file_size(const char* name, size_t length);
 WASM_IMPORT(host_read_file)
 int host_read_file(const char* name, size_t length, double offset, std::byte* into, size_t size);
+WASM_IMPORT(host_write_file)
+int host_write_file(const char* name, size_t length, double offset, const std::byte* from,
+                    size_t size);
 WASM_IMPORT(host_write_spill)
 int host_write_spill(double offset, const std::byte* from, size_t size);
 WASM_IMPORT(host_read_spill) int host_read_spill(double offset, std::byte* into, size_t size);
@@ -38,7 +41,7 @@ Result checked(Result result) {
   if (result >= 0) return result;
   std::array<char, 1024> buffer{};
   const std::string_view text(buffer.data(), host_take_error(buffer.data(), buffer.size()));
-  throw std::runtime_error(std::string(text.substr(5)));
+  fail(text.substr(0, 5), text.substr(5));
 }
 
 class WorkerHost final : public Host {
@@ -59,6 +62,10 @@ class WorkerHost final : public Host {
   size_t read_file(std::string_view name, uint64_t offset, std::span<std::byte> into) override {
     return checked(host_read_file(name.data(), name.size(), static_cast<double>(offset),
                                   into.data(), into.size()));
+  }
+  void write_file(std::string_view name, uint64_t offset, std::span<const std::byte> bytes) {
+    checked(host_write_file(name.data(), name.size(), static_cast<double>(offset), bytes.data(),
+                            bytes.size()));
   }
 
   void write_spill(uint64_t offset, std::span<const std::byte> bytes) override {

@@ -1,0 +1,59 @@
+// The package's entry point in a browser.
+import { type ConnectOptions, Database } from './client/database.ts';
+import { SqlError } from './client/errors.ts';
+import type { Platform } from './client/platform.ts';
+
+export * from './client/public.ts';
+
+let engine: Promise<WebAssembly.Module> | undefined;
+let script: string | undefined;
+
+async function download(): Promise<WebAssembly.Module> {
+  const url = new URL('./engine.wasm', import.meta.url);
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`${url} gave HTTP status ${response.status}`);
+  // Streaming compilation would refuse a host that sends the wrong content type.
+  return WebAssembly.compile(await response.arrayBuffer());
+}
+
+/** A worker must come from the page's origin, so one from elsewhere is imported by a blob. */
+function workerScript(): string {
+  const url = new URL('./worker.js', import.meta.url);
+  if (url.origin === globalThis.origin) return url.href;
+  const source = `import ${JSON.stringify(url.href)};`;
+  return URL.createObjectURL(new Blob([source], { type: 'text/javascript' }));
+}
+
+const platform: Platform = {
+  compileEngine() {
+    engine ??= download().catch((error) => {
+      engine = undefined;
+      throw error;
+    });
+    return engine;
+  },
+
+  startThread(onMessage) {
+    script ??= workerScript();
+    const worker = new Worker(script, { type: 'module', name: 'hotshard' });
+    worker.onmessage = ({ data }) => onMessage(data);
+    worker.onerror = ({ message }) =>
+      onMessage({ kind: 'crash', reason: message || 'worker.js could not be loaded' });
+    return {
+      post: (message, transfer = []) => worker.postMessage(message, transfer),
+      keepAlive() {},
+      terminate: () => void worker.terminate(),
+    };
+  },
+
+  shareFile: async (file) => file,
+  releaseFile() {},
+
+  async openPath() {
+    throw new SqlError({ code: '0A000', message: 'a browser cannot open a path: pass a Blob' });
+  },
+};
+
+/** Starts a leader and its nodes as Web Workers, with one empty database. */
+export const connect = (options?: ConnectOptions): Promise<Database> =>
+  Database.connect(platform, options);

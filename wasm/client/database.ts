@@ -1,0 +1,162 @@
+// The public handle on one session of one database. docs/api.md is its reference.
+import { invalidArgument, SqlError } from './errors.ts';
+import type { Platform } from './platform.ts';
+import { checkNodeCount, Pool } from './pool.ts';
+import { Session } from './session.ts';
+import { streamBatches } from './stream.ts';
+import type {
+  ArrayOptions,
+  Batch,
+  ObjectRow,
+  Parameter,
+  QueryOptions,
+  Result,
+  Value,
+} from './types.ts';
+
+export interface ConnectOptions {
+  /** From 1 to 16. The default is 4. */
+  nodes?: number;
+}
+
+export type FileData = Blob | ArrayBuffer | ArrayBufferView;
+type Params = readonly Parameter[];
+
+const DEFAULT_NODES = 4;
+
+function toBlob(data: FileData): Blob {
+  if (data instanceof Blob) return data;
+  if (data instanceof ArrayBuffer || ArrayBuffer.isView(data)) return new Blob([data as BlobPart]);
+  throw invalidArgument('a file must be a Blob, an ArrayBuffer or a typed array');
+}
+
+export class Database {
+  readonly #session: Session;
+  readonly #ownsWorkers: boolean;
+
+  private constructor(session: Session, ownsWorkers = false) {
+    this.#session = session;
+    this.#ownsWorkers = ownsWorkers;
+  }
+
+  /** @internal */
+  static async connect(platform: Platform, { nodes = DEFAULT_NODES }: ConnectOptions = {}) {
+    checkNodeCount(nodes);
+    const pool = new Pool(platform);
+    try {
+      return new Database(await Session.open(pool, nodes), true);
+    } catch (error) {
+      await pool.close();
+      throw error;
+    }
+  }
+
+  get nodes(): number {
+    return this.#session.cluster.nodes;
+  }
+
+  /** Runs one statement, with `$1`, `$2`, … taken from `params`. */
+  query<Row = Value[]>(
+    sql: string,
+    params: Params | undefined,
+    options: ArrayOptions,
+  ): Promise<Result<Row>>;
+  query<Row = ObjectRow>(
+    sql: string,
+    params?: Params,
+    options?: QueryOptions,
+  ): Promise<Result<Row>>;
+  query(sql: string, params?: Params, options: QueryOptions = {}) {
+    return this.#session.enqueue(
+      (signal) => this.#query(sql, params, { ...options, signal }),
+      options.signal,
+    );
+  }
+
+  /** Runs several statements. Each commits alone, and the first error stops the rest. */
+  exec(script: string, options: ArrayOptions): Promise<Result<Value[]>[]>;
+  exec(script: string, options?: QueryOptions): Promise<Result[]>;
+  exec(script: string, options: QueryOptions = {}) {
+    const session = this.#session;
+    const statement = { sql: script, script: true };
+    return session.enqueue(
+      (signal) => session.collect(statement, { ...options, signal }),
+      options.signal,
+    );
+  }
+
+  /** Runs one statement in bounded memory. Leaving the loop cancels it. */
+  stream<Row = Value[]>(
+    sql: string,
+    params: Params | undefined,
+    options: ArrayOptions,
+  ): AsyncGenerator<Batch<Row>>;
+  stream<Row = ObjectRow>(
+    sql: string,
+    params?: Params,
+    options?: QueryOptions,
+  ): AsyncGenerator<Batch<Row>>;
+  stream(sql: string, params?: Params, options: QueryOptions = {}) {
+    return streamBatches(this.#session, { sql, params }, options);
+  }
+
+  /** Lets `COPY t FROM 'name'` read this data, in every database on the same workers. */
+  async addFile(name: string, data: FileData): Promise<void> {
+    const file = toBlob(data);
+    await this.#session.enqueue(() => this.#session.pool.setFile(name, file));
+  }
+
+  removeFile(name: string): Promise<void> {
+    return this.#session.enqueue(() => this.#session.pool.setFile(name));
+  }
+
+  /** The same tables, with settings and a transaction of its own. It runs beside this one. */
+  async session(): Promise<Database> {
+    // It does not queue, since it is the way to get past a long query.
+    const { pool, cluster, id } = this.#session;
+    const opened = await pool.call({ type: 'session', session: id }).done;
+    return new Database(new Session(pool, cluster, opened));
+  }
+
+  /** An empty, separate database on the same workers. */
+  async database({ nodes = this.nodes }: ConnectOptions = {}): Promise<Database> {
+    checkNodeCount(nodes);
+    return new Database(await Session.open(this.#session.pool, nodes));
+  }
+
+  /** A separate copy of the database, which shares its stored chunks. */
+  clone(): Promise<Database> {
+    return this.#session.enqueue(async (signal) => {
+      const { pool, cluster, id } = this.#session;
+      const opened = await pool.call({ type: 'clone', session: id }, { signal }).done;
+      return new Database(new Session(pool, { nodes: cluster.nodes }, opened));
+    });
+  }
+
+  /** Moves the tables onto another number of nodes. */
+  async resize(nodes: number, options: Pick<QueryOptions, 'signal'> = {}): Promise<void> {
+    checkNodeCount(nodes);
+    await this.#session.enqueue(async (signal) => {
+      const { pool, cluster, id } = this.#session;
+      await pool.ensure(nodes);
+      await pool.call({ type: 'resize', session: id, nodes }, { signal }).done;
+      cluster.nodes = nodes;
+    }, options.signal);
+  }
+
+  /** Empties the database, and replaces any worker that has died. */
+  reset(): Promise<void> {
+    return this.#session.enqueue(() => this.#session.reset());
+  }
+
+  /** Ends this session. On the handle that `connect` gave, it also stops the workers. */
+  async close(): Promise<void> {
+    await Promise.all([this.#session.close(), this.#ownsWorkers && this.#session.pool.close()]);
+  }
+
+  async #query(sql: string, params: Params | undefined, options: QueryOptions) {
+    const [result] = await this.#session.collect({ sql, params }, options);
+    if (!result) throw new SqlError({ code: '42601', message: 'the query holds no statement' });
+    return result;
+  }
+}

@@ -1,0 +1,48 @@
+// The one kind of error that the API throws.
+import type { Profile } from './profile.ts';
+
+export interface SqlErrorFields {
+  code: string;
+  message: string;
+  position?: number;
+  detail?: string;
+  hint?: string;
+  profile?: Profile;
+}
+
+/** The lazily loaded import code has its own copy of the class, so instanceof goes by this mark. */
+const BRAND = Symbol.for('hotshard.SqlError');
+
+export class SqlError extends Error {
+  /** PostgreSQL's SQLSTATE. */
+  readonly code: string;
+  /** Where in the SQL, in characters from 1. */
+  declare position?: number;
+  declare detail?: string;
+  declare hint?: string;
+  /** The failed run's profile. */
+  declare profile?: Profile;
+
+  constructor({ code, message, position, detail, hint, profile }: SqlErrorFields) {
+    super(message);
+    this.code = code;
+    if (position) this.position = position;
+    if (detail) this.detail = detail;
+    if (hint) this.hint = hint;
+    // Not enumerable, so that logging an error does not print pages of counters.
+    if (profile) Object.defineProperty(this, 'profile', { value: profile, writable: true });
+  }
+
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof Error && BRAND in value;
+  }
+}
+
+Object.assign(SqlError.prototype, { name: 'SqlError', [BRAND]: true });
+
+export const cancelled = () =>
+  new SqlError({ code: '57014', message: 'canceling statement due to user request' });
+
+export const closed = () => new SqlError({ code: '08003', message: 'the connection is closed' });
+
+export const invalidArgument = (message: string) => new SqlError({ code: '22023', message });

@@ -1,0 +1,19 @@
+// What the client needs from Node or from a browser.
+import type { FromWorker, SharedFile, ToWorker } from './protocol.ts';
+
+export interface Thread {
+  post(message: ToWorker, transfer?: MessagePort[]): void;
+  /** Says whether this thread keeps the process from exiting. */
+  keepAlive(on: boolean): void;
+  terminate(): Promise<unknown> | undefined;
+}
+
+export interface Platform {
+  compileEngine(): Promise<WebAssembly.Module>;
+  /** A thread that ends or fails to start is reported as a crash. */
+  startThread(onMessage: (message: FromWorker) => void): Thread;
+  /** Puts a file into a form that workers can read synchronously. */
+  shareFile(file: Blob): Promise<SharedFile>;
+  releaseFile(file: SharedFile): void;
+  openPath(path: string): Promise<Blob>;
+}

@@ -1,0 +1,55 @@
+// What the client and the workers say to each other. engine/cluster/worker.h explains the requests
+// and replies, which are JSON; the commands are for the worker's JavaScript.
+import type { SqlErrorFields } from './errors.ts';
+import type { Profile } from './profile.ts';
+import type { Field, Summary, Value } from './types.ts';
+
+export const LEADER = -1;
+export const CLIENT = -2;
+export const MAX_NODES = 16;
+
+export type WireParameter = { text: string; type: string } | null;
+
+export interface QueryRequest {
+  type: 'query';
+  session: number;
+  sql: string;
+  params?: WireParameter[];
+  script?: boolean;
+  stream?: boolean;
+  progress?: boolean;
+}
+
+export type Request =
+  | QueryRequest
+  | { type: 'open'; nodes: number }
+  | { type: 'resize'; session: number; nodes: number }
+  | { type: 'session' | 'clone' | 'reset' | 'close'; session: number };
+
+/** These get no reply of their own. */
+export type Signal = { type: 'more' | 'cancel' } | { type: 'lost' | 'revived'; node: number };
+
+export type PartialReply =
+  | { type: 'fields'; fields: Field[] }
+  | { type: 'rows'; rows: Value[][] }
+  | ({ type: 'result' } & Summary);
+
+export type Reply = { id: number } & (
+  | PartialReply
+  | { type: 'progress'; profile: Profile }
+  | { type: 'done'; session: number }
+  | ({ type: 'error' } & SqlErrorFields)
+);
+
+/** A Blob in a browser. Under Node, a file descriptor, which all threads share. */
+export type SharedFile = Blob | number;
+
+/** A worker answers each command, in order, with `{ kind: 'done' }`. */
+export type Command =
+  | { kind: 'start'; address: number; module: WebAssembly.Module }
+  | { kind: 'peer'; address: number; port: MessagePort }
+  | { kind: 'file'; name: string; file: SharedFile | undefined };
+
+/** A string is a request, and an ArrayBuffer is a reply. */
+export type ToWorker = Command | string;
+export type FromWorker = ArrayBuffer | { kind: 'done' } | { kind: 'crash'; reason: string };

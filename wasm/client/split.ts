@@ -1,0 +1,79 @@
+// Finds where statements end, by PostgreSQL's rules for quotes, comments and parentheses.
+
+export interface ScriptStatement {
+  /** From its first token to just before its semicolon. */
+  sql: string;
+  /** The index in the script at which `sql` starts. */
+  offset: number;
+}
+
+/** @internal */
+export interface Scan {
+  complete: ScriptStatement[];
+  /** The text after the last semicolon, unless it holds only space and closed comments. */
+  rest?: ScriptStatement;
+  /** The quote, comment or parenthesis that is still open at the end, or ''. */
+  open: string;
+}
+
+// A word is one token, so that the e of `like'a\'` and the $ of `a$b$` start nothing.
+const TOKEN = /--[^\n\r]*|\/\*|[eE]?'|"|\$(?:[\p{L}_][\p{L}\d_]*)?\$|[\p{L}\d_][\p{L}\d_$]*|\S/gu;
+
+/** The first match of `pattern`, from `from` on, that `closes`; returns its end, or -1. */
+function findEnd(script: string, from: number, pattern: RegExp, closes: (text: string) => boolean) {
+  pattern.lastIndex = from;
+  for (let match = pattern.exec(script); match; match = pattern.exec(script)) {
+    if (closes(match[0])) return pattern.lastIndex;
+  }
+  return -1;
+}
+
+/** Where the quote or comment that `token` opens ends: -1 if never, `from` for any other token. */
+function skipQuoted(script: string, token: string, from: number): number {
+  if (token === '/*') {
+    let depth = 1;
+    return findEnd(script, from, /\/\*|\*\//g, (text) => {
+      depth += text === '/*' ? 1 : -1;
+      return depth === 0;
+    });
+  }
+  if (token === "e'" || token === "E'") {
+    return findEnd(script, from, /\\.|''?/gs, (text) => text === "'");
+  }
+  if (token !== "'" && token !== '"' && !(token.length > 1 && token.startsWith('$'))) return from;
+  const end = script.indexOf(token, from);
+  return end < 0 ? end : end + token.length;
+}
+
+/** @internal */
+export function scanScript(script: string): Scan {
+  const complete: ScriptStatement[] = [];
+  let [offset, depth] = [-1, 0];
+  TOKEN.lastIndex = 0;
+  for (let match = TOKEN.exec(script); match; match = TOKEN.exec(script)) {
+    const [token] = match;
+    if (token.startsWith('--')) continue;
+    if (token === ';' && depth === 0) {
+      if (offset >= 0) complete.push({ sql: script.slice(offset, match.index), offset });
+      offset = -1;
+      continue;
+    }
+    const end = skipQuoted(script, token, TOKEN.lastIndex);
+    if (offset < 0 && (token !== '/*' || end < 0)) offset = match.index;
+    if (end < 0) {
+      const open = token === '/*' ? '*' : token.slice(-1);
+      return { complete, rest: { sql: script.slice(offset), offset }, open };
+    }
+    TOKEN.lastIndex = end;
+    if (token === '(') depth++;
+    if (token === ')' && depth > 0) depth--;
+  }
+  const rest = offset < 0 ? undefined : { sql: script.slice(offset), offset };
+  return { complete, rest, open: depth > 0 ? '(' : '' };
+}
+
+/** The statements of a script. The last one needs no semicolon. */
+export function splitStatements(script: string): ScriptStatement[] {
+  const { complete, rest } = scanScript(script);
+  return rest ? [...complete, rest] : complete;
+}

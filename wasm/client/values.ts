@@ -1,0 +1,66 @@
+// Converts parameters and rows between JavaScript's values and the wire's.
+import { invalidArgument } from './errors.ts';
+import type { WireParameter } from './protocol.ts';
+import type { Field, ObjectRow, Parameter, QueryOptions, Value } from './types.ts';
+
+function integerType(value: bigint): string {
+  if (BigInt.asIntN(32, value) === value) return 'integer';
+  return BigInt.asIntN(64, value) === value ? 'bigint' : 'numeric';
+}
+
+/** A number is typed as the same literal would be, so that `price = $1` with 0.1 is exact. */
+function numberType(value: number): string {
+  if (Number.isSafeInteger(value)) return integerType(BigInt(value));
+  return Math.abs(value) > 1e-15 && Math.abs(value) < 1e21 ? 'numeric' : 'double precision';
+}
+
+function encodeParameter(value: Parameter, index: number): WireParameter {
+  if (value === null || value === undefined) return null;
+  if (typeof value === 'string') return { text: value.toWellFormed(), type: 'unknown' };
+  if (typeof value === 'boolean') return { text: String(value), type: 'boolean' };
+  if (typeof value === 'number') return { text: String(value), type: numberType(value) };
+  if (typeof value === 'bigint') return { text: String(value), type: integerType(value) };
+  if (value instanceof Date && !Number.isNaN(value.getTime())) {
+    return { text: value.toISOString(), type: 'unknown' };
+  }
+  throw invalidArgument(
+    `parameter $${index + 1} must be a string, number, BigInt, boolean, valid Date or null`,
+  );
+}
+
+export function encodeParameters(params: readonly Parameter[] | null = []): WireParameter[] {
+  if (params !== null && !Array.isArray(params)) throw invalidArgument('params must be an array');
+  return Array.from(params ?? [], encodeParameter);
+}
+
+/** JSON cannot hold a large bigint or a float that is not finite, so those arrive as strings. */
+const REVIVERS = new Map<string, (text: string) => Value>([
+  ['bigint', BigInt],
+  ['real', Number],
+  ['double precision', Number],
+]);
+
+export function decodeRows(
+  rows: Value[][],
+  fields: Field[],
+  rowMode: QueryOptions['rowMode'],
+): (Value[] | ObjectRow)[] {
+  fields.forEach(({ type }, column) => {
+    const revive = REVIVERS.get(type);
+    if (!revive) return;
+    for (const row of rows) {
+      const value = row[column];
+      if (typeof value === 'string') row[column] = revive(value);
+    }
+  });
+  if (rowMode === 'array') return rows;
+  // Copying a template keeps a column named __proto__ an ordinary property.
+  const template: ObjectRow = Object.fromEntries(fields.map(({ name }) => [name, null]));
+  return rows.map((row) => {
+    const object = { ...template };
+    fields.forEach(({ name }, column) => {
+      object[name] = row[column] ?? null;
+    });
+    return object;
+  });
+}

@@ -1,0 +1,57 @@
+// The package's entry point under Node.
+import { closeSync, createWriteStream, openAsBlob } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
+import { Worker } from 'node:worker_threads';
+import { type ConnectOptions, Database } from './client/database.ts';
+import type { Platform } from './client/platform.ts';
+import { openUnnamedFile, regularFileSize } from './worker/node_files.ts';
+
+export * from './client/public.ts';
+
+let engine: Promise<WebAssembly.Module> | undefined;
+
+const platform: Platform = {
+  compileEngine() {
+    engine ??= readFile(new URL('./engine.wasm', import.meta.url)).then(WebAssembly.compile);
+    return engine;
+  },
+
+  startThread(onMessage) {
+    const worker = new Worker(new URL('./node-worker.cjs', import.meta.url));
+    worker.on('message', (message) => {
+      if (message.kind === 'crash' && process.env.HOTSHARD_DEBUG) console.error(message.reason);
+      onMessage(message);
+    });
+    worker.on('error', (error) => onMessage({ kind: 'crash', reason: String(error) }));
+    worker.on('exit', (code) => onMessage({ kind: 'crash', reason: `exit code ${code}` }));
+    return {
+      post: (message, transfer) => worker.postMessage(message, transfer as never),
+      keepAlive: (on) => (on ? worker.ref() : worker.unref()),
+      terminate() {
+        // An idle worker must keep the process alive until it has ended, or close() never resolves.
+        worker.ref();
+        worker.unref = () => {};
+        return worker.terminate();
+      },
+    };
+  },
+
+  async shareFile(file) {
+    const fd = openUnnamedFile();
+    const output = createWriteStream('', { fd, autoClose: false });
+    await pipeline(file.stream(), output);
+    return fd;
+  },
+
+  releaseFile: (fd) => closeSync(fd as number),
+
+  openPath(path) {
+    regularFileSize(path);
+    return openAsBlob(path);
+  },
+};
+
+/** Starts a leader and its nodes as worker threads, with one empty database. */
+export const connect = (options?: ConnectOptions): Promise<Database> =>
+  Database.connect(platform, options);

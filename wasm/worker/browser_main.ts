@@ -1,0 +1,38 @@
+// A Web Worker.
+import { SqlError } from '../client/errors.ts';
+import { openSpill } from './browser_spill.ts';
+import type { FileSource } from './environment.ts';
+import { serve } from './serve.ts';
+
+/** It exists in workers only, so TypeScript's DOM library lacks it. */
+declare class FileReaderSync {
+  readAsArrayBuffer(blob: Blob): ArrayBuffer;
+}
+
+function added(file: FileSource): Blob {
+  if (file instanceof Blob) return file;
+  const message = `could not open file "${file}" for reading: no file of that name has been added`;
+  throw new SqlError({ code: '58P01', message });
+}
+
+// A message to oneself yields in about 20 µs, where setTimeout takes 4 ms.
+const { port1: bell, port2: listener } = new MessageChannel();
+
+serve(self as unknown as MessagePort, {
+  defer(task) {
+    listener.onmessage = task;
+    bell.postMessage(null);
+  },
+  openSpill,
+  fileSize: (file) => added(file).size,
+  readFile(file, offset, into) {
+    const bytes = new FileReaderSync().readAsArrayBuffer(
+      added(file).slice(offset, offset + into.length),
+    );
+    into.set(new Uint8Array(bytes));
+    return bytes.byteLength;
+  },
+  writeFile() {
+    throw new SqlError({ code: '0A000', message: 'COPY TO a file is not supported in a browser' });
+  },
+});

@@ -1,0 +1,157 @@
+// Instantiates engine.wasm and supplies its imports: the other half of bindings/worker_host.cpp.
+// Addresses arrive as signed integers, and views are made per call, since the memory grows.
+import { moduleLoader } from '../bindings/module_loader.cjs';
+import { SqlError } from '../client/errors.ts';
+import type { Environment, FileSource, Spill } from './environment.ts';
+
+export interface Services {
+  environment: Environment;
+  spill: Spill;
+  findFile(name: string): FileSource;
+  send(to: number, message: ArrayBuffer): void;
+  wakeAt(timeMs: number): void;
+}
+
+interface Exports {
+  memory: WebAssembly.Memory;
+  __indirect_function_table: WebAssembly.Table;
+  _initialize(): void;
+  worker_start(address: number): number;
+  worker_inbox(worker: number, size: number): number;
+  worker_receive(worker: number, from: number, size: number): void;
+  worker_run_slice(worker: number): number;
+}
+
+type Import = (...args: never[]) => unknown;
+
+const SPILL_MEDIA = ['file', 'opfs', 'memory'];
+const WASI_NOT_SUPPORTED = 52;
+const { timeOrigin } = performance;
+
+export const nowMs = () => timeOrigin + performance.now();
+
+export class Engine {
+  readonly #exports: Exports;
+  readonly #loader: ReturnType<typeof moduleLoader>;
+  readonly #worker: number;
+  #error = '';
+
+  constructor(module: WebAssembly.Module, address: number, services: Services) {
+    const supplied = { ...this.#host(services), ...this.#files(services), ...this.#system() };
+    const imports: WebAssembly.Imports = {};
+    for (const { module: space, name } of WebAssembly.Module.imports(module)) {
+      const missing = () => {
+        if (space === 'env') throw new Error(`${name} is not defined`);
+        return WASI_NOT_SUPPORTED;
+      };
+      imports[space] = { ...imports[space], [name]: supplied[name] ?? missing };
+    }
+    this.#exports = new WebAssembly.Instance(module, imports).exports as unknown as Exports;
+    this.#loader = moduleLoader(this.#exports.memory, this.#exports.__indirect_function_table);
+    this.#exports._initialize();
+    this.#worker = this.#exports.worker_start(address);
+  }
+
+  receive(from: number, message: Uint8Array): void {
+    const inbox = this.#exports.worker_inbox(this.#worker, message.length);
+    this.#bytes(inbox, message.length).set(message);
+    this.#exports.worker_receive(this.#worker, from, message.length);
+  }
+
+  /** Returns true if there is more to do. */
+  runSlice(): boolean {
+    return this.#exports.worker_run_slice(this.#worker) !== 0;
+  }
+
+  #bytes(address: number, size: number): Uint8Array {
+    return new Uint8Array(this.#exports.memory.buffer, address >>> 0, size >>> 0);
+  }
+
+  #words(address: number, count: number): Uint32Array {
+    return new Uint32Array(this.#exports.memory.buffer, address >>> 0, count);
+  }
+
+  /** Copies a list of (address, size) pairs into one buffer. */
+  #gather(list: number, count: number): Uint8Array<ArrayBuffer> {
+    const words = this.#words(list, 2 * count);
+    const parts = Array.from({ length: count }, (_, i) =>
+      this.#bytes(words[2 * i] ?? 0, words[2 * i + 1] ?? 0),
+    );
+    const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
+    let offset = 0;
+    for (const part of parts) {
+      whole.set(part, offset);
+      offset += part.length;
+    }
+    return whole;
+  }
+
+  /** A JavaScript exception must not unwind through C++, so it becomes -1 and a saved message. */
+  #attempt(work: () => unknown): number {
+    try {
+      return Number(work() ?? 0);
+    } catch (error) {
+      this.#error = error instanceof SqlError ? error.code + error.message : `58000${error}`;
+      return -1;
+    }
+  }
+
+  #host({ send, wakeAt }: Services): Record<string, Import> {
+    type Loader = ReturnType<typeof moduleLoader>;
+    return {
+      host_now_ms: nowMs,
+      host_wake_at: wakeAt,
+      host_random_seed: () => crypto.getRandomValues(new BigInt64Array(1))[0],
+      host_send: (to: number, parts: number, count: number) =>
+        this.#attempt(() => send(to, this.#gather(parts, count).buffer)),
+      host_take_error: (into: number, room: number) =>
+        new TextEncoder().encodeInto(this.#error, this.#bytes(into, room)).written,
+      module_instantiate: (...args: Parameters<Loader['module_instantiate']>) =>
+        this.#loader.module_instantiate(...args),
+      module_take_exports: (into: number) => this.#loader.module_take_exports(into),
+      module_release: (slots: number, count: number) => this.#loader.module_release(slots, count),
+    };
+  }
+
+  #files({ environment, spill, findFile }: Services): Record<string, Import> {
+    const text = (address: number, length: number) =>
+      new TextDecoder().decode(this.#bytes(address, length));
+    return {
+      host_file_size: (name: number, length: number) =>
+        this.#attempt(() => environment.fileSize(findFile(text(name, length)))),
+      host_read_file: (name: number, length: number, offset: number, into: number, size: number) =>
+        this.#attempt(() =>
+          environment.readFile(findFile(text(name, length)), offset, this.#bytes(into, size)),
+        ),
+      host_write_file: (name: number, length: number, offset: number, from: number, size: number) =>
+        this.#attempt(() =>
+          environment.writeFile(text(name, length), offset, this.#bytes(from, size)),
+        ),
+      host_write_spill: (offset: number, from: number, size: number) =>
+        this.#attempt(() => spill.write(offset, this.#bytes(from, size))),
+      host_read_spill: (offset: number, into: number, size: number) =>
+        this.#attempt(() => spill.read(offset, this.#bytes(into, size))),
+      host_clear_spill: () => this.#attempt(() => spill.clear()),
+      host_spill_medium: () => SPILL_MEDIA.indexOf(spill.medium),
+    };
+  }
+
+  /** The little of WASI that the C library uses: an empty environment, and printing. */
+  #system(): Record<string, Import> {
+    return {
+      emscripten_notify_memory_growth: () => {},
+      environ_sizes_get: (count: number, size: number) => {
+        this.#words(count, 1)[0] = 0;
+        this.#words(size, 1)[0] = 0;
+        return 0;
+      },
+      environ_get: () => 0,
+      fd_write: (_: number, parts: number, count: number, written: number) => {
+        const bytes = this.#gather(parts, count);
+        console.error(new TextDecoder().decode(bytes).trimEnd());
+        this.#words(written, 1)[0] = bytes.length;
+        return 0;
+      },
+    };
+  }
+}

@@ -1,0 +1,23 @@
+// What a worker needs from Node or from a browser. A failure is thrown as a SqlError.
+import type { SharedFile } from '../client/protocol.ts';
+
+export interface Spill {
+  /** In the order of SpillMedium in engine/cluster/host.h. */
+  medium: 'file' | 'opfs' | 'memory';
+  write(offset: number, bytes: Uint8Array): void;
+  read(offset: number, into: Uint8Array): void;
+  clear(): void;
+}
+
+/** A file that the client has added, or else a name. */
+export type FileSource = SharedFile | string;
+
+export interface Environment {
+  /** Calls `task` soon, after the messages that are waiting on any port. */
+  defer(task: () => void): void;
+  openSpill(): Promise<Spill>;
+  fileSize(file: FileSource): number;
+  readFile(file: FileSource, offset: number, into: Uint8Array): number;
+  /** A write at offset 0 creates or empties the file. */
+  writeFile(name: string, offset: number, bytes: Uint8Array): void;
+}

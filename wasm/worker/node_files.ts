@@ -1,0 +1,58 @@
+// Local files under Node, with failures in PostgreSQL's words.
+import { closeSync, openSync, statSync, unlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { getSystemErrorMap } from 'node:util';
+import { SqlError } from '../client/errors.ts';
+
+const SQLSTATES: Record<string, string> = {
+  ENOENT: '58P01',
+  EACCES: '42501',
+  EPERM: '42501',
+  EISDIR: '42809',
+  ENOTDIR: '42809',
+  ENOSPC: '53100',
+};
+
+/** Runs `work`, and reports a system error as "could not <action>: <reason>". */
+export function attempt<T>(action: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof SqlError) throw error;
+    const { code = '', errno = 0, message } = error as NodeJS.ErrnoException;
+    const reason = getSystemErrorMap().get(errno)?.[1] ?? message;
+    throw new SqlError({
+      code: SQLSTATES[code] ?? '58030',
+      message: `could not ${action}: ${reason}`,
+    });
+  }
+}
+
+/** Nodes read by range, which a pipe or a device does not allow. */
+export function regularFileSize(path: string): number {
+  const status = attempt(`open file "${path}" for reading`, () => statSync(path));
+  if (status.isFile()) return status.size;
+  throw new SqlError({ code: '42809', message: `"${path}" is not a regular file` });
+}
+
+export function withOpenFile<T>(path: string, flags: string, use: (fd: number) => T): T {
+  return attempt(`${flags === 'r' ? 'read' : 'write'} file "${path}"`, () => {
+    const fd = openSync(path, flags);
+    try {
+      return use(fd);
+    } finally {
+      closeSync(fd);
+    }
+  });
+}
+
+/** A temporary file with no name, which cannot outlive the process, however that ends. */
+export function openUnnamedFile(): number {
+  return attempt('create a temporary file', () => {
+    const path = join(tmpdir(), `hotshard-${crypto.randomUUID()}`);
+    const fd = openSync(path, 'wx+', 0o600);
+    unlinkSync(path);
+    return fd;
+  });
+}

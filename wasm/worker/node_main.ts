@@ -1,0 +1,54 @@
+// A worker thread under Node.
+import { fstatSync, ftruncateSync, readSync, writeSync } from 'node:fs';
+import { parentPort } from 'node:worker_threads';
+import type { Spill } from './environment.ts';
+import { attempt, openUnnamedFile, regularFileSize, withOpenFile } from './node_files.ts';
+import { serve } from './serve.ts';
+
+function readFully(fd: number, offset: number, into: Uint8Array): number {
+  let done = 0;
+  for (let read = -1; read !== 0 && done < into.length; done += read) {
+    read = readSync(fd, into, done, into.length - done, offset + done);
+  }
+  return done;
+}
+
+function writeFully(fd: number, offset: number, bytes: Uint8Array): void {
+  for (let done = 0; done < bytes.length; ) {
+    done += writeSync(fd, bytes, done, bytes.length - done, offset + done);
+  }
+}
+
+/** The file is made on first use, so that a read-only machine can run what needs no spilling. */
+function temporarySpill(): Spill {
+  let fd: number | undefined;
+  const open = () => {
+    fd ??= openUnnamedFile();
+    return fd;
+  };
+  return {
+    medium: 'file',
+    write: (offset, bytes) =>
+      attempt('write the spill file', () => writeFully(open(), offset, bytes)),
+    read: (offset, into) =>
+      void attempt('read the spill file', () => readFully(open(), offset, into)),
+    clear() {
+      if (fd !== undefined) ftruncateSync(fd);
+    },
+  };
+}
+
+serve(parentPort as unknown as MessagePort, {
+  // Node takes up to 1,000 messages from one port before it looks at the next, so yielding through
+  // a MessageChannel would starve the others.
+  defer: setImmediate,
+  openSpill: async () => temporarySpill(),
+  fileSize: (file) =>
+    typeof file === 'string' ? regularFileSize(file) : fstatSync(file as number).size,
+  readFile: (file, offset, into) =>
+    typeof file === 'string'
+      ? withOpenFile(file, 'r', (fd) => readFully(fd, offset, into))
+      : readFully(file as number, offset, into),
+  writeFile: (path, offset, bytes) =>
+    withOpenFile(path, offset === 0 ? 'w' : 'r+', (fd) => writeFully(fd, offset, bytes)),
+});

@@ -1,0 +1,125 @@
+// A worker's event loop: it hands messages to the engine, and runs its slices in between.
+import {
+  CLIENT,
+  type Command,
+  type FromWorker,
+  type SharedFile,
+  type ToWorker,
+} from '../client/protocol.ts';
+import { Engine, nowMs } from './engine.ts';
+import type { Environment } from './environment.ts';
+
+/** A longer delay overflows setTimeout, which then fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+class Server {
+  readonly #client: MessagePort;
+  readonly #environment: Environment;
+  readonly #peers = new Map<number, MessagePort>();
+  readonly #files = new Map<string, SharedFile>();
+  #engine?: Engine;
+  #address = CLIENT;
+  #commands = Promise.resolve();
+  #timer?: ReturnType<typeof setTimeout>;
+  #wakeMs = Number.POSITIVE_INFINITY;
+  #scheduled = false;
+
+  constructor(client: MessagePort, environment: Environment) {
+    this.#client = client;
+    this.#environment = environment;
+  }
+
+  onClientMessage(message: ToWorker): void {
+    if (typeof message === 'string') {
+      this.#deliver(CLIENT, new TextEncoder().encode(message));
+      return;
+    }
+    this.#commands = this.#commands
+      .then(() => this.#obey(message))
+      .then(
+        () => this.#report({ kind: 'done' }),
+        (error) => this.#crash(error),
+      );
+  }
+
+  async #obey(command: Command): Promise<void> {
+    if (command.kind === 'start') {
+      this.#address = command.address;
+      this.#engine = new Engine(command.module, command.address, {
+        environment: this.#environment,
+        spill: await this.#environment.openSpill(),
+        findFile: (name) => this.#files.get(name) ?? name,
+        send: (to, message) => this.#send(to, message),
+        wakeAt: (timeMs) => this.#wakeAt(timeMs),
+      });
+    } else if (command.kind === 'peer') {
+      const { address, port } = command;
+      this.#peers.get(address)?.close();
+      this.#peers.set(address, port);
+      port.onmessage = ({ data }) => this.#deliver(address, new Uint8Array(data));
+    } else if (command.file === undefined) {
+      this.#files.delete(command.name);
+    } else {
+      this.#files.set(command.name, command.file);
+    }
+  }
+
+  #send(to: number, message: ArrayBuffer): void {
+    if (to === this.#address) queueMicrotask(() => this.#deliver(to, new Uint8Array(message)));
+    else (to === CLIENT ? this.#client : this.#peers.get(to))?.postMessage(message, [message]);
+  }
+
+  #deliver(from: number, message: Uint8Array): void {
+    try {
+      this.#engine?.receive(from, message);
+      this.#schedule();
+    } catch (error) {
+      this.#crash(error);
+    }
+  }
+
+  #schedule(): void {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    this.#environment.defer(this.#runSlice);
+  }
+
+  readonly #runSlice = (): void => {
+    this.#scheduled = false;
+    try {
+      if (this.#engine?.runSlice()) this.#schedule();
+    } catch (error) {
+      this.#crash(error);
+    }
+  };
+
+  #wakeAt(timeMs: number): void {
+    if (timeMs === this.#wakeMs) return;
+    this.#wakeMs = timeMs;
+    clearTimeout(this.#timer);
+    const delayMs = Math.min(Math.max(Math.ceil(timeMs - nowMs()), 0), LONGEST_TIMER_MS);
+    this.#timer = setTimeout(() => {
+      this.#wakeMs = Number.NaN;
+      // A timer may fire a little early.
+      if (nowMs() < timeMs) this.#wakeAt(timeMs);
+      else this.#schedule();
+    }, delayMs);
+  }
+
+  /** After a trap the engine's state cannot be trusted, so it is never entered again. */
+  #crash(error: unknown): void {
+    this.#engine = undefined;
+    const reason =
+      error instanceof Error ? (error.stack ?? error.message) : 'uncaught C++ exception';
+    this.#report({ kind: 'crash', reason });
+  }
+
+  #report(message: FromWorker): void {
+    this.#client.postMessage(message);
+  }
+}
+
+export function serve(client: MessagePort, environment: Environment): void {
+  const server = new Server(client, environment);
+  client.onmessage = ({ data }) => server.onClientMessage(data);
+}
