@@ -3,12 +3,19 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
 
+#include "base/bytes.h"
 #include "base/memory.h"
 
 namespace hotshard {
 
+class Regex;
+
 struct FunctionContext {
+  static constexpr uint32_t returned_null_offset = 4;
   /// Past this much scratch, a kernel ends its step early.
   static constexpr size_t scratch_step_bytes = size_t{128} * 1024;
 
@@ -19,14 +26,28 @@ struct FunctionContext {
     scratch_bytes += size;
     return scratch.allocate(size);
   }
+  /// Puts a result in that memory.
+  Bytes keep(std::string_view bytes) {
+    char* copy = allocate(bytes.size());
+    bytes.copy(copy, bytes.size());
+    return {copy, bytes.size()};
+  }
+  template <class Boxed>
+  Bytes box(const Boxed& value) {
+    char* copy = allocate(sizeof value);
+    store(copy, value);
+    return {copy, sizeof value};
+  }
   void reset_scratch() {
     scratch.reset();
     scratch_bytes = 0;
   }
 
   uint32_t scratch_bytes = 0;  ///< first, because generated code reads it
+  bool returned_null = false;  ///< of the last function that can return NULL
   Arena scratch;
   uint64_t random_state;
+  std::vector<std::shared_ptr<Regex>> regexes;  ///< the last few that were compiled
 };
 
 }  // namespace hotshard

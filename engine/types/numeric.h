@@ -22,6 +22,8 @@ struct [[gnu::packed]] Numeric {
 
 inline constexpr int32_t max_numeric_digits = 38;
 inline constexpr int32_t max_numeric_scale = 1000;
+/// A double holds every whole number up to this one.
+inline constexpr int64_t max_exact_double = int64_t{1} << 53;
 
 /// 10^0 to 10^18.
 inline constexpr std::array<int64_t, 19> powers_of_ten = [] {

@@ -23,4 +23,9 @@ std::optional<int64_t> parse_time(std::string_view text);
 /// For timestamp, which ignores a zone in the text, and timestamptz.
 std::optional<int64_t> parse_timestamp(std::string_view text, TypeId type);
 
+/// Fails as PostgreSQL does on text that one of the above refused.
+[[noreturn]] void fail_input(std::string_view text, TypeId type);
+/// Fails with "invalid input syntax for type …".
+[[noreturn]] void fail_syntax(std::string_view text, TypeId type);
+
 }  // namespace hotshard

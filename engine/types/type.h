@@ -28,7 +28,7 @@ enum class TypeId : uint8_t {
 
 struct Type {
   TypeId id = TypeId::unknown;
-  int32_t length = -1;  ///< of varchar(n) and char(n), or a numeric's precision; -1 for none
+  int32_t length = -1;  ///< of varchar(n) and char(n), or a number's or time's precision; or -1
   int32_t scale = 0;    ///< of numeric(p,s)
 
   bool operator==(const Type&) const = default;
@@ -76,5 +76,12 @@ struct Bounds {
   int64_t min = INT64_MIN;
   int64_t max = INT64_MAX;
 };
+
+/// Of int2, int4 or int8.
+constexpr Bounds integer_range(TypeId id) {
+  return id == TypeId::int2   ? Bounds{INT16_MIN, INT16_MAX}
+         : id == TypeId::int4 ? Bounds{INT32_MIN, INT32_MAX}
+                              : Bounds{};
+}
 
 }  // namespace hotshard
