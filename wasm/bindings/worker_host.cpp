@@ -63,7 +63,8 @@ class WorkerHost final : public Host {
     return checked(host_read_file(name.data(), name.size(), static_cast<double>(offset),
                                   into.data(), into.size()));
   }
-  void write_file(std::string_view name, uint64_t offset, std::span<const std::byte> bytes) {
+  void write_file(std::string_view name, uint64_t offset,
+                  std::span<const std::byte> bytes) override {
     checked(host_write_file(name.data(), name.size(), static_cast<double>(offset), bytes.data(),
                             bytes.size()));
   }

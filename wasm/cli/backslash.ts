@@ -1,0 +1,102 @@
+// The shell's backslash commands.
+import { SqlError } from '../node.ts';
+import { copyStatement } from './copy.ts';
+import { describeTable, listTables } from './describe.ts';
+import { isFormat } from './formats.ts';
+import type { Script } from './script.ts';
+import { print } from './terminal.ts';
+
+interface Command {
+  usage: string;
+  help: string;
+  run(script: Script, argument: string): Promise<void> | void;
+}
+
+const misuse = (message: string) =>
+  new SqlError({ code: '42601', message, hint: 'Try \\? for help.' });
+
+function required(argument: string): string {
+  if (argument === '') throw misuse('this command needs an argument');
+  return argument;
+}
+
+const unquote = (text: string) => /^'(.*)'$/.exec(text)?.[1]?.replaceAll("''", "'") ?? text;
+
+const COMMANDS: Record<string, Command> = {
+  d: {
+    usage: '[TABLE]',
+    help: "list tables and views, or show one's columns and distribution",
+    run: ({ shell }, name) => (name ? describeTable(shell, name) : listTables(shell, '*', true)),
+  },
+  dt: {
+    usage: '[PATTERN]',
+    help: 'list tables; * and ? are wildcards',
+    run: ({ shell }, pattern) => listTables(shell, pattern || '*', false),
+  },
+  i: {
+    usage: 'FILE',
+    help: 'run a script',
+    run: (script, path) => script.include(unquote(required(path))),
+  },
+  copy: {
+    usage: 'TABLE FROM|TO FILE',
+    help: 'load or save rows; it takes what COPY takes',
+    run: (script, argument) => script.statement(copyStatement(required(argument))),
+  },
+  timing: {
+    usage: '[on|off]',
+    help: 'show how long each statement takes',
+    run({ shell }, choice) {
+      if (!/^(on|off|)$/i.test(choice)) throw misuse('\\timing takes on or off');
+      shell.timing = choice ? choice.toLowerCase() === 'on' : !shell.timing;
+      return shell.say(`Timing is ${shell.timing ? 'on' : 'off'}.`);
+    },
+  },
+  format: {
+    usage: 'table|csv|json',
+    help: 'choose how rows are printed',
+    run({ shell }, format) {
+      if (!isFormat(format)) throw misuse('\\format takes table, csv or json');
+      shell.format = format;
+    },
+  },
+  nodes: {
+    usage: '[N]',
+    help: 'show the number of nodes, or move the tables onto N',
+    async run({ shell }, count) {
+      if (count) await shell.db.resize(Number(count));
+      await shell.say(`Nodes: ${shell.db.nodes}`);
+    },
+  },
+  reset: {
+    usage: '',
+    help: 'drop everything, and replace any worker that has died',
+    run: ({ shell }) => shell.db.reset(),
+  },
+  echo: { usage: 'TEXT', help: 'print text', run: (_, text) => print(`${unquote(text)}\n`) },
+  '?': { usage: '', help: 'show this help', run: () => print(help()) },
+  q: {
+    usage: '',
+    help: 'quit',
+    run({ shell }) {
+      shell.quitting = true;
+    },
+  },
+};
+
+/** pg_dump writes these around a dump, to guard psql against commands that this shell lacks. */
+const IGNORED = ['restrict', 'unrestrict'];
+
+function help(): string {
+  return Object.entries(COMMANDS)
+    .map(([name, command]) => `  ${`\\${name} ${command.usage}`.padEnd(28)}${command.help}\n`)
+    .join('');
+}
+
+export async function runBackslashCommand(script: Script, line: string): Promise<void> {
+  const [, word = '', argument = ''] = /^\\([a-z?]*)\+?(.*?);*$/is.exec(line) ?? [];
+  const name = word.toLowerCase();
+  if (IGNORED.includes(name)) return;
+  if (!Object.hasOwn(COMMANDS, name)) throw misuse(`invalid command ${line.split(/\s/)[0]}`);
+  await COMMANDS[name]?.run(script, argument.trim());
+}

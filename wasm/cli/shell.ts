@@ -1,0 +1,62 @@
+// The shell's state, and how it runs one statement and prints its result.
+import { type Database, type Parameter, type Profile, SqlError } from '../node.ts';
+import { type Format, type RowWriter, rowWriter } from './formats.ts';
+import { ProgressLine, print, printable } from './terminal.ts';
+
+const COUNTED_COMMANDS = /^(INSERT|UPDATE|DELETE|COPY|SELECT)$/;
+
+export class Shell {
+  readonly db: Database;
+  format: Format;
+  timing = false;
+  quitting = false;
+  lastProfile?: Profile;
+  #running?: AbortController;
+
+  constructor(db: Database, format: Format) {
+    this.db = db;
+    this.format = format;
+  }
+
+  /** Returns false if nothing was running. */
+  cancel(): boolean {
+    this.#running?.abort();
+    return this.#running !== undefined;
+  }
+
+  /** Only a table is for people; CSV and JSON keep standard output to the rows. */
+  async say(text: string): Promise<void> {
+    if (this.format === 'table') await print(`${text}\n`);
+    else console.error(text);
+  }
+
+  /** Runs one statement, streaming its rows. */
+  async run(sql: string, params: Parameter[] = [], { quiet = false } = {}): Promise<void> {
+    const progress = new ProgressLine();
+    const startMs = performance.now();
+    const onProgress = process.stderr.isTTY ? progress.update : undefined;
+    let writer: RowWriter | undefined;
+    this.#running = new AbortController();
+    const options = { rowMode: 'array', signal: this.#running.signal, onProgress } as const;
+    try {
+      for await (const batch of this.db.stream(sql, params, options)) {
+        const { rows, fields, command, affectedRows, notices = [], profile } = batch;
+        progress.clear();
+        for (const { message } of notices) console.error(printable(`NOTICE:  ${message}`));
+        if (fields.length > 0) writer ??= await rowWriter(this.format, fields);
+        if (writer) await print(writer.write(rows) + (profile ? writer.end() : ''));
+        if (!profile) continue;
+        this.lastProfile = profile;
+        if (writer || !command || quiet || this.format !== 'table') continue;
+        await print(`${command}${COUNTED_COMMANDS.test(command) ? ` ${affectedRows}` : ''}\n`);
+      }
+    } catch (error) {
+      if (error instanceof SqlError && error.profile) this.lastProfile = error.profile;
+      throw error;
+    } finally {
+      progress.clear();
+      this.#running = undefined;
+    }
+    if (this.timing) await this.say(`Time: ${(performance.now() - startMs).toFixed(3)} ms`);
+  }
+}

@@ -1,0 +1,101 @@
+// `hotshard` with no subcommand: its flags, and where its input comes from.
+import { writeFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { blob } from 'node:stream/consumers';
+import { parseArgs } from 'node:util';
+import { quoteLiteral } from '../client/quote.ts';
+import { connect } from '../node.ts';
+import { attempt } from '../worker/node_files.ts';
+import { isFormat } from './formats.ts';
+import { runPrompt } from './prompt.ts';
+import { Script, Stopped } from './script.ts';
+import { Shell } from './shell.ts';
+import { EXIT, parseNodes, parseSetting, UsageError } from './usage.ts';
+
+const OPTIONS = {
+  command: { type: 'string', short: 'c', multiple: true },
+  file: { type: 'string', short: 'f', multiple: true },
+  nodes: { type: 'string', default: '4' },
+  format: { type: 'string', default: 'table' },
+  set: { type: 'string', multiple: true },
+  profile: { type: 'string' },
+} as const;
+
+interface Input {
+  name: string;
+  value?: string;
+}
+
+/** parseArgs would take SQL that starts with a `--` comment for a flag. */
+const joinCommands = (args: string[]) =>
+  args.flatMap((arg, i) => {
+    const takesNext = (at: number) =>
+      /^(-c|--command)$/.test(args[at] ?? '') && at + 1 < args.length;
+    if (takesNext(i - 1)) return [`--command=${arg}`];
+    return takesNext(i) ? [] : [arg];
+  });
+
+async function runInputs(shell: Shell, inputs: Input[]): Promise<void> {
+  for (const { name, value = '' } of inputs) {
+    if (shell.quitting) return;
+    if (name === 'command') {
+      const readInput = () => blob(process.stdin) as Promise<Blob>;
+      await new Script(shell, { readInput }).runAll(value.split('\n'));
+    } else if (value === '-') {
+      const lines = createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY });
+      await new Script(shell, { name: 'stdin' })
+        .runAll(lines)
+        .finally(() => process.stdin.destroy());
+    } else {
+      await new Script(shell).include(value);
+    }
+  }
+}
+
+/** The first error or Ctrl-C stops everything. */
+async function runBatch(shell: Shell, inputs: Input[]): Promise<number> {
+  let interrupted = false;
+  process.on('SIGINT', () => {
+    if (interrupted || !shell.cancel()) process.exit(EXIT.interrupted);
+    interrupted = true;
+    shell.quitting = true;
+  });
+  try {
+    await runInputs(shell, inputs);
+  } catch (error) {
+    if (!(error instanceof Stopped)) throw error;
+    if (!interrupted) return EXIT.failed;
+  }
+  return interrupted ? EXIT.interrupted : EXIT.ok;
+}
+
+function saveProfile({ lastProfile }: Shell, path: string): void {
+  if (!lastProfile) console.error('hotshard: no statement ran, so there is no profile to save');
+  else
+    attempt(`write file "${path}"`, () => writeFileSync(path, `${JSON.stringify(lastProfile)}\n`));
+}
+
+export async function shellCommand(args: string[]): Promise<number> {
+  const { values, tokens } = parseArgs({
+    args: joinCommands(args),
+    options: OPTIONS,
+    tokens: true,
+  });
+  if (!isFormat(values.format)) throw new UsageError('--format takes table, csv or json');
+  const settings = (values.set ?? []).map(parseSetting);
+  const inputs: Input[] = tokens.flatMap((token) =>
+    token.kind === 'option' && ['command', 'file'].includes(token.name) ? [token] : [],
+  );
+  if (inputs.length === 0 && !process.stdin.isTTY) inputs.push({ name: 'file', value: '-' });
+
+  const db = await connect({ nodes: parseNodes(values.nodes) });
+  const shell = new Shell(db, values.format);
+  try {
+    for (const [name, value] of settings) await db.query(`SET ${name} = ${quoteLiteral(value)}`);
+    const status = inputs.length > 0 ? await runBatch(shell, inputs) : await runPrompt(shell);
+    if (values.profile) saveProfile(shell, values.profile);
+    return status ?? EXIT.ok;
+  } finally {
+    await db.close();
+  }
+}

@@ -1,0 +1,112 @@
+// Reads a sqllogictest file, in SQLite's form or DuckDB's, into records. Loops are unrolled.
+
+export interface TestRecord {
+  line: number;
+  /** Its first line, and that line's words. */
+  text: string;
+  words: string[];
+  conditions: { run: boolean; name: string }[];
+  sql: string;
+  /** The lines after `----`, if there is one. */
+  expected?: string[];
+}
+
+interface Line {
+  number: number;
+  text: string;
+}
+
+export class FileError extends Error {
+  readonly line: number;
+
+  constructor(line: number, message: string) {
+    super(message);
+    this.line = line;
+  }
+}
+
+const MOST_LINES = 2_000_000;
+const wordsOf = (text: string) => text.trim().split(/\s+/);
+const isLoop = (text: string) => /^(loop|foreach)\s/.test(text);
+
+function loopValues({ number, text }: Line): string[] {
+  const [keyword, , ...values] = wordsOf(text);
+  if (keyword === 'foreach') return values;
+  const [from = Number.NaN, to = Number.NaN] = values.map(Number);
+  if (!Number.isInteger(from) || !Number.isInteger(to) || to - from > MOST_LINES) {
+    throw new FileError(number, 'a loop is written "loop NAME FROM TO"');
+  }
+  return Array.from({ length: to - from }, (_, index) => String(from + index));
+}
+
+function loopEnd(lines: Line[], start: number): number {
+  for (let [at, depth] = [start, 0]; at < lines.length; at++) {
+    const text = lines[at]?.text ?? '';
+    if (isLoop(text)) depth++;
+    if (text.trim() === 'endloop' && --depth === 0) return at;
+  }
+  throw new FileError(lines[start]?.number ?? 0, 'this loop has no endloop');
+}
+
+function unroll(lines: Line[], into: Line[] = []): Line[] {
+  for (let at = 0; at < lines.length; at++) {
+    const line = lines[at] as Line;
+    if (into.length > MOST_LINES)
+      throw new FileError(line.number, `over ${MOST_LINES} lines to run`);
+    const previous = into.at(-1)?.text.trim() ?? '';
+    if (!isLoop(line.text) || !/^(#|$)/.test(previous)) {
+      into.push(line);
+      continue;
+    }
+    const [name, end] = [wordsOf(line.text)[1], loopEnd(lines, at)];
+    for (const value of loopValues(line)) {
+      const fill = (text: string) =>
+        text.replaceAll(`\${${name}}`, () => value).replaceAll(`{${name}}`, () => value);
+      unroll(
+        lines.slice(at + 1, end).map(({ number, text }) => ({ number, text: fill(text) })),
+        into,
+      );
+      into.push({ number: line.number, text: '' });
+    }
+    at = end;
+  }
+  return into;
+}
+
+export function parseRecords(source: string): TestRecord[] {
+  const lines = unroll(
+    source
+      .replace(/^\uFEFF/, '')
+      .split(/\r?\n/)
+      .map((text, index) => ({ number: index + 1, text })),
+  );
+  const records: TestRecord[] = [];
+  let conditions: TestRecord['conditions'] = [];
+  for (let at = 0; at < lines.length; at++) {
+    const { number, text } = lines[at] as Line;
+    const words = wordsOf(text.replace(/(^|\s)#.*/, ''));
+    const [keyword = '', name = ''] = words;
+    if (keyword === '') continue;
+    if (keyword === 'skipif' || keyword === 'onlyif') {
+      conditions.push({ run: keyword === 'onlyif', name });
+      continue;
+    }
+    const body: string[] = [];
+    if (keyword === 'statement' || keyword === 'query') {
+      while (lines[at + 1]?.text) body.push((lines[++at] as Line).text);
+    }
+    const rule = body.findIndex((line) => line.trim() === '----');
+    const sql = (rule < 0 ? body : body.slice(0, rule)).filter((line) => !line.startsWith('#'));
+    const expected = rule < 0 ? undefined : body.slice(rule + 1);
+    records.push({
+      line: number,
+      text: text.trim(),
+      words,
+      conditions,
+      sql: sql.join('\n'),
+      expected,
+    });
+    conditions = [];
+  }
+  return records;
+}

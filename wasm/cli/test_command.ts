@@ -1,0 +1,164 @@
+// `hotshard test`: runs sqllogictest files over a matrix of node counts and settings.
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { quoteLiteral } from '../client/quote.ts';
+import { connect, type Database } from '../node.ts';
+import { attempt } from '../worker/node_files.ts';
+import { junitReport, type Run } from './sqllogictest/junit.ts';
+import { FileError, parseRecords } from './sqllogictest/records.ts';
+import { type Outcome, Runner, type Variant } from './sqllogictest/runner.ts';
+import { EXIT, parseNodes, parseSetting, UsageError } from './usage.ts';
+
+const MOST_FAILURES_SHOWN = 10;
+
+/** Each takes another path through the planner, the exchange or the operators to the same answer. */
+const HOSTILE: Variant[] = [
+  { nodes: 3, settings: { debug_distribution: 'first_column', enable_skew_join: 'on' } },
+  { nodes: 4, settings: { debug_distribution: 'last_column', optimizer_join_order: 'greedy' } },
+  { nodes: 3, settings: { debug_distribution: 'replicated' } },
+  {
+    nodes: 4,
+    settings: { debug_distribution: 'random', optimizer_enable_motion_broadcast: 'off' },
+  },
+  { nodes: 3, settings: { debug_rewrites: 'off', optimizer_join_order: 'query' } },
+  { nodes: 4, settings: { work_mem: '64kB' } },
+  { nodes: 3, settings: { debug_constant_hash: 'on' } },
+];
+
+function matrix(nodes: string, sets: string[]): Variant[] {
+  const choices = new Map<string, string[]>();
+  for (const [name, values] of sets.map(parseSetting)) {
+    choices.set(name, [...(choices.get(name) ?? []), ...values.split(',')]);
+  }
+  let variants: Variant[] = nodes
+    .split(',')
+    .map((text) => ({ nodes: parseNodes(text), settings: {} }));
+  for (const [name, values] of choices) {
+    variants = variants.flatMap((variant) =>
+      values.map((value) => ({ ...variant, settings: { ...variant.settings, [name]: value } })),
+    );
+  }
+  return variants;
+}
+
+function findFiles(path: string): string[] {
+  if (!existsSync(path)) throw new UsageError(`there is no file "${path}"`);
+  if (!statSync(path).isDirectory()) return [path];
+  const names = readdirSync(path, { recursive: true, encoding: 'utf8' });
+  return names
+    .filter((name) => /\.(test|slt)$/.test(name))
+    .sort()
+    .map((name) => join(path, name));
+}
+
+const describeVariant = ({ nodes, settings }: Variant) =>
+  Object.entries({ nodes, ...settings })
+    .map(([name, value]) => `${name}=${value}`)
+    .join(' ');
+
+async function runFile(pool: Database, file: string, variant: Variant): Promise<Outcome> {
+  const source = attempt(`read file "${file}"`, () => readFileSync(file, 'utf8'));
+  const scratch = source.includes('__TEST_DIR__') ? mkdtempSync(join(tmpdir(), 'hotshard-')) : '';
+  const prepare = async (session: Database) => {
+    for (const [name, value] of Object.entries(variant.settings)) {
+      await session.query(`SET ${name} = ${quoteLiteral(value)}`);
+    }
+  };
+  const db = await pool.database({ nodes: variant.nodes });
+  try {
+    const records = parseRecords(source.replaceAll('__TEST_DIR__', () => scratch));
+    await prepare(db);
+    return await new Runner(db, variant, prepare).run(records);
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+    return {
+      passed: 0,
+      skipped: 0,
+      failures: [{ line: error.line, sql: '', problem: error.message }],
+    };
+  } finally {
+    await db.close();
+    if (scratch) rmSync(scratch, { recursive: true });
+  }
+}
+
+function printRun({ file, variant, passed, skipped, failures, seconds }: Run): void {
+  const indent = (text: string) => text.replace(/^/gm, '    ');
+  for (const { line, sql, problem } of failures.slice(0, MOST_FAILURES_SHOWN)) {
+    console.log(`${file}:${line}: failed with ${variant}\n${indent(sql)}\n${indent(problem)}\n`);
+  }
+  const verdict = failures.length > 0 ? 'FAIL' : 'ok  ';
+  const counts = summarise(passed, failures.length, skipped);
+  console.log(`${verdict} ${file} (${variant}): ${counts} in ${seconds.toFixed(1)} s`);
+}
+
+const summarise = (passed: number, failed: number, skipped: number) =>
+  `${passed} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ''}`;
+
+export async function testCommand(args: string[]): Promise<number> {
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: {
+      nodes: { type: 'string', default: '4' },
+      set: { type: 'string', multiple: true, default: [] },
+      hostile: { type: 'boolean' },
+      junit: { type: 'string' },
+    },
+  });
+  const files = positionals.flatMap(findFiles);
+  if (files.length === 0) throw new UsageError('name at least one test file');
+  const variants = matrix(values.nodes, values.set);
+  const base = variants[0]?.settings;
+  for (const { nodes, settings } of values.hostile ? HOSTILE : []) {
+    variants.push({ nodes, settings: { ...base, ...settings }, hostile: true });
+  }
+
+  // A run that is cut short has not passed.
+  process.exitCode = EXIT.failed;
+  const runs: Run[] = [];
+  const pool = await connect({ nodes: 1 });
+  try {
+    for (const file of files) {
+      for (const variant of variants) {
+        const startMs = performance.now();
+        const outcome = await runFile(pool, file, variant);
+        const seconds = (performance.now() - startMs) / 1000;
+        const run = { ...outcome, file, variant: describeVariant(variant), seconds };
+        runs.push(run);
+        printRun(run);
+      }
+    }
+  } finally {
+    await pool.close();
+  }
+
+  const total = (count: (run: Run) => number) => runs.reduce((sum, run) => sum + count(run), 0);
+  const failed = total((run) => run.failures.length);
+  console.log(
+    summarise(
+      total((run) => run.passed),
+      failed,
+      total((run) => run.skipped),
+    ),
+  );
+  const { junit } = values;
+  if (junit) {
+    attempt(`write file "${junit}"`, () => {
+      mkdirSync(dirname(junit), { recursive: true });
+      writeFileSync(junit, junitReport(runs));
+    });
+  }
+  return failed > 0 ? EXIT.failed : EXIT.ok;
+}

@@ -1,0 +1,44 @@
+// The command's help, and the flags that its subcommands share.
+import { MAX_NODES } from '../client/protocol.ts';
+
+export const HELP = `Hotshard: a distributed SQL engine, with worker threads as its nodes.
+
+Usage:
+  hotshard [OPTION]...              an SQL shell; it reads a pipe if there is one
+    -c, --command SQL               run SQL or a backslash command, and exit
+    -f, --file FILE                 run a script, and exit; - is standard input
+    --nodes N                       1 to ${MAX_NODES} nodes (default 4)
+    --format table|csv|json         how to print rows (default table)
+    --set NAME=VALUE                change a setting first
+    --profile FILE                  save the last statement's profile as JSON
+
+  hotshard test [OPTION]... FILE... run sqllogictest files, or the .test files in folders
+    --nodes N,N...                  run on each of these node counts (default 4)
+    --set NAME=VALUE,VALUE...       run with each of these values
+    --hostile                       also run under settings that must not change an answer
+    --junit FILE                    write a JUnit XML report
+
+  hotshard serve [--port N]         serve the playground on this machine
+
+  hotshard --help | --version
+
+-c, -f and --set can be repeated. Tables live in memory until the command ends.
+Exit code: 0 success, 1 a statement or a test failed, 2 wrong usage, 130 interrupted.
+`;
+
+export const EXIT = { ok: 0, failed: 1, usage: 2, interrupted: 130 };
+
+export class UsageError extends Error {}
+
+export function wholeNumber(flag: string, text: string, least: number, most: number): number {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new UsageError(`${flag} takes a whole number from ${least} to ${most}, not "${text}"`);
+}
+
+export const parseNodes = (text: string) => wholeNumber('--nodes', text.trim(), 1, MAX_NODES);
+
+export function parseSetting(text: string): [name: string, value: string] {
+  const [, name, value] = /^([a-z_][\w.]*)=(.*)$/is.exec(text) ?? [];
+  if (name && value !== undefined) return [name.toLowerCase(), value];
+  throw new UsageError(`--set takes NAME=VALUE, not "${text}"`);
+}
