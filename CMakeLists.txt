@@ -18,7 +18,7 @@ include(wasm/toolchain/flags.cmake)
 
 # What runs once per row is compiled for speed, and what runs once per query for size.
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.cpp)
-set(per_row "/engine/(base|runtime|storage|types)/")
+set(per_row "/engine/(base|runtime|storage|types)/|/(sender|result_writer|json_writer)\\.cpp$")
 set(per_row_sources ${engine_sources})
 set(per_query_sources ${engine_sources})
 list(FILTER per_row_sources INCLUDE REGEX ${per_row})

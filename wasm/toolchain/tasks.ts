@@ -1,6 +1,6 @@
 // The npm scripts. docs/building.md lists them and their flags.
 import { copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { bundle, writeTypes } from './bundle.ts';
@@ -27,6 +27,8 @@ function preset(fallback: Preset): Preset {
   throw new Failure('--preset is dev, release or sanitize.');
 }
 
+const NOTICES = 'THIRD_PARTY_NOTICES.md';
+
 const node = (...args: string[]) => run(process.execPath, args);
 
 function filesIn(folder: string, suffix: string): string[] {
@@ -43,6 +45,7 @@ async function build(): Promise<void> {
   mkdirSync('dist', { recursive: true });
   if (wants('engine')) copyFileSync(`${project.folder}/engine.wasm`, 'dist/engine.wasm');
   await bundle({ minify: preset('release') === 'release' });
+  copyFileSync(NOTICES, `dist/${NOTICES}`);
   if (wants('types')) await writeTypes();
   if (wants('web')) {
     const { buildWeb } = await import(pathToFileURL('web/build.mjs').href);
@@ -72,19 +75,27 @@ async function lint(): Promise<void> {
 }
 
 async function test(): Promise<void> {
-  await setUpChromium();
+  process.env.CHROMIUM = await setUpChromium();
   await build();
   const project = await configure(preset('release'));
   await lintTypeScript();
   await lintCpp(project, []);
   await project.build('test_programs');
   await run('ctest', ['--preset', preset('release')], { env: project.env });
+  await node('dist/cli.js', 'test', '--nodes', '1,3,4', '--hostile', 'tests/sql');
   for (const folder of ['tests/node', 'tests/browser']) {
     await node('--test', '--test-concurrency=1', ...filesIn(folder, '.test.mjs'));
   }
 }
 
-const TASKS: Record<string, () => Promise<void>> = { build, start, unit, lint, test };
+/** npm runs this before it packs, for a git URL too, and also after an install in the checkout. */
+async function prepare(): Promise<void> {
+  const { npm_command: command = '', INIT_CWD: startedIn = '' } = process.env;
+  const inCheckout = `${startedIn}${sep}`.startsWith(`${process.cwd()}${sep}`);
+  if (!inCheckout || ['pack', 'publish', 'link'].includes(command)) await build();
+}
+
+const TASKS: Record<string, () => Promise<void>> = { build, start, unit, lint, test, prepare };
 
 try {
   await TASKS[task]?.();

@@ -93,8 +93,11 @@ export async function setUpLinter(name: 'clang-format' | 'clang-tidy'): Promise<
   return program;
 }
 
-export async function setUpChromium(): Promise<void> {
-  if (process.env.CHROMIUM || findProgram('chromium', 'chromium-browser', 'google-chrome')) return;
+/** Returns Chromium's path. */
+export async function setUpChromium(): Promise<string> {
+  const found =
+    process.env.CHROMIUM ?? findProgram('chromium', 'chromium-browser', 'google-chrome');
+  if (found) return found;
   if (process.getuid?.() !== 0 || !findProgram('apt-get')) {
     throw new Failure('Install Chromium for the browser tests, or set CHROMIUM to its path.');
   }
@@ -102,4 +105,5 @@ export async function setUpChromium(): Promise<void> {
   const options = { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' }, quiet: true };
   await run('apt-get', ['update'], options);
   await run('apt-get', ['install', '-y', '--no-install-recommends', 'chromium'], options);
+  return '/usr/bin/chromium';
 }

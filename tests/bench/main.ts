@@ -1,0 +1,57 @@
+// `npm run bench`: measures the built engine beside its peers. docs/testing.md lists the flags.
+import { writeFileSync } from 'node:fs';
+import { availableParallelism, cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import type { Line } from './measure.ts';
+import type { PeerName } from './peer.ts';
+import { chart, formatLine } from './report.ts';
+import { chromiumRunner, nodeRunner } from './runners.ts';
+import { SUITES } from './suites.ts';
+
+const PEERS: Record<string, PeerName> = { duckdb: 'DuckDB-Wasm', pglite: 'PGlite' };
+
+const { values: flags } = parseArgs({
+  options: {
+    scale: { type: 'string', default: '1' },
+    nodes: { type: 'string', default: '2' },
+    only: { type: 'string', default: Object.keys(SUITES).join() },
+    peers: { type: 'string', default: Object.keys(PEERS).join() },
+    chromium: { type: 'boolean' },
+    json: { type: 'string' },
+    chart: { type: 'string' },
+  },
+});
+
+function choose(flag: 'only' | 'peers', known: object): string[] {
+  const names = flags[flag].split(',').filter(Boolean);
+  if (names.every((name) => Object.hasOwn(known, name))) return names;
+  console.error(`--${flag} takes some of ${Object.keys(known).join()}`);
+  process.exit(2);
+}
+
+const suites = choose('only', SUITES);
+const peers = choose('peers', PEERS).flatMap((name) => PEERS[name] ?? []);
+const options = { scale: Number(flags.scale), nodes: Number(flags.nodes), peers };
+const host = flags.chromium ? 'Chromium' : `Node ${process.version}`;
+const machine = `${host}, ${availableParallelism()} cores of ${cpus()[0]?.model}`;
+console.log(`Scale ${options.scale}, ${options.nodes} nodes, ${machine}`);
+
+const runner = await (flags.chromium ? chromiumRunner() : nodeRunner());
+const results: Record<string, Line[]> = {};
+for (const suite of suites) {
+  console.log(suite);
+  const lines: Line[] = [];
+  results[suite] = lines;
+  const report = (line: Line) => {
+    lines.push(line);
+    console.log(formatLine(line));
+  };
+  await runner.run(suite, options, report).catch((error) => {
+    console.log(`  FAILED: ${error.message}`);
+    process.exitCode = 1;
+  });
+}
+await runner.close();
+if (flags.json)
+  writeFileSync(flags.json, `${JSON.stringify({ ...options, machine, results }, null, 2)}\n`);
+if (flags.chart) writeFileSync(flags.chart, chart(results));

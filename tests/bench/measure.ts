@@ -1,0 +1,75 @@
+// Times one query on several engines in turns, and checks that their answers agree.
+import type { Engine } from './engines.ts';
+
+/** A number, or why there is none. */
+export type Figure = number | string;
+
+/** One line of the report: a figure per engine or per variant. The first is the one compared. */
+export interface Line {
+  name: string;
+  unit: 'ms' | 'MB' | 'times';
+  figures: Record<string, Figure>;
+}
+
+const WARM_RUNS = 5;
+/** A run this slow is not repeated. */
+const SLOW_MS = 3000;
+
+export const median = (values: number[]) =>
+  values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;
+
+export const reason = (error: unknown) =>
+  /out of memory/i.test(String(error))
+    ? 'out of memory'
+    : String((error as Error).message).slice(0, 40);
+
+function sameValue(a: unknown, b: unknown): boolean {
+  if (a === null || b === null) return a === b;
+  return String(a) === String(b) || Math.abs(Number(a) - Number(b)) <= 1e-9 * Math.abs(Number(b));
+}
+
+/** Every query has a total order. */
+export function assertSameAnswer(what: string, ours: unknown[][], theirs: unknown[][]): void {
+  const wrong = ours.findIndex(
+    (row, i) => !row.every((value, j) => sameValue(value, theirs[i]?.[j])),
+  );
+  if (wrong >= 0)
+    throw new Error(`${what}: row ${wrong + 1} is ${ours[wrong]}, not ${theirs[wrong]}`);
+  if (ours.length !== theirs.length)
+    throw new Error(`${what}: ${ours.length} rows, not ${theirs.length}`);
+}
+
+/** A peer's failure becomes its figure. Hotshard comes first, and its failure ends the benchmark. */
+export async function race(name: string, sql: string, engines: Engine[], warmRuns = WARM_RUNS) {
+  const first: Line = { name, unit: 'ms', figures: {} };
+  const times = new Map<Engine, number[]>();
+  let answer: unknown[][] | undefined;
+  for (const engine of engines) {
+    const result = await engine.run(sql).catch((error) => {
+      if (engine === engines[0]) throw new Error(`${name}: ${error.message}`);
+      return reason(error);
+    });
+    first.figures[engine.name] = typeof result === 'string' ? result : result.ms;
+    if (typeof result === 'string') continue;
+    answer ??= result.rows;
+    assertSameAnswer(`${name}, beside ${engine.name}`, answer, result.rows);
+    if (result.ms < SLOW_MS) times.set(engine, []);
+  }
+  for (let run = 0; run < warmRuns; run++) {
+    for (const [engine, list] of times) list.push((await engine.run(sql)).ms);
+  }
+  const warm: Line = { name, unit: 'ms', figures: { ...first.figures } };
+  for (const [engine, list] of times) warm.figures[engine.name] = median(list);
+  return { first, warm, answer: answer ?? [] };
+}
+
+/** The geometric mean per engine, over the lines. An engine that missed a line gets none. */
+export function geometricMean(name: string, lines: Line[]): Line {
+  const figures: Line['figures'] = {};
+  for (const engine of Object.keys(lines[0]?.figures ?? {})) {
+    const logs = lines.map((line) => Math.log(Number(line.figures[engine])));
+    const mean = Math.exp(logs.reduce((sum, value) => sum + value, 0) / logs.length);
+    figures[engine] = Number.isNaN(mean) ? 'incomplete' : mean;
+  }
+  return { name, unit: 'ms', figures };
+}
