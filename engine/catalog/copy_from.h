@@ -24,6 +24,7 @@ struct CopyRequest {
   std::shared_ptr<const Table> table;  ///< null when it is missing
   std::vector<uint32_t> columns;       ///< the file's, as indexes into the table's
   bool has_column_list = false;
+  bool unpacked = false;  ///< `file` is what the client made of the statement's file
 };
 
 struct CopyPlan {
@@ -42,7 +43,8 @@ class CopyPlanner {
  public:
   enum class Status : uint8_t {
     working,
-    packed,  ///< gzip, Parquet or Arrow: have the client unpack it, and start again on the result
+    /// Gzip, Parquet, Arrow or not UTF-8: have the client unpack it, and start again on the result.
+    packed,
     done,
   };
 
@@ -54,6 +56,8 @@ class CopyPlanner {
   /// A bounded step.
   Status step();
   CopyPlan take_plan();
+  /// Of a packed file's text, as a TextDecoder label.
+  [[nodiscard]] std::string encoding() const;
 
  private:
   class State;

@@ -5,13 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "storage/placement.h"
-#include "types/type.h"
-
 namespace hotshard {
 
 enum class FileFormat : uint8_t { text, csv, json };
-enum class Encoding : uint8_t { utf8, latin1, windows1252 };
 enum class DateOrder : uint8_t { unknown, day_first, month_first };
 
 struct Dialect {
@@ -19,13 +15,12 @@ struct Dialect {
   char delimiter = '\t';
   char quote = '"';
   char escape = '"';
-  Encoding encoding = Encoding::utf8;
   std::string null_text = "\\N";
   /// As people save files, not as PostgreSQL reads them: empty rows are skipped, a quote inside a
   /// field is itself, and values may have other spellings.
   bool lenient = false;
 
-  void wire(auto& a) { a(format, delimiter, quote, escape, encoding, null_text, lenient); }
+  void wire(auto& a) { a(format, delimiter, quote, escape, null_text, lenient); }
 };
 
 /// How a lenient reader takes one column's values.
@@ -49,23 +44,30 @@ struct FileColumn {
   void wire(auto& a) { a(name, field, not_null, force_null, force_not_null, spelling, json_key); }
 };
 
-/// A source operator. Its rows are routed by RowHeader::link.
-struct CopySpec {
+/// A file's lines from one on, and how to split them.
+struct FileLines {
   std::string file;
-  std::string table_name;
   Dialect dialect;
-  std::vector<FileColumn> columns;
-  uint64_t start_offset = 0;  ///< past any title and header
+  uint64_t start_offset = 0;
   uint64_t start_line = 1;
   uint64_t end_offset = 0;
+
+  void wire(auto& a) { a(file, dialect, start_offset, start_line, end_offset); }
+};
+
+/// A source operator. Its rows are routed by RowHeader::link.
+struct CopySpec {
+  FileLines lines;  ///< past any title and header
+  std::string table_name;
+  std::vector<FileColumn> columns;
   /// The first this many nodes each read an equal share of the bytes. With 0, each reads them all.
   uint32_t readers = 1;
   uint32_t batch_rows = 0;
+  uint32_t batch_bytes = 0;          ///< read from the file at a time
   std::vector<uint32_t> key_fields;  ///< with none, rows are dealt round-robin
 
   void wire(auto& a) {
-    a(file, table_name, dialect, columns, start_offset, start_line, end_offset, readers, batch_rows,
-      key_fields);
+    a(lines, table_name, columns, readers, batch_rows, batch_bytes, key_fields);
   }
 };
 

@@ -1,0 +1,133 @@
+#include "storage/copy/file_examiner.h"
+
+#include <algorithm>
+
+namespace hotshard {
+namespace {
+
+constexpr uint32_t window_bytes = 1U << 20U;
+constexpr uint32_t max_step_cells = 16384;
+constexpr uint64_t preview_bytes = 8U << 20U;
+constexpr size_t preview_rows = 20;
+
+}  // namespace
+
+FileExaminer::FileExaminer(const InputFile& file, const FileShape& shape,
+                           const CopyOptions& options, DeclaredType declared)
+    : file_(&file),
+      shape_(&shape),
+      options_(&options),
+      declared_(std::move(declared)),
+      reader_(shape.lines, window_bytes, file.read, memory_) {
+  for (uint32_t i = 0; i < shape.width; ++i)
+    add_column(i < shape.header.size() ? shape.header[i] : "");
+}
+
+void FileExaminer::add_column(std::string_view source) {
+  if (columns_.size() == max_file_columns) {
+    fail("54011", concat("the file has more than the limit of ", max_file_columns, " columns"));
+  }
+  columns_.push_back({std::string(source), ColumnGuess(declared_(columns_.size(), source))});
+}
+
+bool FileExaminer::step() {
+  const bool nothing_to_learn = !shape_->lines.dialect.lenient;
+  if (nothing_to_learn && (!options_->preview || first_rows_.size() == preview_rows))
+    return complete_ = true;
+  try {
+    for (uint32_t cells = 0; cells < max_step_cells; cells += reader_.cells().size() + 1) {
+      if (!reader_.next()) return complete_ = !reader_.refill();
+      if (nothing_to_learn || !reader_.is_blank()) examine_line();
+    }
+  } catch (SqlError& error) {
+    throw at_line(std::move(error), file_->table_name, reader_.line());
+  }
+  return options_->preview && reader_.next_offset() > preview_bytes;
+}
+
+size_t FileExaminer::column_of_key(std::string_view key, size_t expected) {
+  if (expected < columns_.size() && columns_[expected].source == key) return expected;
+  const size_t index = std::find_if(columns_.begin(), columns_.end(),
+                                    [&](const auto& column) { return column.source == key; }) -
+                       columns_.begin();
+  if (index == columns_.size()) add_column(key);
+  return index;
+}
+
+void FileExaminer::examine_line() {
+  const bool json = shape_->lines.dialect.format == FileFormat::json;
+  const std::span<const Cell> cells = reader_.cells();
+  Row* row = options_->preview && first_rows_.size() < preview_rows ? &first_rows_.emplace_back()
+                                                                    : nullptr;
+  size_t index = 0;
+  for (size_t at = 0; at < cells.size(); ++at, ++index) {
+    if (json) index = column_of_key(cells[at++].text(), index);
+    const Cell& cell = cells[at];
+    if (cell.null || index >= columns_.size()) continue;
+    columns_[index].guess.add(cell.text(), reader_.line(), json && cell.quoted);
+    if (row == nullptr) continue;
+    row->resize(columns_.size());
+    (*row)[index] = excerpt(cell.text(), 200);
+  }
+}
+
+std::string FileExaminer::label(const ExaminedColumn& column) const {
+  return column.source.empty() ? concat(&column - columns_.data() + 1) : excerpt(column.source);
+}
+
+/// By an option, or else the column's own values, or else the other columns of its kind.
+bool FileExaminer::choose_reading(const ExaminedColumn& column, std::optional<bool> stated) const {
+  const Readings& readings = column.guess.readings;
+  const Dialect& dialect = shape_->lines.dialect;
+  const bool number = column.guess.kind() == ValueKind::number;
+  if (number && dialect.format == FileFormat::json) return false;
+  if (stated) return *stated;
+  if (!readings.ambiguous()) return readings.proves(true);
+  const auto any_proves = [&](bool second) {
+    return std::any_of(columns_.begin(), columns_.end(), [&](const ExaminedColumn& other) {
+      return other.guess.kind() == column.guess.kind() && other.guess.readings.proves(second);
+    });
+  };
+  if (any_proves(false) != any_proves(true)) return any_proves(true);
+  // Where a point groups thousands, files are saved with semicolons.
+  const Example& example = readings.differing;
+  if (number && dialect.delimiter != ';' && !example.text.contains(',')) return false;
+
+  const SqlError error =
+      number
+          ? SqlError{.code = "22P02",
+                     .message = "cannot tell a decimal mark from a thousands separator",
+                     .hint = "Set the option DECIMAL to '.' or ','."}
+          : SqlError{
+                .code = "22007",
+                .message = "cannot tell the day from the month in this column's dates",
+                .hint = "Set the option DATE_ORDER (dateOrder in importFile) to 'dmy' or 'mdy'."};
+  throw at_line(error, file_->table_name, example.line, label(column), example.text);
+}
+
+std::vector<std::string> FileExaminer::settle_spellings() {
+  std::vector<std::string> notices;
+  if (!shape_->lines.dialect.lenient) return notices;
+  std::optional<bool> day_first;
+  if (options_->date_order != DateOrder::unknown)
+    day_first = options_->date_order == DateOrder::day_first;
+  for (ExaminedColumn& column : columns_) {
+    const ColumnGuess& guess = column.guess;
+    if (guess.kind() == ValueKind::number) {
+      column.spelling.decimal_comma = choose_reading(column, options_->decimal_comma);
+    } else if (guess.kind() == ValueKind::date) {
+      column.spelling.date_order =
+          choose_reading(column, day_first) ? DateOrder::day_first : DateOrder::month_first;
+      if (guess.has_short_years()) {
+        notices.push_back(
+            concat("column ", label(column), " has two-digit years, read as 1970 to 2069"));
+      }
+    } else if (const Example& example = guess.widened_by(); example.line != 0) {
+      notices.push_back(concat("column ", label(column), " is text, because line ", example.line,
+                               " has \"", example.text, '"'));
+    }
+  }
+  return notices;
+}
+
+}  // namespace hotshard

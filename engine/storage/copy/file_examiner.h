@@ -1,0 +1,61 @@
+// Reads a whole file once before it is loaded, to learn each column's type and spelling. So a
+// column that changes on the last line is still widened, and an ambiguity is settled by any line.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "storage/copy/column_guess.h"
+#include "storage/copy/file_shape.h"
+#include "storage/copy/line_reader.h"
+
+namespace hotshard {
+
+struct ExaminedColumn {
+  std::string source;  ///< its text in the header, or its key
+  ColumnGuess guess;
+  Spelling spelling{};
+};
+
+class FileExaminer {
+ public:
+  /// The type that a column has in its table or by an option, or else `unknown`.
+  using DeclaredType = std::function<Type(uint32_t index, std::string_view source)>;
+  using Row = std::vector<std::optional<std::string>>;
+
+  /// The file, shape and options must outlive it.
+  FileExaminer(const InputFile& file, const FileShape& shape, const CopyOptions& options,
+               DeclaredType declared);
+
+  /// True after the last line or, for a preview, after enough of them.
+  bool step();
+  /// Sets each column's spelling, or fails naming the option that would. Returns notices.
+  std::vector<std::string> settle_spellings();
+
+  [[nodiscard]] const std::vector<ExaminedColumn>& columns() const { return columns_; }
+  [[nodiscard]] const std::vector<Row>& first_rows() const { return first_rows_; }
+  [[nodiscard]] bool complete() const { return complete_; }
+
+ private:
+  void add_column(std::string_view source);
+  void examine_line();
+  size_t column_of_key(std::string_view key, size_t expected);
+  [[nodiscard]] bool choose_reading(const ExaminedColumn& column, std::optional<bool> stated) const;
+  [[nodiscard]] std::string label(const ExaminedColumn& column) const;
+
+  const InputFile* file_;
+  const FileShape* shape_;
+  const CopyOptions* options_;
+  DeclaredType declared_;
+  MemoryTracker memory_{"COPY"};
+  LineReader reader_;
+  std::vector<ExaminedColumn> columns_;
+  std::vector<Row> first_rows_;
+  bool complete_ = false;
+};
+
+}  // namespace hotshard
