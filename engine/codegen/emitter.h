@@ -108,7 +108,7 @@ using Code = std::vector<void*>;
 
 /// Where a jump goes: the end of a block, or the start of a loop.
 struct Label {
-  uint32_t depth = 0;
+  uint32_t number = 0;
 };
 
 /// Emits one function. Its first parameter is always the KernelCall.
@@ -132,6 +132,10 @@ class Emitter {
   Scalar variable(WasmType type);
   void set(Scalar variable, Scalar value);
 
+  /// Lets later code reuse the locals made since the mark, but for those that are kept.
+  [[nodiscard]] size_t mark() const { return live_.size(); }
+  void release(size_t mark, std::span<const Scalar> kept);
+
   /// With `size`, reads that many bytes as an unsigned integer, or writes the low ones.
   Scalar load(WasmType type, Scalar address, uint32_t offset = 0, uint32_t size = 0);
   void store(Scalar address, uint32_t offset, Scalar value, uint32_t size = 0);
@@ -141,6 +145,8 @@ class Emitter {
   void block(const std::function<void(Label end)>& body);
   /// Runs the body once, and again whenever it jumps to the label.
   void loop(const std::function<void(Label again)>& body);
+  /// Runs the body for `index` from its value up to `end`, unsigned, which it does not reach.
+  void count_up(Scalar index, Scalar end, uint32_t step, const Body& body);
   void jump(Label label);
   void jump_if(Scalar condition, Label label);
 
@@ -196,14 +202,19 @@ class Emitter {
 
  private:
   void* sequence(const Code& code, const char* label = nullptr);
+  void* sequence(const Body& body, const char* label = nullptr);
+  Scalar new_local(WasmType type);
+  void assign(Scalar variable, void* expression);
 
   ModuleBuilder& module_;
   uint32_t parameter_count_;
   std::vector<WasmType> locals_;
+  std::vector<Scalar> live_;
+  std::array<std::vector<Scalar>, static_cast<size_t>(WasmType::v128) + 1> free_;
   Code prologue_;
   Code body_;
   Code* code_ = &body_;
-  uint32_t label_depth_ = 0;
+  uint32_t label_count_ = 0;
   uint32_t context_uses_ = 0;
   std::vector<std::pair<uint32_t, Scalar>> call_members_;
 };

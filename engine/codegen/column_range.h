@@ -1,0 +1,18 @@
+// Finds the conditions that only confine a stored integer, date, time or narrow numeric to a range.
+// Those skip whole chunks, and are tested on the narrow codes with SIMD.
+#pragma once
+
+#include <optional>
+
+#include "plan/expression.h"
+
+namespace hotshard {
+
+struct ColumnRange {
+  ColumnId column = 0;
+  Bounds bounds;  ///< in the column's stored form; empty when min > max
+};
+
+std::optional<ColumnRange> as_column_range(const Expressions& expressions, ExpressionId condition);
+
+}  // namespace hotshard

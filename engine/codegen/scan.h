@@ -1,0 +1,16 @@
+// A pipeline that starts at a table. It narrows a list of rows in passes that do not branch on the
+// data: ranges by SIMD, then join filters, then the other conditions. The rest of the pipeline runs
+// for the rows that are left, and only it reads the other columns.
+#pragma once
+
+#include <span>
+
+#include "codegen/pipeline.h"
+
+namespace hotshard {
+
+/// No condition is volatile.
+OperatorSpec compile_scan(Compiler& compiler, const PlanOperator& op, const Demand& demand,
+                          std::span<const ExpressionId> conditions, const RowBody& body);
+
+}  // namespace hotshard

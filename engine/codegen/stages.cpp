@@ -1,0 +1,116 @@
+// Where rows pass from one stage or branch to another: motions, shared plans and UNION ALL.
+#include <cstddef>
+#include <utility>
+
+#include "codegen/compiler.h"
+
+namespace hotshard {
+namespace {
+
+StageOutput output_of(MotionKind kind) {
+  if (kind == MotionKind::gather) {
+    return StageOutput::gather;
+  }
+  return kind == MotionKind::broadcast ? StageOutput::broadcast : StageOutput::redistribute;
+}
+
+Scalar emit_route(Row& row, const Motion& motion, std::span<const SqlValue> keys) {
+  Emitter& emitter = row.emitter;
+  Scalar route = keys.empty() ? emitter.i32(route_spread) : emit_placement(keys);
+  for (const auto& [condition, instead] :
+       {std::pair(motion.copy_when, route_copy), std::pair(motion.spread_when, route_spread),
+        std::pair(motion.stay_when, route_stay)}) {
+    if (condition) {
+      route = select(row.values.test(*condition), emitter.constant(WasmType::i32, instead), route);
+    }
+  }
+  return route;
+}
+
+}  // namespace
+
+uint32_t Compiler::add_stage(Stage stage, Site site) {
+  stage.on_leader = site == Site::leader;
+  if (!stage.on_leader) {
+    stage.node_count = site == Site::all_nodes ? shard_map_.nodes : 1;
+  }
+  program_.stages.push_back(std::move(stage));
+  return program_.stages.size() - 1;
+}
+
+RowSource Compiler::open_motion(const PlanOperator& op, const Motion& motion,
+                                const Demand& demand) {
+  RowRequest request{.carried = demand};
+  if (motion.kind == MotionKind::redistribute) {
+    request.leading = motion.keys;
+    request.also_read = expressions_of(op);
+    request.finish = [&](Row& row, std::span<const SqlValue> keys, RowFormat&) {
+      row.emitter.store(row.output, offsetof(RowHeader, link), emit_route(row, motion, keys));
+    };
+  }
+  const uint32_t key_count = request.leading.size();
+  Materialized rows = materialize(*op.inputs[0], std::move(request));
+  const uint32_t stage = add_stage({.root = std::move(rows.spec),
+                                    .output = output_of(motion.kind),
+                                    .motion_id = op.id,
+                                    .key_count = key_count,
+                                    .on_demand = in_serial_union_},
+                                   motion.from);
+  OperatorSpec receiver{.details = ReceiveSpec{stage}, .id = op.id, .layout = rows.format.layout()};
+  return std::move(rows).read_from(std::move(receiver));
+}
+
+RowSource Compiler::open_shared(const PlanOperator& op, const SharedScan& scan) {
+  if (!shared_stages_.contains(scan.index)) {
+    const SharedPlan& shared = plan.shared[scan.index];
+    const bool was_serial = std::exchange(in_serial_union_, false);
+    Materialized rows = materialize(*shared.root, {.leading = shared.outputs});
+    in_serial_union_ = was_serial;
+    const uint32_t stage =
+        add_stage({.root = std::move(rows.spec), .output = StageOutput::shared, .motion_id = op.id},
+                  shared.site);
+    shared_stages_.emplace(scan.index, SharedStage{stage, std::move(rows.format)});
+  }
+  const SharedStage& shared = shared_stages_.at(scan.index);
+  Materialized rows{.spec = {}, .format = shared.format, .field_of = {}};
+  for (uint32_t i = 0; i < scan.columns.size(); ++i) {
+    rows.field_of.emplace(scan.columns[i], i);
+  }
+  return std::move(rows).read_from(
+      {.details = SharedSpec{shared.stage}, .id = op.id, .layout = shared.format.layout()});
+}
+
+// The branches are compiled one by one, so they agree on the shapes that hold any value.
+RowSource Compiler::open_union(const PlanOperator& op, const SetOperation& set,
+                               const Demand& demand) {
+  const bool is_serial = settings.union_all_mode == UnionAllMode::serial;
+  const bool was_serial = std::exchange(in_serial_union_, in_serial_union_ || is_serial);
+  Materialized rows;
+  std::vector<size_t> needed;
+  std::vector<Shape> shapes;
+  for (size_t i = 0; i < set.columns.size(); ++i) {
+    if (demand.columns.contains(set.columns[i])) {
+      rows.field_of.emplace(set.columns[i], needed.size());
+      needed.push_back(i);
+      shapes.push_back(general_shape(plan.columns[set.columns[i]].type));
+    }
+  }
+  rows.format.add(shapes);
+  OperatorSpec spec{.details = UnionSpec{is_serial}, .id = op.id, .layout = rows.format.layout()};
+  for (size_t input = 0; input < op.inputs.size(); ++input) {
+    RowRequest request;
+    for (const size_t i : needed) {
+      request.leading.push_back(set.sources[input][i]);
+    }
+    request.prepare = [&](Row&, std::vector<SqlValue>& values) {
+      for (size_t i = 0; i < values.size(); ++i) {
+        values[i] = reshape(values[i], shapes[i]);
+      }
+    };
+    spec.inputs.push_back(materialize(*op.inputs[input], std::move(request)).spec);
+  }
+  in_serial_union_ = was_serial;
+  return std::move(rows).read_from(std::move(spec));
+}
+
+}  // namespace hotshard

@@ -1,0 +1,52 @@
+// Small precompiled functions that kernels call, for work that is the same in every query.
+#pragma once
+
+#include <cstdint>
+
+#include "base/bytes.h"
+#include "runtime/kernel.h"
+#include "types/type.h"
+
+namespace hotshard {
+
+[[noreturn]] void raise_error(const char* sqlstate, const char* message);
+
+/// For a loop whose results refer to no scratch memory.
+void reset_scratch(FunctionContext& context);
+
+/// A scan's selection bits start at first_row rounded down to a multiple of this.
+inline constexpr uint32_t selection_alignment = 16;
+/// Room for a step's rows, the rounding at both ends, and the last whole-vector write.
+inline constexpr uint32_t selection_capacity = max_step_rows + (3 * selection_alignment);
+
+/// Lists the offered rows that are not deleted and whose bit is set; with no bits, all that are not
+/// deleted. Returns their count.
+uint32_t select_rows(const KernelCall& call, const uint8_t* bits, uint16_t* selection);
+
+/// The two have the same size, of more than 8 bytes.
+int32_t equal_long_bytes(Bytes a, Bytes b);
+
+/// The first 8 bytes as a big-endian number, so that its order agrees with the strings'.
+uint64_t string_prefix(TypeId type, Bytes text);
+
+/// An aggregate's state that holds bytes. All zeros is empty.
+struct [[gnu::packed]] KeptBytes {
+  char* data;
+  uint32_t size;  ///< with `data`, a Bytes word
+  uint32_t capacity;
+};
+
+void replace_kept(TableView& table, KeptBytes& kept, Bytes value);
+void append_kept(TableView& table, KeptBytes& kept, Bytes value);
+
+/// Youngs and Cramer's running sums, which do not cancel when the mean is large.
+struct [[gnu::packed]] Deviations {
+  double count;
+  double sum;
+  double squares;
+};
+
+void add_deviation(Deviations& state, double value);
+void merge_deviations(Deviations& state, const Deviations& other);
+
+}  // namespace hotshard
