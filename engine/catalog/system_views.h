@@ -39,7 +39,7 @@ struct NodeState {
   uint64_t stored_bytes = 0;  ///< Store::memory().used_bytes()
 };
 
-struct OperatorCounters {
+struct LoggedOperator {
   uint32_t operator_id = 0;
   std::string kind;
   int32_t node = 0;
@@ -55,12 +55,12 @@ struct OperatorCounters {
 struct LoggedQuery {
   uint64_t query_id = 0;
   std::string sql;
-  std::string state;     ///< running, succeeded, failed or cancelled
+  std::string state;     ///< running, done, failed, cancelled or timed_out
   std::string sqlstate;  ///< empty unless it failed
   double duration_ms = 0;
   uint64_t memory_bytes = 0;
   uint64_t spill_bytes = 0;
-  std::vector<OperatorCounters> operators{};
+  std::vector<LoggedOperator> operators{};
 };
 
 /// What only the leader knows.
