@@ -26,6 +26,8 @@ struct Function {
   /// A few instructions that cannot fail, and are safe to run on the unspecified value of a NULL.
   bool branch_free = false;
   bool is_volatile = false;  ///< only for functions with no parameters
+  /// The defaults, as text, of the trailing parameters that this overload leaves out.
+  std::vector<std::string_view> omitted_arguments{};
 };
 
 /// The overloads of that name; none for an unknown name.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cwctype>
 
 #include "base/bytes.h"
 #include "base/error.h"
@@ -115,6 +116,18 @@ void append_character(std::string& out, char32_t character) {
   while (following-- > 0) {
     out += static_cast<char>(0x80U | ((character >> (6 * following)) & 0x3FU));
   }
+}
+
+char32_t lower_case(char32_t character) {
+  return character < 0x80 ? ascii::to_lower(static_cast<char>(character))
+                          : std::towlower(character);
+}
+
+char32_t upper_case(char32_t character) {
+  if (character < 0x80) {
+    return ascii::to_upper(static_cast<char>(character));
+  }
+  return character == U'ß' ? character : std::towupper(character);  // musl departs from Unicode
 }
 
 std::string_view without_padding(std::string_view text) {

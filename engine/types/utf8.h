@@ -24,6 +24,10 @@ size_t skip_characters(std::string_view text, uint64_t count);
 char32_t next_character(std::string_view text, size_t& offset);
 void append_character(std::string& out, char32_t character);
 
+/// Unicode's simple case mappings.
+char32_t lower_case(char32_t character);
+char32_t upper_case(char32_t character);
+
 /// Without trailing blanks, as char(n) compares.
 std::string_view without_padding(std::string_view text);
 /// What varchar(n) or char(n) keeps of the text, before any padding. Unless `may_cut`, it fails

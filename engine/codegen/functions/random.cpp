@@ -1,0 +1,49 @@
+// Volatile functions, which draw on their pipeline's own generator.
+#include <cmath>
+#include <numbers>
+
+#include "codegen/functions/definition.h"
+#include "codegen/functions/native.h"
+#include "types/uuid.h"
+
+namespace hotshard {
+namespace {
+
+/// SplitMix64.
+uint64_t next_word(FunctionContext& context) {
+  uint64_t word = context.random_state += 0x9E3779B97F4A7C15;
+  word = (word ^ (word >> 30U)) * 0xBF58476D1CE4E5B9;
+  word = (word ^ (word >> 27U)) * 0x94D049BB133111EB;
+  return word ^ (word >> 31U);
+}
+
+double random_fraction(FunctionContext& context) {
+  return static_cast<double>(next_word(context) >> 11U) * 0x1p-53;
+}
+
+/// The Box-Muller transform.
+double random_normal(FunctionContext& context) {
+  const double radius = std::sqrt(-2 * std::log(1 - random_fraction(context)));
+  return radius * std::sin(2 * std::numbers::pi * random_fraction(context));
+}
+
+Uuid random_uuid(FunctionContext& context) {
+  Uuid uuid;
+  store(uuid.bytes.data(), next_word(context));
+  store(uuid.bytes.data() + 8, next_word(context));
+  uuid.bytes[6] = (uuid.bytes[6] & 0x0FU) | 0x40U;  // version 4
+  uuid.bytes[8] = (uuid.bytes[8] & 0x3FU) | 0x80U;  // the variant
+  return uuid;
+}
+
+constexpr Definition definitions[] = {
+    {"random() float8", native<random_fraction>, is_volatile | never_fails},
+    {"random_normal() float8", native<random_normal>, is_volatile | never_fails},
+    {"gen_random_uuid() uuid", native<random_uuid>, is_volatile | never_fails},
+};
+
+}  // namespace
+
+Definitions random_functions() { return definitions; }
+
+}  // namespace hotshard
