@@ -84,8 +84,9 @@ std::vector<Function> build_functions() {
   std::vector<Function> functions;
   for (const auto family :
        {integer_functions, float_functions, numeric_functions, numeric_math_functions,
-        string_functions, concat_functions, like_functions, date_functions, date_field_functions,
-        digest_functions, random_functions, internal_functions}) {
+        string_functions, concat_functions, like_functions, regex_functions,
+        date_printing_functions, date_reading_functions, number_format_functions, date_functions,
+        date_field_functions, digest_functions, random_functions, internal_functions}) {
     for (const Definition& definition : family()) {
       add_definition(functions, definition);
     }
