@@ -84,8 +84,7 @@ std::span<const std::byte> RowPage::take_image() {
   }
   store(block_.data(), ImageHeader{.size = static_cast<uint32_t>(size),
                                    .count = count_,
-                                   .values_base = address_of(values_),
-                                   .unused = 0});
+                                   .values_base = address_of(values_)});
   clear();
   return {block_.data(), size};
 }

@@ -64,10 +64,10 @@ struct RowShape {
 /// An image is this, the rows, and then their values. In it, a value's address less `values_base`
 /// is its offset among the values.
 struct ImageHeader {
-  uint32_t size;  ///< of the whole image
-  uint32_t count;
-  uint32_t values_base;
-  uint32_t unused;
+  uint32_t size = 0;  ///< of the whole image
+  uint32_t count = 0;
+  uint32_t values_base = 0;
+  uint32_t unused = 0;  ///< keeps the rows aligned to 8
 };
 
 /// Makes the rows of an image readable where it now lies, at an address aligned to 4.
@@ -116,6 +116,8 @@ class RowPage {
   /// Packs the page and empties it. The image lasts until the next append.
   std::span<const std::byte> take_image();
   void clear();
+  /// Zeroes the unused part, so that what append_start leaves out of a row is zero.
+  void zero_room() { std::memset(rows_end_, 0, values_ - rows_end_); }
 
   [[nodiscard]] RowBatch rows() const { return {rows_end_ - (size_t{count_} * stride_), count_}; }
   [[nodiscard]] uint32_t count() const { return count_; }

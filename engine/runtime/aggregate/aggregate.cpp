@@ -1,0 +1,168 @@
+// The hash aggregate. Its input pipeline updates the groups in place, so all that comes here are
+// the overflow rows: those whose group is new when the table is full.
+//
+// A group is thus either wholly in the table or wholly in the overflow. The overflow goes to disk
+// in partitions, in order of arrival. Once the table's groups have been given, each partition comes
+// back through the `reenter` kernel into an empty table, and may overflow in turn into partitions
+// by other bits of the hash. Every round finishes at least one group.
+//
+// A partial aggregate may give a group twice, so it gives what it has and starts again instead.
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <optional>
+
+#include "base/hash.h"
+#include "runtime/aggregate/group_table.h"
+#include "runtime/operators.h"
+#include "runtime/pipeline.h"
+#include "runtime/row_file.h"
+
+namespace hotshard {
+namespace {
+
+constexpr size_t least_buffer_bytes = 1024;
+constexpr size_t most_partitions = 64;
+
+class AggregateOperator final : public TreeOperator {
+ public:
+  AggregateOperator(OperatorSetup& setup, const AggregateSpec& spec)
+      : TreeOperator(setup),
+        spec_(spec),
+        staged_layout_(setup.spec.inputs[0].layout),
+        staged_shape_(staged_layout_),
+        table_(account_, query_.tables[spec.table], spec, layout_) {}
+
+  Poll next(RowBatch& batch) override {
+    switch (state_) {
+      case State::start_round: return start_round();
+      case State::consume: return table_.prepare_step() ? Poll::working : consume();
+      case State::give_groups: return give_groups(batch);
+    }
+    return Poll::done;
+  }
+
+ private:
+  enum class State : uint8_t { start_round, consume, give_groups };
+
+  struct Partition {
+    RowFile rows;
+    uint32_t level;
+  };
+
+  Poll start_round() {
+    reading_.reset();
+    if (input_done_) {
+      if (waiting_.empty()) {
+        return Poll::done;
+      }
+      reading_ = std::move(waiting_.back());
+      waiting_.pop_back();
+    }
+    buffers_bytes_ = spec_.partial ? 0 : std::min(account_.budget_bytes() / 4, max_buffers_bytes);
+    table_.reset(buffers_bytes_ + (reading_ ? reading_->rows.largest_page_bytes() : 0));
+    state_ = State::consume;
+    return Poll::working;
+  }
+
+  Poll consume() {
+    if (reading_ && returning_.count == 0) {
+      returning_ = reading_->rows.read();
+      if (returning_.count == 0) {
+        return end_round();
+      }
+    }
+    RowBatch overflow;
+    if (returning_.count > 0) {
+      overflow = reenter();
+    } else if (const Poll poll = refill(*inputs_[0], overflow); poll == Poll::blocked) {
+      return poll;
+    } else if (poll == Poll::done) {
+      input_done_ = true;
+      return end_round();
+    }
+    if (!spec_.partial) {
+      spill(overflow);
+    } else if (overflow.count > 0 ||
+               (spec_.growing_states && spec_.has_keys && table_.has_outgrown_limit())) {
+      returning_ = overflow.count > 0 ? overflow : returning_;
+      state_ = State::give_groups;
+    }
+    return Poll::working;
+  }
+
+  /// Offers returning rows to the table, and gives those that overflow.
+  RowBatch reenter() {
+    if (!reenter_) {
+      reenter_.emplace(query_, spec_.reenter, staged_layout_);
+    }
+    const RowBatch overflow = reenter_->step(returning_, staged_layout_.stride);
+    if (!spec_.partial || overflow.count == 0) {
+      return overflow;
+    }
+    // They go back in front of the rows not yet offered, where the consumed ones were.
+    const size_t size = size_t{overflow.count} * staged_layout_.stride;
+    std::memcpy(returning_.rows - size, overflow.rows, size);
+    return {returning_.rows - size, returning_.count + overflow.count};
+  }
+
+  void spill(RowBatch rows) {
+    if (rows.count == 0) {
+      return;
+    }
+    const uint32_t level = reading_ ? reading_->level + 1 : 0;
+    const size_t partitions =
+        std::bit_floor(std::min(buffers_bytes_ / least_buffer_bytes, most_partitions));
+    while (writing_.size() < partitions) {
+      writing_.emplace_back(account_, staged_shape_);
+    }
+    const size_t buffer_bytes = buffers_bytes_ / partitions;
+    const std::byte* row = rows.rows;
+    for (uint32_t i = 0; i < rows.count; ++i, row += staged_layout_.stride) {
+      const uint64_t mixed = hash_word(header_of(row).hash | (uint64_t{level} << 32U));
+      writing_[(mixed >> 48U) & (partitions - 1)].add(row, buffer_bytes);
+    }
+  }
+
+  Poll end_round() {
+    for (RowFile& file : writing_) {
+      file.flush();
+      if (file.count() > 0) {
+        waiting_.push_back({.rows = std::move(file), .level = reading_ ? reading_->level + 1 : 0});
+        ++account_.counters.batches;
+      }
+    }
+    writing_.clear();
+    state_ = State::give_groups;
+    return Poll::working;
+  }
+
+  Poll give_groups(RowBatch& batch) {
+    const RowBatch groups = table_.take_groups();
+    if (groups.count == 0) {
+      state_ = State::start_round;
+    }
+    return give(batch, groups);
+  }
+
+  const AggregateSpec& spec_;
+  const RowLayout& staged_layout_;
+  RowShape staged_shape_;
+  GroupTable table_;
+  State state_ = State::start_round;
+  bool input_done_ = false;
+  std::optional<PipelineRunner> reenter_;
+  RowBatch returning_;  ///< overflow rows on their way back in
+  size_t buffers_bytes_ = 0;
+  std::vector<RowFile> writing_;
+  std::vector<Partition> waiting_;
+  std::optional<Partition> reading_;
+};
+
+}  // namespace
+
+OperatorPointer make_operator(OperatorSetup& setup, const AggregateSpec& spec) {
+  return std::make_unique<AggregateOperator>(setup, spec);
+}
+
+}  // namespace hotshard

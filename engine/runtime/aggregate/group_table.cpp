@@ -1,0 +1,144 @@
+#include "runtime/aggregate/group_table.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace hotshard {
+namespace {
+
+/// A partial aggregate only saves traffic. It stays in the processor's cache, unless a somewhat
+/// larger table would hold every group.
+constexpr double cache_bytes = 1 << 20;
+constexpr double largest_partial_bytes = 16 << 20;
+/// For a group's buckets, and for each of its keys of varying size.
+constexpr uint32_t guessed_extra_bytes = 24;
+
+constexpr double least_buckets = 256;
+constexpr double most_first_buckets = 8192;
+/// How far an estimate may take the directory past the groups that have really come.
+constexpr double most_buckets_per_group = 32;
+
+}  // namespace
+
+std::byte* insert_group(TableView* table, const std::byte* staged) {
+  return static_cast<GroupTable*>(table->owner)->insert(staged);
+}
+
+GroupTable::GroupTable(Account& account, TableView& view, const AggregateSpec& spec,
+                       const RowLayout& layout)
+    : account_(account),
+      view_(view),
+      spec_(spec),
+      key_bytes_(spec.key_bytes),
+      shape_(layout),
+      groups_(account, shape_),
+      directory_(account.memory, view),
+      states_(account.memory, std::min(account.page_bytes(), Arena::default_block_bytes)) {
+  view.owner = this;
+  view.states = &states_;
+}
+
+void GroupTable::reset(size_t spare_bytes) {
+  const bool is_first = directory_.buckets() == 0;
+  spare_bytes_ = spare_bytes;
+  leaving_.clear();
+  left_ = 0;
+  states_.release();
+  full_ = false;
+  if (!spec_.has_keys) {
+    RowPage page(account_.memory, shape_, sizeof(ImageHeader) + shape_.stride);
+    const std::vector<std::byte> zeros(shape_.stride);
+    view_.only_group = page.append(zeros.data());
+    groups_.adopt(std::move(page));
+    return;
+  }
+  if (is_first) {
+    groups_.reserve_ahead(account_.estimated_bytes(spec_.estimated_groups, shape_.stride));
+  }
+  // A later round most likely needs what the one before it did.
+  const double wanted =
+      is_first ? std::min(spec_.estimated_groups * 4, most_first_buckets) : directory_.buckets();
+  const size_t affordable = limit_bytes() / 4 / Directory::bucket_bytes;
+  directory_.start(std::bit_floor(static_cast<uint32_t>(
+      std::max(std::min(wanted, static_cast<double>(affordable)), least_buckets))));
+  next_growth_ = directory_.buckets() / 2;
+}
+
+size_t GroupTable::bytes() const {
+  return groups_.bytes() + directory_.bytes() + states_.reserved_bytes();
+}
+
+size_t GroupTable::limit_bytes() const {
+  if (!spec_.partial && !account_.can_spill()) {
+    return SIZE_MAX;
+  }
+  const size_t budget = account_.budget_bytes();
+  size_t limit = budget - std::min(spare_bytes_, budget * 3 / 4);
+  if (spec_.partial) {
+    const double all_groups_bytes =
+        1.5 * spec_.estimated_groups *
+        (shape_.stride + (guessed_extra_bytes * (1 + shape_.pointers.size())));
+    const bool holds_all = all_groups_bytes <= largest_partial_bytes;
+    limit = std::min(limit,
+                     static_cast<size_t>(std::max(holds_all ? all_groups_bytes : 0, cache_bytes)));
+  }
+  // A group cannot leave once it is in, so states that grow need room kept for them.
+  return spec_.growing_states ? std::min(limit, budget / 4) : limit;
+}
+
+std::byte* GroupTable::insert_in_new_page(const std::byte* staged) {
+  if (full_) {
+    return nullptr;
+  }
+  const size_t page_bytes = groups_.next_page_bytes(staged);
+  // The directory must be able to keep up, or chains would grow long.
+  const size_t least_directory_bytes = groups_.count() * Directory::bucket_bytes;
+  const size_t owed = least_directory_bytes - std::min(least_directory_bytes, directory_.bytes());
+  if (groups_.count() > 0 && uint64_t{bytes()} + page_bytes + owed > limit_bytes()) {
+    full_ = true;
+    return nullptr;
+  }
+  groups_.add_page(page_bytes).zero_room();
+  return insert(staged);
+}
+
+uint32_t GroupTable::wanted_buckets() const {
+  const double groups = groups_.count();
+  const double wanted =
+      std::clamp(spec_.estimated_groups * 4, groups * 8, groups * most_buckets_per_group);
+  // Groups are still to come, so the directory takes at most half of what is left.
+  const uint64_t left = std::min<uint64_t>(limit_bytes() - std::min(limit_bytes(), bytes()),
+                                           account_.memory.available_bytes());
+  const uint64_t affordable =
+      (directory_.bytes() + std::max(left / 2, std::min<uint64_t>(left, directory_.bytes()))) /
+      Directory::bucket_bytes;
+  return std::bit_floor(static_cast<uint32_t>(std::min(wanted, static_cast<double>(affordable))));
+}
+
+bool GroupTable::prepare_step() {
+  if (!spec_.has_keys) {
+    return false;
+  }
+  if (directory_.is_ready() && groups_.count() > next_growth_) {
+    if (const uint32_t buckets = wanted_buckets(); buckets > directory_.buckets()) {
+      directory_.start(buckets);
+    }
+    next_growth_ = std::max(directory_.buckets() / 2, groups_.count() + (groups_.count() / 4));
+  }
+  if (directory_.is_ready()) {
+    return false;
+  }
+  directory_.build_step(groups_);
+  return true;
+}
+
+RowBatch GroupTable::take_groups() {
+  if (left_ == 0) {
+    leaving_ = groups_.take_pages();
+  } else {
+    leaving_[left_ - 1] = RowPage();
+  }
+  return left_ < leaving_.size() ? leaving_[left_++].rows() : RowBatch{};
+}
+
+}  // namespace hotshard

@@ -1,0 +1,64 @@
+// An aggregate's groups in memory. Kernels find and update them; new ones come through
+// insert_group.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/context.h"
+#include "runtime/directory.h"
+#include "runtime/row_store.h"
+
+namespace hotshard {
+
+class GroupTable {
+ public:
+  GroupTable(Account& account, TableView& view, const AggregateSpec& spec, const RowLayout& layout);
+  GroupTable(const GroupTable&) = delete;
+  GroupTable& operator=(const GroupTable&) = delete;
+  ~GroupTable() { view_.owner = view_.only_group = nullptr; }
+
+  /// Empties the table, which will leave `spare_bytes` of the budget to its owner.
+  void reset(size_t spare_bytes);
+  /// Does a step of growing the directory, if one is due. Kernels may run once it returns false.
+  bool prepare_step();
+
+  std::byte* insert(const std::byte* staged) {
+    std::byte* group = full_ ? nullptr : groups_.append_start(staged, key_bytes_);
+    if (group == nullptr) [[unlikely]] {
+      return insert_in_new_page(staged);
+    }
+    directory_.link(group);
+    return group;
+  }
+
+  /// Whether states that grow have taken the table past its limit, with no new group.
+  [[nodiscard]] bool has_outgrown_limit() const {
+    return groups_.count() > 0 && bytes() > 2 * uint64_t{limit_bytes()};
+  }
+  /// The groups in order of arrival, a page at a time, and then none. Each call frees the page
+  /// before.
+  RowBatch take_groups();
+
+ private:
+  std::byte* insert_in_new_page(const std::byte* staged);
+  [[nodiscard]] size_t bytes() const;
+  [[nodiscard]] size_t limit_bytes() const;
+  [[nodiscard]] uint32_t wanted_buckets() const;
+
+  Account& account_;
+  TableView& view_;
+  const AggregateSpec& spec_;
+  uint32_t key_bytes_;
+  RowShape shape_;
+  RowStore groups_;
+  Directory directory_;
+  Arena states_;
+  size_t spare_bytes_ = 0;
+  bool full_ = false;
+  uint32_t next_growth_ = 0;  ///< the group count at which to consider a larger directory
+  std::vector<RowPage> leaving_;
+  size_t left_ = 0;
+};
+
+}  // namespace hotshard

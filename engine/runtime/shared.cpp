@@ -1,0 +1,76 @@
+// A WITH query that runs once: its stage fills a spool, which any number of operators then read.
+#include "runtime/operators.h"
+
+namespace hotshard {
+namespace {
+
+class SharedWriter final : public TreeOperator {
+ public:
+  SharedWriter(OperatorSetup& setup, uint32_t stage)
+      : TreeOperator(setup), shared_(query_.shared[stage]) {}
+
+  Poll next(RowBatch& /*batch*/) override {
+    RowBatch rows;
+    const Poll poll = shared_.readers == 0 ? Poll::done : inputs_[0]->next(rows);
+    if (poll == Poll::rows) {
+      shared_.spool->append(rows);
+      return Poll::working;
+    }
+    if (poll == Poll::done) {
+      shared_.complete = true;
+      close();
+    }
+    return poll;
+  }
+
+ private:
+  SharedRows& shared_;
+};
+
+class SharedReader final : public TreeOperator {
+ public:
+  SharedReader(OperatorSetup& setup, const SharedSpec& spec)
+      : TreeOperator(setup), shared_(query_.shared[spec.stage]), cursor_(account_.memory) {
+    // The rows count against the work_mem of their first reader.
+    if (shared_.readers++ == 0) {
+      shared_.spool = std::make_unique<Spool>(account_, layout_, 1, 0);
+    }
+  }
+  SharedReader(const SharedReader&) = delete;
+  SharedReader& operator=(const SharedReader&) = delete;
+  ~SharedReader() override {
+    if (--shared_.readers == 0) {
+      shared_.spool.reset();
+    }
+  }
+
+  Poll next(RowBatch& batch) override {
+    if (!shared_.complete) {
+      return Poll::blocked;
+    }
+    if (position_ == shared_.spool->count()) {
+      return Poll::done;
+    }
+    batch = shared_.spool->rows_from(cursor_, position_);
+    position_ += batch.count;
+    account_.counters.rows_in += batch.count;
+    return Poll::rows;
+  }
+
+ private:
+  SharedRows& shared_;
+  Spool::Cursor cursor_;
+  uint64_t position_ = 0;
+};
+
+}  // namespace
+
+OperatorPointer make_operator(OperatorSetup& setup, const SharedSpec& spec) {
+  return std::make_unique<SharedReader>(setup, spec);
+}
+
+OperatorPointer make_shared_writer(OperatorSetup& setup, uint32_t stage) {
+  return std::make_unique<SharedWriter>(setup, stage);
+}
+
+}  // namespace hotshard

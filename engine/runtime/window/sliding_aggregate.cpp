@@ -1,0 +1,141 @@
+#include "runtime/window/sliding_aggregate.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace hotshard {
+namespace {
+
+constexpr size_t least_blocks = 4;
+constexpr size_t largest_blocks = 2048;
+/// More levels than this come only with very little memory and a very long frame.
+constexpr size_t usual_levels = 4;
+
+}  // namespace
+
+SlidingAggregate::SlidingAggregate(WindowState& window, const WindowCallSpec& spec,
+                                   size_t memory_bytes)
+    : window_(window),
+      update_(window.query.kernel<StateKernel>(spec.update)),
+      merge_(window.query.kernel<StateKernel>(spec.merge)),
+      finish_(window.query.kernel<StateKernel>(spec.finish)),
+      state_bytes_(std::max<size_t>((spec.state_bytes + 7) / 8 * 8, 8)),
+      most_blocks_(
+          std::clamp(memory_bytes / usual_levels / state_bytes_, least_blocks, largest_blocks)),
+      front_cursor_(window.account.memory),
+      back_cursor_(window.account.memory),
+      fixed_states_(window.account.memory, 2 * state_bytes_),
+      back_(zeroed(fixed_states_.data())),
+      whole_(back_ + state_bytes_) {}
+
+std::byte* SlidingAggregate::zeroed(std::byte* state) const {
+  // Volatile keeps this from becoming a call of memset, which costs more than these few stores.
+  auto* words = reinterpret_cast<volatile uint64_t*>(state);
+  for (size_t i = 0; i < state_bytes_ / 8; ++i) {
+    words[i] = 0;
+  }
+  return state;
+}
+
+void SlidingAggregate::restart() {
+  zeroed(back_);
+  front_end_ = back_end_ = 0;
+  depth_ = 0;
+}
+
+bool SlidingAggregate::evaluate(uint64_t first, uint64_t end, std::byte* out) {
+  KernelCall* call = &window_.frame.call;
+  if (first >= end) {
+    finish_(call, zeroed(whole_), out);
+    return true;
+  }
+  if (first > front_end_) {
+    zeroed(back_);
+    depth_ = 0;
+    front_end_ = back_end_ = std::max(first, back_end_);
+    if (first < front_end_) {
+      push_level(first, front_end_, nullptr);
+    }
+  }
+  for (; back_end_ < end; ++back_end_) {
+    if (!window_.spend()) {
+      return false;
+    }
+    update_(call, back_, window_.rows.row(back_cursor_, back_end_));
+  }
+  if (first == front_end_) {
+    finish_(call, back_, out);
+    return true;
+  }
+  std::byte* front = suffix(first);
+  if (front == nullptr) {
+    return false;
+  }
+  merge_(call, zeroed(whole_), front);
+  merge_(call, whole_, back_);
+  finish_(call, whole_, out);
+  return true;
+}
+
+void SlidingAggregate::push_level(uint64_t first, uint64_t end, std::byte* tail) {
+  if (depth_ == levels_.size()) {
+    levels_.emplace_back();
+  }
+  Level& level = levels_[depth_++];
+  const uint64_t rows = end - first;
+  level.first = level.next_row = first;
+  level.end = end;
+  level.block_rows = rows <= most_blocks_ ? 1 : (rows + most_blocks_ - 1) / most_blocks_;
+  level.tail = tail;
+  const size_t size = std::min<uint64_t>(rows, most_blocks_) * state_bytes_;
+  if (size > level.states.size()) {
+    level.states = Block();
+    level.states = Block(window_.account.memory, size);
+  }
+  std::memset(level.states.data(), 0, size);
+}
+
+std::byte* SlidingAggregate::state_of(const Level& level, uint64_t block) const {
+  return level.first + (block * level.block_rows) >= level.end
+             ? level.tail
+             : level.states.data() + (static_cast<size_t>(block) * state_bytes_);
+}
+
+bool SlidingAggregate::fill(Level& level) {
+  KernelCall* call = &window_.frame.call;
+  uint64_t block = 0;
+  for (; level.next_row < level.end; ++level.next_row) {
+    if (!window_.spend()) {
+      return false;
+    }
+    block = level.next_row - level.first;
+    block = level.block_rows == 1 ? block : block / level.block_rows;
+    update_(call, state_of(level, block), window_.rows.row(front_cursor_, level.next_row));
+  }
+  for (++block; block > 0; --block) {
+    if (std::byte* following = state_of(level, block)) {
+      merge_(call, state_of(level, block - 1), following);
+    }
+  }
+  return true;
+}
+
+std::byte* SlidingAggregate::suffix(uint64_t first) {
+  while (first >= levels_[depth_ - 1].end) {
+    --depth_;
+  }
+  while (true) {
+    Level& level = levels_[depth_ - 1];
+    if (level.next_row < level.end && !fill(level)) {
+      return nullptr;
+    }
+    if (level.block_rows == 1) {
+      return state_of(level, first - level.first);
+    }
+    const uint64_t block = (first - level.first) / level.block_rows;
+    const uint64_t block_end = std::min(level.first + ((block + 1) * level.block_rows), level.end);
+    push_level(first, block_end, state_of(level, block + 1));
+  }
+}
+
+}  // namespace hotshard
