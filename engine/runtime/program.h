@@ -77,7 +77,10 @@ struct JoinSpec {
   uint32_t build_matched_offset = 0;  ///< for right, full, right_semi and right_anti
   /// The first this many fields of both inputs are the keys. With none, every row's hash is 0.
   uint32_t key_count = 0;
-  bool wants_filter = false;        ///< some scan reads its JoinFilter
+  bool wants_filter = false;  ///< some scan reads its JoinFilter
+  /// The filter is read beneath an aggregate, which needs all of a key's rows or none, so it stays
+  /// even if it rejects little.
+  bool keeps_filter = false;
   double estimated_build_rows = 0;  ///< on one node
 };
 

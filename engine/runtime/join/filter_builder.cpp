@@ -82,14 +82,15 @@ void FilterBuilder::add(RowBatch rows, uint32_t stride) {
 
 void FilterBuilder::publish() { published_ = filter_; }
 
-void FilterBuilder::review() {
+void FilterBuilder::review(bool may_withdraw) {
   if (published_.bits == nullptr) {
     return;
   }
   tested_ += std::exchange(published_.tested, 0);
   passed_ += std::exchange(published_.passed, 0);
   account_.counters.filtered_rows = tested_ - passed_;
-  if (tested_ >= least_reviewed_rows && passed_ * 100 > tested_ * most_passed_percent) {
+  if (may_withdraw && tested_ >= least_reviewed_rows &&
+      passed_ * 100 > tested_ * most_passed_percent) {
     clear();
   }
 }

@@ -26,8 +26,8 @@ class FilterBuilder {
   void start(uint32_t rows);
   void add(RowBatch rows, uint32_t stride);
   void publish();
-  /// Takes the kernels' counts, and withdraws a filter that rejects little.
-  void review();
+  /// Takes the kernels' counts, and may withdraw a filter that rejects little.
+  void review(bool may_withdraw);
   void clear();
 
  private:

@@ -31,7 +31,7 @@ Poll HashJoin::fetch_probe_rows() {
   if (probe_rows_.count == 0) {
     if (from_inputs_) {
       const Poll poll = refill(*inputs_[0], probe_rows_);
-      filter_.review();
+      filter_.review(!spec_.keeps_filter);
       if (poll != Poll::rows) {
         return poll;
       }
