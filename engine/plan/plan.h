@@ -82,6 +82,7 @@ struct Join {
   std::vector<ExpressionId> conditions{};
   std::vector<JoinKey> keys{};  ///< with none, every pair is tested
   ColumnId mark = 0;            ///< of a mark join: whether there is a match; never NULL
+  bool mirrored = false;        ///< logical: the planner swapped the sides as written
 };
 
 enum class AggregateKind : uint8_t {

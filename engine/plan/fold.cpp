@@ -1,0 +1,183 @@
+// Constant folding. Running a generated module costs about as much as a small query, so simple
+// casts are folded here, and the rest only when there are enough rows to gain from it.
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/error.h"
+#include "plan/passes.h"
+
+namespace hotshard::planning {
+namespace {
+
+/// Below this many stored rows, evaluating a constant for each is cheaper than folding it.
+constexpr int64_t min_rows_to_fold = 1000;
+/// A folded expression of parameters is a parameter too, numbered past the statement's own.
+constexpr uint32_t first_folded_parameter = 1U << 20U;
+constexpr int64_t microseconds_per_day = 86'400'000'000;
+
+/// `is_parameter` keeps the value out of the code, so that the module serves other values too.
+ExpressionId literal_for(Plan& plan, ExpressionId original, Value value, Type type,
+                         bool is_parameter) {
+  return plan.expressions.intern(
+      {.kind = is_parameter ? ExpressionKind::parameter : ExpressionKind::constant,
+       .type = type,
+       .index = is_parameter ? first_folded_parameter + original : 0,
+       .value = std::move(value)});
+}
+
+/// Whether the cast gives what reading the value's text as the target type gives.
+bool casts_like_input(const Expression& cast, TypeId from) {
+  const TypeId to = cast.type.id;
+  if (from == TypeId::text || from == TypeId::varchar) {
+    return is_string(to) && (cast.index == 0 || cast.type.length < 0);
+  }
+  if (is_integer(from) && is_integer(to)) return true;
+  return (is_integer(from) || from == TypeId::numeric) && (to == TypeId::numeric || is_float(to));
+}
+
+ExpressionId fold_cast(Plan& plan, ExpressionId id) {
+  const Expression& node = plan.expressions[id];
+  const Expression& argument = plan.expressions[node.arguments[0]];
+  if (!is_literal(argument)) return id;
+  const bool is_parameter = argument.kind == ExpressionKind::parameter;
+  if (is_null(argument.value)) return literal_for(plan, id, {}, node.type, is_parameter);
+  if (!casts_like_input(node, argument.type.id)) return id;
+  try {
+    Value value = parse_value(format_value(argument.value, argument.type), node.type);
+    return literal_for(plan, id, std::move(value), node.type, is_parameter);
+  } catch (const SqlError&) {
+    return id;  // It fails at run time, if a row gets there.
+  }
+}
+
+/// Compares a date with a date, not with a timestamp, so that chunks and statistics can be used.
+ExpressionId narrow_comparison(Plan& plan, ExpressionId id) {
+  const auto comparison = as_literal_comparison(plan, id);
+  if (!comparison) return id;
+  const Expression& tested = plan.expressions[comparison->tested];
+  const bool is_timestamp =
+      tested.type.id == TypeId::timestamp || tested.type.id == TypeId::timestamptz;
+  if (tested.kind != ExpressionKind::cast || !is_timestamp) return id;
+  const ExpressionId date = tested.arguments[0];
+  const auto time = as_integer(plan, comparison->literal);
+  if (plan.expressions[date].type.id != TypeId::date || !time || *time == INT64_MAX ||
+      *time == INT64_MIN || *time % microseconds_per_day != 0) {
+    return id;
+  }
+  const bool is_parameter = plan.expressions[comparison->literal].kind == ExpressionKind::parameter;
+  return compare(plan, comparison->kind, date,
+                 literal_for(plan, id, *time / microseconds_per_day, {TypeId::date}, is_parameter));
+}
+
+ExpressionId simplify(Plan& plan, ExpressionId id) {
+  const ExpressionKind kind = plan.expressions[id].kind;
+  if (kind == ExpressionKind::cast) return fold_cast(plan, id);
+  return is_comparison(kind) ? narrow_comparison(plan, id) : id;
+}
+
+void simplify_all(Plan& plan, const Slots& slots) {
+  rewrite(plan, slots, [&](ExpressionId, ExpressionId id) { return simplify(plan, id); });
+}
+
+/// The largest constant expressions that are not literals yet.
+ExpressionList foldable(const Plan& plan, const Slots& slots) {
+  ExpressionList roots;
+  for (const ExpressionId* slot : slots) roots.push_back(*slot);
+  ExpressionList found = roots;
+  for (const ExpressionId id : plan.expressions.reachable(roots)) {
+    const Expression& node = plan.expressions[id];
+    if (!node.is_constant) found.insert(found.end(), node.arguments.begin(), node.arguments.end());
+  }
+  std::erase_if(found, [&](ExpressionId id) {
+    return !plan.expressions[id].is_constant || is_literal(plan.expressions[id]);
+  });
+  std::sort(found.begin(), found.end());
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
+}
+
+void fold_by_module(Plan& plan, const Slots& slots, const PlannerContext& context) {
+  const ExpressionList roots = foldable(plan, slots);
+  if (roots.empty()) return;
+  std::vector<std::optional<Value>> values = context.fold(plan.expressions, roots);
+  std::unordered_set<ExpressionId> with_parameters;
+  rewrite(plan, slots, [&](ExpressionId original, ExpressionId rebuilt) {
+    const Expression& node = plan.expressions[original];
+    const bool has_parameter =
+        node.kind == ExpressionKind::parameter ||
+        std::any_of(node.arguments.begin(), node.arguments.end(),
+                    [&](ExpressionId id) { return with_parameters.contains(id); });
+    if (has_parameter) with_parameters.insert(original);
+    const auto root = std::lower_bound(roots.begin(), roots.end(), original);
+    if (root == roots.end() || *root != original || !values[root - roots.begin()]) {
+      return simplify(plan, rebuilt);
+    }
+    return literal_for(plan, original, std::move(*values[root - roots.begin()]), node.type,
+                       has_parameter);
+  });
+}
+
+/// Checks a literal count. One that failed to fold is evaluated by a Filter, and fails there.
+void settle_count(Plan& plan, PlanOperator& op, std::optional<ExpressionId>& count,
+                  std::string_view code, std::string_view clause) {
+  if (!count) return;
+  if (!is_literal(plan.expressions[*count])) {
+    add_filter(op.inputs[0], {null_test(plan, *count)});
+    count.reset();
+  } else if (!as_integer(plan, *count)) {
+    count.reset();
+  } else if (as_integer(plan, *count) < 0) {
+    fail(code, concat(clause, " must not be negative"));
+  }
+}
+
+void append(Slots& slots, const Slots& more) {
+  slots.insert(slots.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+void fold_values(Plan& plan, const PlannerContext& context) {
+  Slots cells;
+  const auto collect = [&](PlanOperator& op) {
+    auto* values = as<Values>(op);
+    if (values == nullptr || values->rows < 2) return;
+    for (ExpressionId& cell : values->cells) {
+      if (!is_literal(plan.expressions[cell])) cells.push_back(&cell);
+    }
+  };
+  for_each_tree(plan, [&](PlanPointer& root, const Slots&) { for_each_operator(*root, collect); });
+  for (const Subquery& subquery : plan.subqueries) {
+    if (subquery.root) for_each_operator(*subquery.root, collect);
+  }
+  simplify_all(plan, cells);
+  fold_by_module(plan, cells, context);
+}
+
+void fold_constants(Plan& plan, const PlannerContext& context) {
+  Slots all;
+  Slots counts;
+  std::vector<PlanOperator*> limits;
+  bool has_many_rows = false;
+  for_each_tree(plan, [&](PlanPointer& root, const Slots& outputs) {
+    append(all, outputs);
+    for_each_operator(*root, [&](PlanOperator& op) {
+      const Scan* scan = as<Scan>(op);
+      has_many_rows |=
+          is<Series>(op) || (scan != nullptr && scan->table->row_count() >= min_rows_to_fold);
+      if (!is<Values>(op)) append(all, expression_slots(op));
+      if (!is<Limit>(op)) return;
+      append(counts, expression_slots(op));
+      limits.push_back(&op);
+    });
+  });
+  const bool rewrites = context.settings.debug_rewrites;
+  simplify_all(plan, rewrites ? all : counts);
+  fold_by_module(plan, rewrites && has_many_rows ? all : counts, context);
+  for (PlanOperator* op : limits) {
+    settle_count(plan, *op, as<Limit>(*op)->count, "2201W", "LIMIT");
+    settle_count(plan, *op, as<Limit>(*op)->offset, "2201X", "OFFSET");
+  }
+}
+
+}  // namespace hotshard::planning
