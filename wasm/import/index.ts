@@ -1,0 +1,98 @@
+// File import for the client. The engine reads the file, by COPY; this only words the statement, and
+// unpacks what is not plain UTF-8 text.
+import { invalidArgument } from '../client/errors.ts';
+import { quoteLiteral } from '../client/quote.ts';
+import type { ImportTarget, Result } from '../client/types.ts';
+import type { ImportOptions, ImportResult, Preview } from './options.ts';
+
+export { toArrow } from './arrow_writer.ts';
+export { unpackFile } from './unpack.ts';
+
+const quoteName = (name: string) => `"${name.replaceAll('"', '""')}"`;
+
+/** A name that SQL would take is read as SQL reads it, and any other is one exact name. */
+function tableName(name: string): string {
+  if (typeof name !== 'string' || name === '') throw invalidArgument('the table needs a name');
+  const parts =
+    /^([\p{L}_][\p{L}\d_$]*|"(?:[^"]|"")+")(?:\.([\p{L}_][\p{L}\d_$]*|"(?:[^"]|"")+"))?$/u.exec(
+      name,
+    );
+  if (!parts) return quoteName(name);
+  const fold = (part: string) => part.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+  return parts
+    .slice(1)
+    .filter(Boolean)
+    .map((part) => (part.startsWith('"') ? part : quoteName(fold(part))))
+    .join('.');
+}
+
+function copyOptions(options: ImportOptions): [string, unknown][] {
+  const { columns = [], dateOrder, key, signal, onProgress, ...plain } = options;
+  const known = [
+    'delimiter',
+    'quote',
+    'null',
+    'header',
+    'skip',
+    'decimal',
+    'encoding',
+    'replicated',
+  ];
+  const unknown = Object.keys(plain).find((name) => !known.includes(name));
+  if (unknown) throw invalidArgument(`"${unknown}" is not an import option`);
+  return [
+    ['format', 'auto'],
+    ...Object.entries(plain),
+    ['date_order', dateOrder],
+    ['key', Array.isArray(key) ? key.join(',') : key],
+    ...columns.flatMap(({ position, name, type }, index): [string, unknown][] => [
+      [`name_${position ?? index + 1}`, name],
+      [`type_${position ?? index + 1}`, type],
+    ]),
+  ];
+}
+
+function copy(
+  target: ImportTarget,
+  table: string,
+  file: Blob,
+  options: ImportOptions,
+  preview: boolean,
+): Promise<Result> {
+  const { signal, onProgress } = options;
+  const list = [...copyOptions(options), ['preview', preview] as const]
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `${quoteName(name)} ${quoteLiteral(String(value))}`);
+  return target.withFile(file, (name) =>
+    target.query(`COPY ${table} FROM ${quoteLiteral(name)} (${list.join(', ')})`, [], {
+      signal,
+      onProgress,
+    }),
+  );
+}
+
+export async function importFile(
+  target: ImportTarget,
+  table: string,
+  file: Blob,
+  options: ImportOptions = {},
+): Promise<ImportResult> {
+  const { command, affectedRows, notices, profile } = await copy(
+    target,
+    tableName(table),
+    file,
+    options,
+    false,
+  );
+  return { command, affectedRows, notices, profile };
+}
+
+export async function previewFile(
+  target: ImportTarget,
+  file: Blob,
+  options: ImportOptions = {},
+): Promise<Preview> {
+  // A preview of a table that does not exist shows what would be inferred.
+  const { rows } = await copy(target, quoteName('(preview)'), file, options, true);
+  return JSON.parse(String(rows[0]?.preview));
+}

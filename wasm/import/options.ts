@@ -1,0 +1,54 @@
+// The options and results of importFile and previewFile.
+import type { Profile } from '../client/profile.ts';
+import type { Field, Summary } from '../client/types.ts';
+
+/** Replaces what was inferred of one column of a new table. */
+export interface ColumnChange {
+  /** In the file, from 1. By default, this item's place in the list. */
+  position?: number;
+  name?: string;
+  /** Such as `bigint`, `numeric(12,2)` or `text`. */
+  type?: string;
+}
+
+/** Whatever is left out is found from the file. */
+export interface ImportOptions {
+  delimiter?: string;
+  quote?: string;
+  /** The unquoted text that stands for NULL. By default, nothing at all. */
+  null?: string;
+  header?: boolean;
+  /** How many lines come before the header. */
+  skip?: number;
+  decimal?: '.' | ',';
+  dateOrder?: 'dmy' | 'mdy';
+  /** A TextDecoder label, such as `windows-1252` or `utf-16`. The default is `utf-8`. */
+  encoding?: string;
+  columns?: ColumnChange[];
+  /** A new table's distribution key. Without one, its rows are dealt round-robin. */
+  key?: string | string[];
+  replicated?: boolean;
+  signal?: AbortSignal;
+  onProgress?: (profile: Profile) => void;
+}
+
+/** `affectedRows` counts the rows, and `notices` tell what was skipped or widened. */
+export type ImportResult = Summary;
+
+export interface PreviewColumn extends Field {
+  position: number;
+  /** Its text in the header, or its key. */
+  source: string;
+}
+
+export interface Preview {
+  columns: PreviewColumn[];
+  /** The first rows, as the file spells them. */
+  rows: (string | null)[][];
+  notices: string[];
+  header: boolean;
+  skip: number;
+  delimiter?: string;
+  /** False when only the start of a large file was read, so that the import may widen a type. */
+  complete: boolean;
+}
