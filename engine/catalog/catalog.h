@@ -35,6 +35,8 @@ struct Column {
   int64_t identity_step = 0;  ///< not 0 for an identity or serial column
   std::string opaque_type{};  ///< the declared type, when it is unsupported and held as text
   bool generated = false;     ///< default_sql reads the row's other columns, on every write
+
+  bool operator==(const Column&) const = default;
 };
 
 struct Table {
@@ -46,10 +48,11 @@ struct Table {
   std::vector<uint32_t> key_columns;  ///< indexes into `columns`
   /// The nodes drop a record's data when the leader's last reference to it goes.
   std::vector<std::shared_ptr<const RecordSummary>> records;
-  std::shared_ptr<const TableStatistics> statistics;  ///< null until analysed
-  std::vector<uint32_t> primary_key{};                ///< indexes into `columns`; not enforced
-  std::vector<std::string> indexes{};                 ///< names only
-  bool distribution_declared = false;  ///< a primary key added later does not change it
+  /// Null until analysed. They change no answer, so ANALYZE replaces them outside any transaction.
+  mutable std::shared_ptr<const TableStatistics> statistics;
+  std::vector<uint32_t> primary_key{};  ///< indexes into `columns`; not enforced
+  std::vector<std::string> indexes{};   ///< names only
+  bool distribution_declared = false;   ///< a primary key added later does not change it
 
   /// Exact, for one copy of a replicated table.
   [[nodiscard]] int64_t row_count() const;

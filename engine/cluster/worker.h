@@ -16,6 +16,8 @@
 //                             rows {rows: [[value]]}              any number of times
 //                             progress {profile}                  if asked, about 10 times a second
 //                             result {command, affectedRows, notices: [{message}], profile}
+//                             unpack {file}     COPY met a packed file, and waits for `unpacked`
+//   unpacked {file} or {error}  with the id of that query
 //   more    {}  with the id of a `stream` query: allows one more `rows` reply; the first is free
 //   cancel  {}  with the id of a running request, which then fails with 57014
 //   lost    {node}  that worker has died; no reply
@@ -31,6 +33,7 @@
 
 #include <memory>
 
+#include "base/memory.h"
 #include "cluster/host.h"
 
 namespace hotshard {
@@ -44,6 +47,10 @@ class Worker {
 
   /// Works for a few milliseconds. True asks for another call once waiting messages are delivered.
   virtual bool run_slice() = 0;
+
+  // The roots of its memory accounts, which the simulator watches and makes fail.
+  virtual MemoryTracker& query_memory() = 0;
+  virtual MemoryTracker& table_memory() = 0;
 };
 
 std::unique_ptr<Worker> make_leader(Host& host);

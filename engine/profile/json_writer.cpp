@@ -82,8 +82,9 @@ void JsonWriter::integer(std::string_view key, int64_t value) {
 
 void JsonWriter::number(std::string_view key, double value) {
   start(key);
-  if (std::abs(value) >= 1e15) {
-    text += format_value(value, {.id = TypeId::float8});
+  if (!(std::abs(value) < 1e15)) {
+    // JSON has no infinity.
+    text += format_value(std::fmax(-1e308, std::fmin(value, 1e308)), {.id = TypeId::float8});
     return;
   }
   if (value < 0) text += '-';

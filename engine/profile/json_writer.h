@@ -1,7 +1,6 @@
 // Writes JSON text straight into a string, and puts the commas in.
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -33,7 +32,11 @@ class JsonWriter {
   Scope array(std::string_view key = {});
   void string(std::string_view key, std::string_view value);
   void integer(std::string_view key, int64_t value);
-  /// Rounded to three decimals. The value is finite.
+  void integers(std::string_view key, const auto& values) {
+    const Scope list = array(key);
+    for (const auto value : values) integer({}, static_cast<int64_t>(value));
+  }
+  /// Rounded to three decimals.
   void number(std::string_view key, double value);
   /// As in a result row.
   void value(std::string_view key, const Value& value, Type type);

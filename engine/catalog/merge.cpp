@@ -1,0 +1,87 @@
+#include "catalog/merge.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace hotshard {
+namespace {
+
+using TablePointer = std::shared_ptr<const Table>;
+
+[[noreturn]] void fail_to_serialize() {
+  throw SqlError{.code = "40001",
+                 .message = "could not serialize access due to concurrent update",
+                 .hint = "Roll back, and run the transaction again."};
+}
+
+bool same_shape(const Table& a, const Table& b) {
+  return a.oid == b.oid && a.columns == b.columns && a.distribution == b.distribution &&
+         a.key_columns == b.key_columns;
+}
+
+TablePointer merge_inserts(const Table& base, const Table& mine, const Table& theirs) {
+  if (!same_shape(base, mine) || !same_shape(base, theirs)) fail_to_serialize();
+  const auto [kept, added] = std::mismatch(base.records.begin(), base.records.end(),
+                                           mine.records.begin(), mine.records.end());
+  if (kept != base.records.end()) fail_to_serialize();
+  auto merged = std::make_shared<Table>(theirs);
+  for (auto record = added; record != mine.records.end(); ++record) {
+    for (const ShardSummary& shard : (*record)->shards) {
+      if (shard.deleted_rows > 0) fail_to_serialize();
+    }
+    merged->records.push_back(*record);
+  }
+  return merged;
+}
+
+/// `resolve` gives the entry that both sides have changed, or fails.
+template <class Map>
+void merge_entries(const Map& base, const Map& mine, Map& merged, auto resolve) {
+  for (const auto& [name, old] : base) {
+    if (mine.contains(name)) continue;
+    if (merged.contains(name) && merged.at(name) != old) fail_to_serialize();
+    merged.erase(name);
+  }
+  for (const auto& [name, changed] : mine) {
+    const auto old = base.find(name);
+    if (old != base.end() && old->second == changed) continue;
+    if ((old != base.end()) != merged.contains(name)) fail_to_serialize();
+    auto& entry = merged[name];
+    entry =
+        old == base.end() || entry == old->second ? changed : resolve(old->second, changed, entry);
+  }
+}
+
+}  // namespace
+
+Catalog merge_catalogs(const Catalog& base, const Catalog& mine, const Catalog& theirs) {
+  if (theirs.shard_map.nodes != base.shard_map.nodes) fail_to_serialize();
+  Catalog merged = theirs;
+  merged.shard_map = mine.shard_map;
+  merged.next_oid = std::max(mine.next_oid, theirs.next_oid);
+  for (const std::string& schema : base.schemas) {
+    if (!mine.schemas.contains(schema)) merged.schemas.erase(schema);
+  }
+  for (const std::string& schema : mine.schemas) {
+    if (!base.schemas.contains(schema)) merged.schemas.insert(schema);
+  }
+  const auto refuse = []<class Entry>(const Entry&, const Entry&, const Entry&) -> Entry {
+    fail_to_serialize();
+  };
+  merge_entries(base.views, mine.views, merged.views, refuse);
+  merge_entries(base.declared_types, mine.declared_types, merged.declared_types, refuse);
+  merge_entries(base.tables, mine.tables, merged.tables,
+                [](const TablePointer& old, const TablePointer& ours, const TablePointer& others) {
+                  return merge_inserts(*old, *ours, *others);
+                });
+  for (const auto& [name, table] : merged.tables) {
+    // One side dropped the schema in which the other made a table.
+    if (base.schemas.contains(name.schema) && !merged.schemas.contains(name.schema)) {
+      fail_to_serialize();
+    }
+  }
+  return merged;
+}
+
+}  // namespace hotshard

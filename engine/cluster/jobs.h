@@ -1,0 +1,29 @@
+// The work of each kind of statement.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cluster/active_statement.h"
+
+namespace hotshard {
+
+/// Does what can be done at once, and returns the rest, if any.
+std::unique_ptr<Job> start_job(ActiveStatement& statement, Statement bound);
+
+/// For a statement with a plan: a read, a write, EXPLAIN or COPY TO.
+std::unique_ptr<Job> start_query(ActiveStatement& statement, Statement bound);
+/// Null unless the same read has been compiled against the same catalog.
+std::unique_ptr<Job> start_cached_query(ActiveStatement& statement);
+
+std::unique_ptr<Job> start_copy_from(ActiveStatement& statement, CopyFromCommand command);
+std::unique_ptr<Job> start_analyze(ActiveStatement& statement,
+                                   std::vector<std::shared_ptr<const Table>> tables);
+/// Puts the rows of one call of a system view into the plan.
+std::unique_ptr<Job> start_view(ActiveStatement& statement, Plan& plan, Values& values);
+std::unique_ptr<Job> start_resize(ActiveStatement& statement, uint32_t nodes);
+
+/// Rewrites a logical plan into a physical one, under the statement's settings and deadline.
+void optimise(const ActiveStatement& statement, Plan& plan, const ShardMap& shard_map);
+
+}  // namespace hotshard

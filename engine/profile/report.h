@@ -1,0 +1,46 @@
+// What one worker measured of one query. Times are milliseconds since the statement arrived.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "runtime/counters.h"
+
+namespace hotshard {
+
+struct TimeSpan {
+  double start_ms = 0;
+  double end_ms = 0;
+  double busy_ms = 0;
+  uint32_t operator_id = 0;
+  bool spilling = false;
+};
+
+/// When a worker was busy, in bounded size: the longer the query, the coarser the spans.
+class Timeline {
+ public:
+  static constexpr size_t max_spans = 512;
+
+  void add(const TimeSpan& span);
+  [[nodiscard]] const std::vector<TimeSpan>& spans() const { return spans_; }
+
+  void wire(auto& a) { a(spans_); }
+
+ private:
+  std::vector<TimeSpan> spans_;
+  double resolution_ms_ = 0.1;
+};
+
+struct WorkerReport {
+  std::vector<OperatorCounters> operators;  ///< by id; empty where the query never started
+  Timeline timeline;
+  double busy_ms = 0;
+  double compile_ms = 0;
+  uint64_t peak_memory_bytes = 0;
+  std::optional<double> stopped_ms;
+
+  void wire(auto& a) { a(operators, timeline, busy_ms, compile_ms, peak_memory_bytes, stopped_ms); }
+};
+
+}  // namespace hotshard
