@@ -1,0 +1,107 @@
+// Random calls of aggregates and window functions, each with one right answer.
+import { join, optional, or, sql } from './fragment.mjs';
+
+const ORDERS = ['', '', ' DESC', ' NULLS FIRST', ' DESC NULLS LAST'];
+
+export function ordered(random, keys) {
+  return join(keys.map((key) => sql`${key}${optional(random.pick(ORDERS))}`));
+}
+
+/** `operand(kind)` makes an argument. A window takes no DISTINCT and no ORDER BY of its own. */
+export function aggregateCall(random, kind, operand, over = '') {
+  const filter = random.chance(0.15) ? optional(sql` FILTER (WHERE ${operand('bool')})`) : '';
+  const distinct = !over && random.chance(0.2) ? optional('DISTINCT ') : '';
+  const call = (names, of) => sql`${random.pick(names)}(${distinct}${operand(of)})${filter}${over}`;
+  const within = (name, of) => {
+    const fraction = random.pick([0, 0.25, 0.5, 1]);
+    const order = random.pick(['', ' DESC']);
+    return sql`${name}(${fraction}) WITHIN GROUP (ORDER BY ${operand(of)}${order})${filter}`;
+  };
+  const joined = () => {
+    const text = sql`${operand('text')}::text`;
+    return sql`string_agg(${distinct}${text}, ',' ORDER BY ${ordered(random, [text])})${filter}`;
+  };
+  const spreads = ['var_pop', 'var_samp', 'stddev_pop', 'stddev'];
+  const only = (wanted, weight) => (wanted.includes(kind) ? weight : 0);
+  const plain = over ? 0 : 1;
+  return random.choose([
+    [3 - only(['bool', 'uuid'], 3), () => call(['min', 'max'], kind)],
+    [only(['uuid'], 1), () => sql`md5(${call(['min', 'max'], 'text')})::uuid`],
+    [0.2 * plain, () => within('percentile_disc', kind)],
+    [only(['bool'], 3), () => call(['bool_and', 'bool_or'], 'bool')],
+    [only(['int'], 3), () => sql`count(*)${filter}${over}`],
+    [only(['int'], 3), () => call(['count'], random.pick(['int', 'text', 'num']))],
+    [only(['int'], 4), () => sql`(${call(['sum'], 'int')})::bigint`],
+    [only(['num', 'float'], 4), () => call(['sum'], kind)],
+    [only(['num'], 3), () => sql`round(${call(['avg'], random.pick(['int', 'num']))}, 8)`],
+    [only(['num'], 1), () => sql`round(${call(spreads, random.pick(['int', 'num']))}, 8)`],
+    [only(['num'], 0.5), () => sql`round((${call(['avg', ...spreads], 'float')})::numeric, 7)`],
+    [only(['float'], plain), () => within('percentile_cont', 'float')],
+    [only(['text'], 2 * plain), joined],
+  ]);
+}
+
+const BOUNDS = [
+  'UNBOUNDED PRECEDING',
+  '3 PRECEDING',
+  '1 PRECEDING',
+  'CURRENT ROW',
+  '1 FOLLOWING',
+  '2 FOLLOWING',
+  'UNBOUNDED FOLLOWING',
+];
+
+function frame(random, unit, bounds = BOUNDS) {
+  const start = random.integer(0, bounds.length - 2);
+  const end = random.integer(Math.max(start, 1), bounds.length - 1);
+  return optional(` ${unit} BETWEEN ${bounds[start]} AND ${bounds[end]}`);
+}
+
+/** Gives a maker of window calls over the columns, for one select list. */
+export function windowCalls(random, expressions, columns) {
+  const operand = (kind) => expressions.leaf(kind, columns);
+  const key = () => random.pick(columns).text;
+  const partition = () =>
+    random.chance(0.7) ? optional(sql`PARTITION BY ${join(random.list(1, 2, key))} `) : '';
+  // Rows that tie under this order are alike, so which of them comes first does not show.
+  const everyColumn = random.shuffled(columns).map((column) => column.text);
+  const total = sql`${partition()}ORDER BY ${ordered(random, everyColumn)}`;
+  const byPeers = () => sql`${partition()}ORDER BY ${ordered(random, random.list(1, 2, key))}`;
+  const numbers = columns.filter(({ kind }) => ['int', 'num', 'float'].includes(kind));
+  const byRange = () =>
+    sql`${partition()}ORDER BY ${ordered(random, [random.pick(numbers).text])}${frame(random, 'RANGE')}`;
+  const peerBounds = BOUNDS.filter((bound) => !/\d/.test(bound));
+
+  return (kind) => {
+    const aggregate = (window) => aggregateCall(random, kind, operand, sql` OVER (${window})`);
+    const value = operand(kind);
+    const shift = random.pick(['', ', 2', ', 0', sql`, 1, ${value}`]);
+    const picker = random.pick([
+      sql`first_value(${value})`,
+      sql`last_value(${value})`,
+      sql`nth_value(${value}, 2)`,
+    ]);
+    const ranking = (names, window) => sql`${random.pick(names)} OVER (${window})`;
+    const made = random.choose([
+      [2, () => aggregate(partition())],
+      [
+        2,
+        () =>
+          aggregate(
+            sql`${byPeers()}${random.chance(0.4) ? frame(random, 'RANGE', peerBounds) : ''}`,
+          ),
+      ],
+      [2, () => aggregate(sql`${total}${frame(random, 'ROWS')}`)],
+      [numbers.length > 0 ? 1.5 : 0, () => aggregate(byRange())],
+      [1.5, () => sql`${random.pick(['lag', 'lead'])}(${value}${shift}) OVER (${total})`],
+      [1.5, () => sql`${picker} OVER (${total}${random.chance(0.6) ? frame(random, 'ROWS') : ''})`],
+      [kind === 'int' ? 3 : 0, () => ranking(['rank()', 'dense_rank()'], byPeers())],
+      [kind === 'int' ? 3 : 0, () => ranking(['row_number()', 'ntile(3)'], total)],
+      [
+        kind === 'num' ? 2 : 0,
+        () => sql`round((${ranking(['percent_rank()', 'cume_dist()'], byPeers())})::numeric, 8)`,
+      ],
+    ]);
+    return or(made, expressions.literal(kind));
+  };
+}

@@ -1,0 +1,92 @@
+// Decides whether Hotshard's outcome is PostgreSQL's. An outcome is { error } or
+// { types, rows, count }, and PostgreSQL's values are text.
+
+const MAX_DIGITS = 38;
+
+const isFloat = (type) => type === 'real' || type === 'double precision';
+const digitsOf = (text) => text.replace(/\D/g, '').replace(/^0+/, '').length;
+const scaleOf = (text) => text.split('.')[1]?.length ?? 0;
+
+function textOf(value) {
+  if (value === null) return null;
+  if (typeof value === 'boolean') return value ? 't' : 'f';
+  return String(value);
+}
+
+/** Equal values get equal keys, whichever spelling an engine kept. */
+function keyOf(text, type) {
+  if (text === null) return '\u0000';
+  if (isFloat(type) || type === 'numeric')
+    return Number(text).toPrecision(type === 'real' ? 5 : 11);
+  return text;
+}
+
+/** Hotshard rounds a numeric to 38 digits. */
+function isRoundedFrom(ours, theirs) {
+  const dropped = scaleOf(theirs) - scaleOf(ours);
+  if (digitsOf(theirs) <= MAX_DIGITS || digitsOf(ours) < MAX_DIGITS || dropped < 0) return false;
+  const unit = 10n ** BigInt(dropped);
+  const error = BigInt(ours.replace('.', '')) * unit - BigInt(theirs.replace('.', ''));
+  return error <= unit && -error <= unit;
+}
+
+function isSameValue(ours, theirs, type, isExact) {
+  if (ours === theirs || ours === null || theirs === null) return ours === theirs;
+  if (type === 'numeric' && isExact) return isRoundedFrom(ours, theirs);
+  if (!isFloat(type) && type !== 'numeric') return false;
+  const [a, b] = [ours, theirs].map((text) => (type === 'real' ? Math.fround(text) : Number(text)));
+  return a === b || Math.abs(a - b) <= Math.abs(b) * (isExact ? 1e-15 : 1e-12);
+}
+
+function sorted(rows, types) {
+  const keyed = rows.map((row) => [row.map((text, at) => keyOf(text, types[at])).join('\t'), row]);
+  return keyed.sort(([a], [b]) => Number(a > b) - Number(a < b)).map(([, row]) => row);
+}
+
+/** The documented differences: what Hotshard refuses and PostgreSQL computes. */
+function isRefusedByDesign({ code, message }, theirs) {
+  const values = theirs.rows?.flat() ?? [];
+  if (code === '0A000') return /infinit/.test(message);
+  if (/cannot subtract infinite/.test(message)) return true;
+  return (
+    /overflows numeric format/.test(message) &&
+    values.some((text) => text !== null && digitsOf(text.split('.')[0]) > MAX_DIGITS)
+  );
+}
+
+function judgeErrors(ours, theirs, isExact) {
+  if (ours.error && isRefusedByDesign(ours.error, theirs)) return { isSkipped: true };
+  if (ours.error?.code === theirs.error?.code) return {};
+  // Which rows an expression is evaluated on is up to the plan, so a data error may be avoided.
+  const isAvoidable = !isExact && (!ours.error || /^2[12]/.test(ours.error.code));
+  if (isAvoidable || (!isExact && theirs.error && ours.error.code !== 'XX000')) {
+    return { isSkipped: true };
+  }
+  const describe = ({ error }) => (error ? `error ${error.code} ${error.message}` : 'rows');
+  return {
+    kind: `${ours.error?.code} for ${theirs.error?.code}`,
+    difference: `Hotshard gives ${describe(ours)}; PostgreSQL gives ${describe(theirs)}`,
+  };
+}
+
+/** Gives {} for agreement, { isSkipped } where there is nothing to compare, or a difference. */
+export function judge(ours, theirs, { isOrdered, isExact }) {
+  if (ours.error || theirs.error) return judgeErrors(ours, theirs, isExact);
+  const { types } = theirs;
+  if (ours.types.join() !== types.join()) {
+    return { kind: 'types', difference: `types ${ours.types}, not ${types}` };
+  }
+  if (ours.count !== theirs.count) {
+    return { kind: 'rows', difference: `${ours.count} rows changed, not ${theirs.count}` };
+  }
+  const [a, b] = [ours.rows.map((row) => row.map(textOf)), theirs.rows].map((rows) =>
+    isOrdered ? rows : sorted(rows, types),
+  );
+  const differs = (row, index) =>
+    !b[index] || row.some((text, at) => !isSameValue(text, b[index][at], types[at], isExact));
+  const first = a.findIndex(differs);
+  if (first < 0 && a.length === b.length) return {};
+  const at = first < 0 ? a.length : first;
+  const describe = (rows) => `${JSON.stringify(rows[at])} as row ${at + 1} of ${rows.length}`;
+  return { kind: 'rows', difference: `Hotshard gives ${describe(a)}; PostgreSQL ${describe(b)}` };
+}

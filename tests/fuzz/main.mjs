@@ -1,0 +1,41 @@
+// Compares Hotshard with PostgreSQL on generated SQL. Run it after `npm run build`.
+import { parseArgs } from 'node:util';
+import { fuzz } from './fuzz.mjs';
+
+const USAGE = `Usage: node tests/fuzz/main.mjs [options]
+  --seed N                   the first round's seed (1)
+  --count N                  how many statements to compare (1000)
+  --only queries|functions   one kind of round
+  --set name=value           a setting for every round of queries
+  --max-differences N        stop after this many (10)
+  --unreduced                print each difference as it was found`;
+
+const { values } = parseArgs({
+  options: {
+    seed: { type: 'string', default: '1' },
+    count: { type: 'string', default: '1000' },
+    only: { type: 'string' },
+    set: { type: 'string', multiple: true, default: [] },
+    'max-differences': { type: 'string', default: '10' },
+    unreduced: { type: 'boolean' },
+    help: { type: 'boolean' },
+  },
+});
+
+if (values.help) {
+  console.log(USAGE);
+} else {
+  const { compared, skipped, differences, nextSeed } = await fuzz({
+    seed: Number(values.seed),
+    count: Number(values.count),
+    only: values.only,
+    settings: Object.fromEntries(values.set.map((setting) => setting.split('='))),
+    maxDifferences: Number(values['max-differences']),
+    reduces: !values.unreduced,
+    report: console.log,
+  });
+  console.log(
+    `-- ${compared} compared, ${differences} different, ${skipped} skipped; next seed ${nextSeed}`,
+  );
+  process.exitCode = differences > 0 ? 1 : 0;
+}
