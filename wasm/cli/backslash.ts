@@ -1,5 +1,5 @@
 // The shell's backslash commands.
-import { SqlError } from '../node.ts';
+import { SqlError, type Warehouse } from '../node.ts';
 import { copyStatement } from './copy.ts';
 import { describeTable, listTables } from './describe.ts';
 import { isFormat } from './formats.ts';
@@ -43,6 +43,20 @@ const COMMANDS: Record<string, Command> = {
     help: 'load or save rows; it takes what COPY takes',
     run: (script, argument) => script.statement(copyStatement(required(argument))),
   },
+  advise: {
+    usage: 'TABLE [NODES]',
+    help: 'rank distribution keys by skew and by the rows that your queries move',
+    run({ shell }, argument) {
+      const [, table, nodes] = /^(.*?)(?:\s+(\d+))?$/s.exec(required(argument)) ?? [];
+      const params = [table, nodes && Number(nodes)];
+      return shell.run('SELECT * FROM advise_keys($1, $2) ORDER BY rank', params);
+    },
+  },
+  ddl: {
+    usage: 'WAREHOUSE',
+    help: 'print the schema for redshift, greenplum, yellowbrick, hologres, citus or yugabytedb',
+    run: async ({ shell }, name) => print(await shell.db.exportDdl(required(name) as Warehouse)),
+  },
   timing: {
     usage: '[on|off]',
     help: 'show how long each statement takes',
@@ -53,10 +67,10 @@ const COMMANDS: Record<string, Command> = {
     },
   },
   format: {
-    usage: 'table|csv|json',
+    usage: 'table|csv|json|arrow',
     help: 'choose how rows are printed',
     run({ shell }, format) {
-      if (!isFormat(format)) throw misuse('\\format takes table, csv or json');
+      if (!isFormat(format)) throw misuse('\\format takes table, csv, json or arrow');
       shell.format = format;
     },
   },

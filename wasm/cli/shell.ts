@@ -44,8 +44,9 @@ export class Shell {
         progress.clear();
         for (const { message } of notices) console.error(printable(`NOTICE:  ${message}`));
         if (fields.length > 0) writer ??= await rowWriter(this.format, fields);
-        if (writer) await print(writer.write(rows) + (profile ? writer.end() : ''));
+        if (writer) await print(writer.write(rows));
         if (!profile) continue;
+        if (writer) await print(writer.end());
         this.lastProfile = profile;
         if (writer || !command || quiet || this.format !== 'table') continue;
         await print(`${command}${COUNTED_COMMANDS.test(command) ? ` ${affectedRows}` : ''}\n`);

@@ -81,7 +81,7 @@ export async function shellCommand(args: string[]): Promise<number> {
     options: OPTIONS,
     tokens: true,
   });
-  if (!isFormat(values.format)) throw new UsageError('--format takes table, csv or json');
+  if (!isFormat(values.format)) throw new UsageError('--format takes table, csv, json or arrow');
   const settings = (values.set ?? []).map(parseSetting);
   const inputs: Input[] = tokens.flatMap((token) =>
     token.kind === 'option' && ['command', 'file'].includes(token.name) ? [token] : [],

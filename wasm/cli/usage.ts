@@ -8,7 +8,7 @@ Usage:
     -c, --command SQL               run SQL or a backslash command, and exit
     -f, --file FILE                 run a script, and exit; - is standard input
     --nodes N                       1 to ${MAX_NODES} nodes (default 4)
-    --format table|csv|json         how to print rows (default table)
+    --format table|csv|json|arrow   how to print rows (default table)
     --set NAME=VALUE                change a setting first
     --profile FILE                  save the last statement's profile as JSON
 

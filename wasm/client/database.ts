@@ -1,5 +1,13 @@
 // The public handle on one session of one database. docs/api.md is its reference.
-import { invalidArgument, SqlError } from './errors.ts';
+import type { ImportOptions, ImportResult, Preview } from '../import/options.ts';
+import {
+  type ExportFormat,
+  encodeBatches,
+  type FileData,
+  loadFormats,
+  openImport,
+  toBlob,
+} from './files.ts';
 import type { Platform } from './platform.ts';
 import { checkNodeCount, Pool } from './pool.ts';
 import { Session } from './session.ts';
@@ -19,16 +27,25 @@ export interface ConnectOptions {
   nodes?: number;
 }
 
-export type FileData = Blob | ArrayBuffer | ArrayBufferView;
+export interface ExportOptions extends Omit<QueryOptions, 'rowMode'> {
+  params?: Params;
+  /** In CSV, puts an apostrophe before text that a spreadsheet would run as a formula. */
+  formulaSafe?: boolean;
+}
+
+export interface AdviserOptions extends Omit<QueryOptions, 'rowMode'> {
+  /** From 1 to 1,024. The default is the current count. */
+  nodes?: number;
+  /** The default is the query log. */
+  queries?: string[];
+}
+
+export type Warehouse =
+  'redshift' | 'greenplum' | 'yellowbrick' | 'hologres' | 'citus' | 'yugabytedb';
+
 type Params = readonly Parameter[];
 
 const DEFAULT_NODES = 4;
-
-function toBlob(data: FileData): Blob {
-  if (data instanceof Blob) return data;
-  if (data instanceof ArrayBuffer || ArrayBuffer.isView(data)) return new Blob([data as BlobPart]);
-  throw invalidArgument('a file must be a Blob, an ArrayBuffer or a typed array');
-}
 
 export class Database {
   readonly #session: Session;
@@ -100,6 +117,53 @@ export class Database {
     return streamBatches(this.#session, { sql, params }, options);
   }
 
+  /** Loads a file into a table, which is created if it is missing. A string is a local path. */
+  importFile(
+    table: string,
+    source: FileData | string,
+    options: ImportOptions = {},
+  ): Promise<ImportResult> {
+    return this.#session.enqueue(async (signal) => {
+      const [formats, { target, file }] = await Promise.all([loadFormats(), this.#open(source)]);
+      return formats.importFile(target, table, file, { ...options, signal });
+    }, options.signal);
+  }
+
+  /** The columns that importFile would infer, and the first rows. */
+  previewFile(source: FileData | string, options: ImportOptions = {}): Promise<Preview> {
+    return this.#session.enqueue(async (signal) => {
+      const [formats, { target, file }] = await Promise.all([loadFormats(), this.#open(source)]);
+      return formats.previewFile(target, file, { ...options, signal });
+    }, options.signal);
+  }
+
+  /** A query's result as a file. */
+  exportFile(sql: string, format: ExportFormat, options: ExportOptions = {}): Promise<Blob> {
+    const { params, formulaSafe, ...rest } = options;
+    return encodeBatches(
+      this.stream(sql, params, { ...rest, rowMode: 'array' }),
+      format,
+      formulaSafe,
+    );
+  }
+
+  /** Ranks the ways to distribute a table, best first, without moving its rows. */
+  async adviseKeys(
+    table: string,
+    { nodes, queries, ...options }: AdviserOptions = {},
+  ): Promise<ObjectRow[]> {
+    const params = [table, nodes, queries?.join('\n;')];
+    return (
+      await this.query('SELECT * FROM advise_keys($1, $2, $3) ORDER BY rank', params, options)
+    ).rows;
+  }
+
+  /** The schema, with its distribution keys, as a script for that warehouse. */
+  async exportDdl(warehouse: Warehouse): Promise<string> {
+    const { rows } = await this.query('SELECT ddl FROM export_ddl($1)', [warehouse]);
+    return rows.map(({ ddl }) => `${ddl}\n`).join('\n');
+  }
+
   /** Lets `COPY t FROM 'name'` read this data, in every database on the same workers. */
   async addFile(name: string, data: FileData): Promise<void> {
     const file = toBlob(data);
@@ -154,9 +218,14 @@ export class Database {
     await Promise.all([this.#session.close(), this.#ownsWorkers && this.#session.pool.close()]);
   }
 
-  async #query(sql: string, params: Params | undefined, options: QueryOptions) {
+  async #query(sql: string, params: Params | undefined, options: QueryOptions = {}) {
     const [result] = await this.#session.collect({ sql, params }, options);
-    if (!result) throw new SqlError({ code: '42601', message: 'the query holds no statement' });
-    return result;
+    return result as Result;
+  }
+
+  #open(source: FileData | string) {
+    return openImport(this.#session.pool, source, (sql, params, options) =>
+      this.#query(sql, params, options),
+    );
   }
 }

@@ -1,6 +1,7 @@
 // One leader and up to 16 node workers, shared by any number of databases. The pool starts and
 // connects them, carries requests to the leader, and notices when one dies.
 import { cancelled, closed, invalidArgument, SqlError } from './errors.ts';
+import { unpackForCopy } from './files.ts';
 import type { Platform } from './platform.ts';
 import type { Profile } from './profile.ts';
 import type { PartialReply, Reply, Request, SharedFile, Signal } from './protocol.ts';
@@ -21,6 +22,8 @@ export interface Call {
 }
 
 interface Pending extends Listeners {
+  /** Resolves when the request has ended, either way. */
+  ended(): Promise<unknown>;
   resolve(session: number): void;
   reject(error: unknown): void;
 }
@@ -35,7 +38,7 @@ export class Pool {
   /** Counts the leaders started. A session's id means something to one leader only. */
   generation = 0;
   readonly #workers = new Map<number, WorkerHandle>();
-  readonly #files = new Map<string, SharedFile>();
+  readonly #files = new Map<string, { file: Blob; shared: SharedFile }>();
   readonly #pending = new Map<number, Pending>();
   /** The listener of the last query that timed out, whose nodes may still be working. */
   #afterTimeout?: { id: number; onProgress: Listeners['onProgress'] };
@@ -63,25 +66,29 @@ export class Pool {
     return this.#change(async () => {
       const shared = file && (await this.platform.shareFile(file));
       const previous = this.#files.get(name);
-      if (shared === undefined) this.#files.delete(name);
-      else this.#files.set(name, shared);
+      if (file && shared !== undefined) this.#files.set(name, { file, shared });
+      else this.#files.delete(name);
       const workers = [...this.#living().values()];
       await Promise.all(workers.map((w) => w.command({ kind: 'file', name, file: shared })));
-      if (previous !== undefined) this.platform.releaseFile(previous);
+      if (previous) this.platform.releaseFile(previous.shared);
     });
+  }
+
+  addedFile(name: string): Blob | undefined {
+    return this.#files.get(name)?.file;
   }
 
   call(request: Request, listeners: Listeners = {}): Call {
     const id = this.#nextId++;
     const { signal } = listeners;
     const cancel = () => this.#send(id, { type: 'cancel' });
-    const done = this.#hold(
+    const done: Promise<number> = this.#hold(
       new Promise<number>((resolve, reject) => {
         if (this.#closed) throw closed();
         if (signal?.aborted) throw cancelled();
         const death = this.#workers.get(LEADER)?.death;
         if (death !== undefined) throw leaderLost(death);
-        this.#pending.set(id, { ...listeners, resolve, reject });
+        this.#pending.set(id, { ...listeners, resolve, reject, ended: () => done.catch(() => {}) });
         signal?.addEventListener('abort', cancel);
         this.#send(id, request);
       }),
@@ -94,7 +101,7 @@ export class Pool {
     this.#failPending(closed);
     await Promise.all([...this.#workers.values()].map((worker) => worker.stop('closed')));
     await this.#changes;
-    for (const file of this.#files.values()) this.platform.releaseFile(file);
+    for (const { shared } of this.#files.values()) this.platform.releaseFile(shared);
     this.#files.clear();
   }
 
@@ -138,8 +145,8 @@ export class Pool {
     const commands = [];
     for (const [address, worker] of fresh) {
       commands.push(worker.command({ kind: 'start', address, module }));
-      for (const [name, file] of this.#files) {
-        commands.push(worker.command({ kind: 'file', name, file }));
+      for (const [name, { shared }] of this.#files) {
+        commands.push(worker.command({ kind: 'file', name, file: shared }));
       }
       for (const [peerAddress, peer] of linked) {
         const { port1, port2 } = new MessageChannel();
@@ -190,6 +197,11 @@ export class Pool {
     const pending = this.#pending.get(id);
     if (reply.type === 'progress') {
       (this.#afterTimeout?.id === id ? this.#afterTimeout : pending)?.onProgress?.(reply.profile);
+    } else if (reply.type === 'unpack') {
+      void unpackForCopy(this, reply, pending?.signal, async (outcome) => {
+        if (this.#pending.has(id)) this.#send(id, { type: 'unpacked', ...outcome });
+        await pending?.ended();
+      });
     } else if (reply.type === 'done') {
       this.#pending.delete(id);
       pending?.resolve(reply.session);

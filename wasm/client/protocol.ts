@@ -27,7 +27,10 @@ export type Request =
   | { type: 'session' | 'clone' | 'reset' | 'close'; session: number };
 
 /** These get no reply of their own. */
-export type Signal = { type: 'more' | 'cancel' } | { type: 'lost' | 'revived'; node: number };
+export type Signal =
+  | { type: 'more' | 'cancel' }
+  | { type: 'lost' | 'revived'; node: number }
+  | { type: 'unpacked'; file?: string; error?: object };
 
 export type PartialReply =
   | { type: 'fields'; fields: Field[] }
@@ -37,6 +40,7 @@ export type PartialReply =
 export type Reply = { id: number } & (
   | PartialReply
   | { type: 'progress'; profile: Profile }
+  | { type: 'unpack'; file: string; encoding?: string }
   | { type: 'done'; session: number }
   | ({ type: 'error' } & SqlErrorFields)
 );

@@ -1,6 +1,14 @@
 // What both entry points export beside `connect`.
-export type { ConnectOptions, Database, FileData } from './database.ts';
+export type * from '../import/options.ts';
+export type {
+  AdviserOptions,
+  ConnectOptions,
+  Database,
+  ExportOptions,
+  Warehouse,
+} from './database.ts';
 export { SqlError } from './errors.ts';
+export type { ExportFormat, FileData } from './files.ts';
 export type * from './profile.ts';
 export { type ScriptStatement, splitStatements } from './split.ts';
 export type {

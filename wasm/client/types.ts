@@ -51,5 +51,4 @@ export interface ImportTarget {
   query(sql: string, params?: Parameter[], options?: QueryOptions): Promise<Result>;
   /** Lets COPY read the file, under the name that `use` gets, until `use` is done. */
   withFile<T>(file: Blob, use: (name: string) => Promise<T>): Promise<T>;
-  fileName?: string;
 }

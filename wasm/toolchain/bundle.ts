@@ -1,5 +1,5 @@
 // Bundles the client, the workers and the command into dist/, and writes their types.
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync } from 'node:fs';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 import { run } from './commands.ts';
 
@@ -29,13 +29,11 @@ const BUNDLES: Record<string, BuildOptions> = {
 export async function bundle({ minify }: { minify: boolean }): Promise<void> {
   const common: BuildOptions = { bundle: true, format: 'esm', target: 'es2023', minify };
   await Promise.all(
-    Object.entries(BUNDLES)
-      .filter(([, o]) => existsSync((o.entryPoints as string[])[0] ?? ''))
-      .map(([name, options]) =>
-        build({ ...common, plugins: [separateBundles], outfile: `dist/${name}`, ...options }),
-      ),
+    Object.entries(BUNDLES).map(([name, options]) =>
+      build({ ...common, plugins: [separateBundles], outfile: `dist/${name}`, ...options }),
+    ),
   );
-  if (existsSync('dist/cli.js')) chmodSync('dist/cli.js', 0o755);
+  chmodSync('dist/cli.js', 0o755);
 }
 
 export async function writeTypes(): Promise<void> {
