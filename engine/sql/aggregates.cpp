@@ -1,0 +1,294 @@
+// Binds aggregate calls, and writes each in terms of the few that the engine computes.
+#include <algorithm>
+
+#include "sql/binder.h"
+#include "sql/tokens.h"
+
+namespace hotshard::sql {
+namespace {
+
+class Expansion {
+ public:
+  Expansion(Binder& binder, std::string_view name, AggregateCall parts,
+            std::vector<AggregateCall>& calls)
+      : binder_(binder),
+        build_(binder.build),
+        name_(name),
+        parts_(std::move(parts)),
+        calls_(calls) {}
+
+  ExpressionId count_rows() { return add(AggregateKind::count_rows, {}, TypeId::int8); }
+
+  ExpressionId expand() {
+    if (name_ == "string_agg" || name_ == "listagg") return string_agg();
+    if (name_.starts_with("percentile")) return percentile();
+    if (parts_.arguments.size() != 1) refuse();
+    // The order of arrival changes none of the others.
+    parts_.order.clear();
+    ExpressionId value = parts_.arguments[0];
+    if (is_listed(name_, "bool_and bool_or every")) {
+      if (!casts_implicitly(build_.type_id(value), TypeId::boolean)) refuse();
+      return extreme(name_ == "bool_or", build_.convert(value, TypeId::boolean));
+    }
+    if (build_.is_untyped(value) && is_listed(name_, "sum avg") &&
+        build_.type_id(build_.settle(value)) == TypeId::text) {
+      build_.fail_no_overload(name_, parts_.arguments, true);
+    }
+    value = build_.settle(value);
+    if (name_ == "count") return count(value);
+    if (is_listed(name_, "min max any_value")) return extreme(name_ == "max", value);
+    const TypeCategory category = category_of(build_.type_id(value));
+    const bool is_number = category == TypeCategory::number;
+    if (name_ == "median" && is_number) {
+      parts_.order = {{value}};
+      parts_.arguments = {build_.parse("0.5", {TypeId::float8})};
+      return percentile();
+    }
+    if (is_listed(name_, "sum avg") && (is_number || category == TypeCategory::interval)) {
+      return name_ == "sum" ? sum(value) : average(value);
+    }
+    if (!is_number) refuse();
+    return is_float(build_.type_id(value)) ? float_spread(value) : exact_spread(value);
+  }
+
+ private:
+  [[noreturn]] void refuse() const { build_.fail_no_overload(name_, parts_.arguments); }
+
+  ExpressionId add(AggregateKind kind, ExpressionIds arguments, TypeId type) {
+    AggregateCall call = parts_;
+    call.kind = kind;
+    call.arguments = std::move(arguments);
+    for (const AggregateCall& known : calls_) {
+      if (known.kind == kind && known.arguments == call.arguments && known.filter == call.filter &&
+          known.distinct == call.distinct && same_order(known.order, call.order)) {
+        return binder_.read(known.column);
+      }
+    }
+    const bool is_count = kind == AggregateKind::count || kind == AggregateKind::count_rows;
+    call.column = binder_.add_column(is_count                     ? "count"
+                                     : kind == AggregateKind::sum ? "sum"
+                                                                  : name_,
+                                     {type});
+    calls_.push_back(std::move(call));
+    return binder_.read(calls_.back().column);
+  }
+
+  ExpressionId count(ExpressionId value) {
+    return add(AggregateKind::count, {value}, TypeId::int8);
+  }
+
+  ExpressionId extreme(bool is_max, ExpressionId value) {
+    parts_.distinct = false;
+    if (build_.type_id(value) == TypeId::varchar) value = build_.convert(value, TypeId::text);
+    return add(is_max ? AggregateKind::max : AggregateKind::min, {value}, build_.type_id(value));
+  }
+
+  ExpressionId sum(ExpressionId value) {
+    const TypeId type = build_.type_id(value);
+    const TypeId total = type == TypeId::int8 ? TypeId::numeric
+                         : is_integer(type)   ? TypeId::int8
+                                              : type;
+    return add(AggregateKind::sum, {value}, total);
+  }
+
+  /// With no values the sum is NULL, so nothing is divided by the zero.
+  ExpressionId average(ExpressionId value) {
+    const TypeId type = build_.type_id(value);
+    const bool is_exact = is_integer(type) || type == TypeId::numeric;
+    if (is_float(type)) value = build_.convert(value, TypeId::float8);
+    const ExpressionId total = is_exact ? build_.convert(sum(value), TypeId::numeric) : sum(value);
+    return build_.call(
+        "/", {total, build_.convert(count(value), is_exact ? TypeId::numeric : TypeId::float8)});
+  }
+
+  [[nodiscard]] bool is_sample() const { return !name_.ends_with("_pop"); }
+
+  ExpressionId when_enough(ExpressionId values, ExpressionId result) {
+    const ExpressionId least = build_.integer(is_sample() ? 2 : 1, TypeId::int8);
+    return build_.case_when(
+        {build_.compare(ExpressionKind::greater_equal, values, least), result, build_.null()});
+  }
+
+  ExpressionId float_spread(ExpressionId value) {
+    value = build_.convert(value, TypeId::float8);
+    const ExpressionId values = count(value);
+    const ExpressionId freedom =
+        is_sample() ? build_.call("-", {values, build_.integer(1)}) : values;
+    const ExpressionId variance =
+        build_.call("/", {add(AggregateKind::deviations, {value}, TypeId::float8), freedom});
+    return when_enough(values,
+                       name_.starts_with("var") ? variance : build_.call("sqrt", {variance}));
+  }
+
+  ExpressionId sum_of_squares(ExpressionId value) {
+    const TypeId type = build_.type_id(value);
+    const ExpressionId wide =
+        build_.convert(value, type < TypeId::int8 ? TypeId::int8 : TypeId::numeric);
+    const ExpressionId square = build_.call("*", {wide, wide});
+    if (!parts_.distinct) return sum(square);
+    // x and -x are distinct values with one square, so each sign is summed apart.
+    ExpressionIds halves;
+    for (const ExpressionKind side : {ExpressionKind::less, ExpressionKind::greater_equal}) {
+      const ExpressionId has_sign = build_.compare(side, value, build_.integer(0));
+      const Override filter(
+          parts_.filter,
+          std::optional(parts_.filter ? build_.all_of({*parts_.filter, has_sign}) : has_sign));
+      halves.push_back(build_.coalesce({sum(square), build_.integer(0)}));
+    }
+    return build_.call("+", std::move(halves));
+  }
+
+  ExpressionId exact_spread(ExpressionId value) {
+    const ExpressionId values = count(value);
+    return when_enough(values, build_.call(name_.starts_with("var") ? "$variance" : "$deviation",
+                                           {values, sum(value), sum_of_squares(value),
+                                            build_.boolean(is_sample())}));
+  }
+
+  ExpressionId string_agg() {
+    ExpressionIds arguments = parts_.arguments;
+    const bool takes_any_type = name_ == "listagg";
+    if (takes_any_type && arguments.size() == 1) arguments.push_back(build_.text(""));
+    if (arguments.size() != 2) refuse();
+    for (ExpressionId& argument : arguments) {
+      if (!takes_any_type && !casts_implicitly(build_.type_id(argument), TypeId::text)) refuse();
+      const ExpressionId written = std::exchange(argument, build_.convert(argument, TypeId::text));
+      for (SortKey& key : parts_.order) {
+        if (key.expression == written && is_string(build_.type_id(written)))
+          key.expression = argument;
+      }
+    }
+    for (const SortKey& key : parts_.order) {
+      if (parts_.distinct && !std::count(arguments.begin(), arguments.end(), key.expression)) {
+        binder_.fail(
+            "42P10",
+            "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list");
+      }
+    }
+    // PostgreSQL sorts to find the distinct values, and queries rely on that order.
+    if (parts_.distinct && parts_.order.empty()) parts_.order = {{arguments[0]}};
+    return add(AggregateKind::string_agg, std::move(arguments), TypeId::text);
+  }
+
+  ExpressionId percentile() {
+    if (parts_.arguments.size() != 1 || parts_.order.size() != 1 ||
+        !casts_implicitly(build_.type_id(parts_.arguments[0]), TypeId::float8)) {
+      refuse();
+    }
+    const ExpressionId fraction = build_.convert(parts_.arguments[0], TypeId::float8);
+    ExpressionId& value = parts_.order[0].expression;
+    if (name_ == "percentile_disc") {
+      return add(AggregateKind::percentile_disc, {fraction}, build_.type_id(value));
+    }
+    if (build_.type_id(value) != TypeId::interval) {
+      if (!casts_implicitly(build_.type_id(value), TypeId::float8)) {
+        build_.fail_no_overload(name_, ExpressionIds{fraction, value});
+      }
+      value = build_.convert(value, TypeId::float8);
+    }
+    return add(AggregateKind::percentile_cont, {fraction}, build_.type_id(value));
+  }
+
+  Binder& binder_;
+  Builder& build_;
+  std::string_view name_;
+  AggregateCall parts_;
+  std::vector<AggregateCall>& calls_;
+};
+
+/// An aggregate belongs to the innermost query whose columns it reads.
+class OwnerFinder {
+ public:
+  explicit OwnerFinder(const Scope& innermost) {
+    for (const Scope* scope = &innermost; scope != nullptr; scope = scope->outer) {
+      if (scope->level != nullptr) levels_.emplace_back(scope->level, scope->level->uses);
+    }
+  }
+
+  /// With what the arguments have used of it.
+  [[nodiscard]] std::pair<Level*, Uses> owner() const {
+    for (const auto& [level, before] : levels_) {
+      if (level->uses.names != before.names) return {level, level->uses - before};
+    }
+    return {levels_[0].first, own_uses()};
+  }
+  [[nodiscard]] Uses own_uses() const { return levels_[0].first->uses - levels_[0].second; }
+
+ private:
+  std::vector<std::pair<Level*, Uses>> levels_;
+};
+
+}  // namespace
+
+AggregateCall bind_aggregate_parts(Binder& binder, const FuncCall& syntax, const Scope& scope) {
+  AggregateCall parts{.arguments = bind_expressions(binder, syntax.args, scope),
+                      .distinct = syntax.agg_distinct};
+  if (syntax.agg_filter != nullptr) {
+    parts.filter = bind_condition(binder, syntax.agg_filter, scope, "FILTER");
+  }
+  for (const SortBy* key : Items<SortBy>(syntax.agg_order)) {
+    parts.order.push_back(
+        sort_key(*key, binder.build.settle(bind_expression(binder, key->node, scope))));
+  }
+  return parts;
+}
+
+ExpressionId expand_aggregate(Binder& binder, const FuncCall& syntax, AggregateCall parts,
+                              std::vector<AggregateCall>& calls) {
+  const std::string_view name = function_name(syntax);
+  if (name.starts_with("percentile") && !syntax.agg_within_group) {
+    binder.fail("42809", concat("WITHIN GROUP is required for ordered-set aggregate ", name));
+  }
+  if (syntax.agg_within_group && !name.starts_with("percentile") && name != "listagg") {
+    binder.fail("42809",
+                concat(name, " is not an ordered-set aggregate, so it cannot have WITHIN GROUP"));
+  }
+  if (name == "count" && !syntax.agg_star && parts.arguments.empty()) {
+    binder.fail("42809", "count(*) must be used to call a parameterless aggregate function");
+  }
+  Expansion expansion(binder, name, std::move(parts), calls);
+  return name == "count" && syntax.agg_star ? expansion.count_rows() : expansion.expand();
+}
+
+ExpressionId bind_aggregate(Binder& binder, const FuncCall& syntax, const Scope& scope) {
+  const OwnerFinder finder(scope);
+  AggregateCall parts;
+  {
+    const Override in_call(scope.level->in_call, true);
+    parts = bind_aggregate_parts(binder, syntax, scope);
+  }
+  const auto [level, used] = finder.owner();
+  if (used.aggregates > 0 || finder.own_uses().aggregates > 0) {
+    binder.fail("42803", "aggregate function calls cannot be nested");
+  }
+  if (finder.own_uses().windows > 0) {
+    binder.fail("42803", "aggregate function calls cannot contain window function calls");
+  }
+  if (finder.own_uses().series > 0) binder.unsupported("a set-returning function in an aggregate");
+  if (!level->clause.allows_aggregates) {
+    binder.fail("42803", concat("aggregate functions are not allowed in ", level->clause.name));
+  }
+  ++level->uses.aggregates;
+  return expand_aggregate(binder, syntax, std::move(parts), level->aggregates);
+}
+
+ExpressionId bind_grouping(Binder& binder, const GroupingFunc& syntax, const Scope& scope) {
+  constexpr size_t max_arguments = 31;
+  const OwnerFinder finder(scope);
+  ExpressionIds arguments = bind_expressions(binder, syntax.args, scope);
+  if (arguments.size() > max_arguments)
+    binder.fail("54023", "GROUPING must have fewer than 32 arguments");
+  Level& level = *finder.owner().first;
+  if (!level.clause.allows_aggregates) {
+    binder.fail("42803", concat("grouping operations are not allowed in ", level.clause.name));
+  }
+  ++level.uses.aggregates;
+  for (const GroupingCall& known : level.groupings) {
+    if (known.arguments == arguments) return binder.read(known.column);
+  }
+  level.groupings.push_back(
+      {binder.add_column("grouping", {TypeId::int4}), std::move(arguments), syntax.location});
+  return binder.read(level.groupings.back().column);
+}
+
+}  // namespace hotshard::sql

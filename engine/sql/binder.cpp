@@ -1,0 +1,84 @@
+#include "sql/binder.h"
+
+#include <algorithm>
+
+namespace hotshard::sql {
+namespace {
+
+void check_depth(const Rows& rows) {
+  if (rows.depth > max_operator_depth) {
+    fail("54001", concat("the statement is too complex: its plan would be more than ",
+                         max_operator_depth, " operators deep"));
+  }
+}
+
+}  // namespace
+
+Binder::Binder(const BindContext& bind_context, const Catalog& bound_catalog, Statement& result)
+    : context(bind_context),
+      catalog(bound_catalog),
+      statement(result),
+      owned_plan(std::make_unique<Plan>()),
+      plan(*owned_plan),
+      build(plan.expressions, bind_context.parameters) {}
+
+Rows Binder::leaf(Details details) { return combine(std::move(details), {}); }
+
+void Binder::stack(Rows& rows, Details details) { rows = combine(std::move(details), {&rows, 1}); }
+
+Rows Binder::combine(Details details, std::span<Rows> inputs) {
+  if (++operators > max_operators) {
+    fail("54001", concat("the statement is too complex: its plan would have more than ",
+                         max_operators, " operators"));
+  }
+  Rows rows{std::make_unique<PlanOperator>(std::move(details)), 1};
+  for (Rows& input : inputs) {
+    rows.depth = std::max(rows.depth, input.depth + 1);
+    rows.root->inputs.push_back(std::move(input.root));
+  }
+  check_depth(rows);
+  return rows;
+}
+
+void Binder::close_level(Rows& rows, const Level& level) {
+  rows.depth = std::max(rows.depth, level.deepest_subquery) + level.subqueries;
+  check_depth(rows);
+}
+
+ColumnId Binder::add_column(std::string_view name, Type type) {
+  constexpr size_t max_columns = 1000000;
+  if (plan.columns.size() >= max_columns) {
+    fail("54001", concat("the statement is too complex: its plan would have more than ",
+                         max_columns, " columns"));
+  }
+  return plan.add_column(std::string(name), type);
+}
+
+ExpressionId Binder::define(std::vector<Definition>& definitions, std::string_view name,
+                            ExpressionId value) {
+  const ColumnId column = add_column(name, build.type(value));
+  definitions.push_back({column, value});
+  return read(column);
+}
+
+void Binder::finish(BoundQuery query) {
+  plan.root = std::move(query.rows.root);
+  plan.outputs = std::move(query.columns);
+  statement.plan = std::move(owned_plan);
+  statement.cacheable =
+      !reads_live_state && !build.has_parameters() && !statement.catalog && !statement.seed;
+}
+
+Override<uint32_t> Binder::descend() {
+  if (nesting >= max_nesting) {
+    fail("54001",
+         concat("expressions or joins are nested more than ", max_nesting, " levels deep"));
+  }
+  return {nesting, nesting + 1};
+}
+
+QualifiedName written_name(const RangeVar& relation) {
+  return {std::string(view_of(relation.schemaname)), relation.relname};
+}
+
+}  // namespace hotshard::sql

@@ -1,0 +1,235 @@
+// Binds a function call. The functions here are those that the binder writes in terms of others.
+#include <algorithm>
+
+#include "catalog/system_views.h"
+#include "sql/binder.h"
+#include "sql/tokens.h"
+#include "sql/type_names.h"
+
+namespace hotshard::sql {
+namespace {
+
+constexpr std::string_view rewritten_names =
+    "now transaction_timestamp statement_timestamp clock_timestamp getdate nvl nvl2 decode "
+    "version current_database current_schema pg_typeof setseed coalesce nullif greatest least "
+    "generate_series";
+
+/// PostgreSQL has these, so a call is refused as unsupported, not as a mistake.
+constexpr std::string_view missing_names =
+    "array_agg corr covar_pop covar_samp bit_and bit_or bit_xor mode xmlagg range_agg unnest "
+    "string_to_array string_to_table regexp_match regexp_matches regexp_split_to_array "
+    "regexp_split_to_table generate_subscripts cardinality nextval currval setval lastval "
+    "to_json to_jsonb row_to_json to_tsvector to_tsquery pg_sleep current_setting set_config "
+    "encode "
+    "sha224 sha256 sha384 sha512 convert_to convert_from overlaps timeofday";
+
+constexpr std::string_view fixed_user = "hotshard";
+
+bool is_missing(std::string_view name) {
+  return is_listed(name, missing_names) || name.starts_with("json") || name.starts_with("array_") ||
+         name.starts_with("regr_") || name.starts_with("xml");
+}
+
+[[noreturn]] void fail_unknown_function(Binder& binder, std::string_view name,
+                                        const ExpressionIds& arguments) {
+  Suggestion suggestion(name);
+  for (const Function& function : all_functions()) {
+    if (function.name[0] >= 'a' && function.name[0] <= 'z') suggestion.consider(function.name);
+  }
+  for (const auto list : {rewritten_names, aggregate_names, window_function_names}) {
+    suggestion.consider_words(list);
+  }
+  try {
+    binder.build.fail_no_overload(name, arguments);
+  } catch (SqlError& error) {
+    if (!is_listed(name, rewritten_names)) error.hint = suggestion.hint();
+    throw;
+  }
+}
+
+/// The warehouses write a unit as a bare word: dateadd(day, 1, x).
+ExpressionIds bind_arguments(Binder& binder, std::string_view name, const List* nodes,
+                             const Scope& scope) {
+  ExpressionIds arguments;
+  for (const Node* node : Items(nodes)) {
+    const bool is_word =
+        arguments.empty() && tag_of(node) == T_ColumnRef && length(as<ColumnRef>(node).fields) == 1;
+    const std::string_view word = is_word ? last_name(as<ColumnRef>(node).fields) : "";
+    const bool is_unit = is_word && (is_listed(name, "dateadd datediff") ||
+                                     (name == "date_part" && !has_column(scope, word)));
+    arguments.push_back(is_unit ? binder.build.text(word) : bind_expression(binder, node, scope));
+  }
+  return arguments;
+}
+
+ExpressionId schema_name(Binder& binder) {
+  const std::optional<std::string> schema = binder.search_path().current_schema();
+  return schema ? binder.build.text(*schema) : binder.build.null({TypeId::text});
+}
+
+std::optional<ExpressionId> bind_session_function(Binder& binder, std::string_view name) {
+  Builder& build = binder.build;
+  if (name == "now" || name == "transaction_timestamp")
+    return current_time(binder, TypeId::timestamptz);
+  if (is_listed(name, "statement_timestamp clock_timestamp getdate")) {
+    const ExpressionId time = build.run_time_value(
+        statement_time_slot, binder.context.statement_time, {TypeId::timestamptz});
+    return name == "getdate" ? build.cast(time, {TypeId::timestamp, 0}) : time;
+  }
+  if (name == "version") return build.text("PostgreSQL 17 (Hotshard)");
+  if (name == "current_database") return build.text(fixed_user);
+  if (name == "current_schema") return schema_name(binder);
+  return std::nullopt;
+}
+
+ExpressionId bind_setseed(Binder& binder, ExpressionId argument) {
+  Builder& build = binder.build;
+  if (!build.is_literal(argument) || is_null(build[argument].value)) {
+    binder.unsupported("setseed of anything but a number or a parameter");
+  }
+  const Expression& literal = build[argument];
+  const std::string text = build.is_untyped(argument) ? std::get<std::string>(literal.value)
+                                                      : format_value(literal.value, literal.type);
+  const double seed = std::get<double>(build[build.parse(text, {TypeId::float8})].value);
+  if (!(seed >= -1 && seed <= 1)) {
+    binder.fail("22023", concat("setseed parameter ", text, " is out of allowed range [-1,1]"));
+  }
+  binder.statement.seed = seed;
+  return build.text("");
+}
+
+/// decode(value, search, result, …, default), in which NULL matches NULL.
+ExpressionId bind_decode(Builder& build, const ExpressionIds& arguments) {
+  const ExpressionId value = build.settle(arguments[0]);
+  ExpressionIds branches;
+  for (size_t i = 1; i + 1 < arguments.size(); i += 2) {
+    branches.push_back(build.compare(ExpressionKind::not_distinct, value, arguments[i]));
+    branches.push_back(arguments[i + 1]);
+  }
+  branches.push_back(arguments.size() % 2 == 0 ? arguments.back() : build.null());
+  return build.case_when(std::move(branches));
+}
+
+std::optional<ExpressionId> bind_rewritten(Binder& binder, std::string_view name,
+                                           const ExpressionIds& arguments) {
+  Builder& build = binder.build;
+  const size_t count = arguments.size();
+  if (count == 0) return bind_session_function(binder, name);
+  if (name == "nvl") return build.coalesce(arguments);
+  if (name == "nvl2" && count == 3) {
+    return build.case_when({build.is_null(arguments[0]), arguments[2], arguments[1]});
+  }
+  if (name == "decode" && count >= 3) return bind_decode(build, arguments);
+  if (name == "num_nulls" || name == "num_nonnulls") {
+    ExpressionId total = build.integer(0);
+    for (const ExpressionId value : arguments) {
+      const ExpressionId counts =
+          name == "num_nulls" ? build.is_null(value) : build.is_not_null(value);
+      total = build.call("+", {total, build.convert(counts, TypeId::int4)});
+    }
+    return total;
+  }
+  if (count != 1) return std::nullopt;
+  if (name == "setseed") return bind_setseed(binder, arguments[0]);
+  if (name == "pg_typeof") return build.text(plain_type_name(build.type_id(arguments[0])));
+  if (name == "age") {
+    const TypeId type =
+        build.type_id(arguments[0]) == TypeId::timestamp ? TypeId::timestamp : TypeId::timestamptz;
+    return build.call(name,
+                      {build.convert(current_time(binder, TypeId::date), type), arguments[0]});
+  }
+  if (const auto type = type_of_cast_function(name)) return build.cast(arguments[0], {*type});
+  return std::nullopt;
+}
+
+void refuse_aggregate_syntax(Binder& binder, const FuncCall& syntax, std::string_view name) {
+  const std::string_view part = syntax.agg_star                ? "*"
+                                : syntax.agg_distinct          ? "DISTINCT"
+                                : syntax.agg_within_group      ? "WITHIN GROUP"
+                                : syntax.agg_order != nullptr  ? "ORDER BY"
+                                : syntax.agg_filter != nullptr ? "FILTER"
+                                : syntax.over != nullptr       ? "OVER"
+                                                               : "";
+  if (part.empty()) return;
+  if (find_functions(name).empty() && !is_listed(name, rewritten_names)) {
+    fail_unknown_function(binder, name, {});
+  }
+  binder.fail("42809", concat(part, " specified, but ", name, " is not an aggregate function"));
+}
+
+}  // namespace
+
+std::string_view function_name(const FuncCall& syntax) {
+  const std::vector<std::string> parts = names_of(syntax.funcname);
+  const std::string_view name = last_name(syntax.funcname);
+  if ((parts.size() > 1 && parts[0] != "pg_catalog") || name.starts_with('$')) {
+    fail("42883", concat("function ", join(parts, "."), " does not exist"), syntax.location);
+  }
+  return name;
+}
+
+ExpressionId current_time(Binder& binder, TypeId type) {
+  Builder& build = binder.build;
+  return build.convert(build.run_time_value(transaction_time_slot, binder.context.transaction_time,
+                                            {TypeId::timestamptz}),
+                       type);
+}
+
+ExpressionId greatest_or_least(Builder& build, ExpressionIds values, bool is_greatest) {
+  const Type type = build.unify(values, is_greatest ? "GREATEST" : "LEAST");
+  ExpressionId best = values[0];
+  for (size_t i = 1; i < values.size(); ++i) {
+    const ExpressionId beats = build.compare(
+        is_greatest ? ExpressionKind::greater : ExpressionKind::less, values[i], best);
+    best = build.node(ExpressionKind::case_when, type,
+                      {build.any_of({build.is_null(best), beats}), values[i], best});
+  }
+  return best;
+}
+
+ExpressionId bind_value_function(Binder& binder, const SQLValueFunction& syntax) {
+  const auto time = [&](TypeId type) {
+    constexpr int32_t finest = 6;
+    return binder.build.cast(current_time(binder, type), {type, std::min(syntax.typmod, finest)});
+  };
+  switch (syntax.op) {
+    case SVFOP_CURRENT_DATE: return time(TypeId::date);
+    case SVFOP_CURRENT_TIMESTAMP:
+    case SVFOP_CURRENT_TIMESTAMP_N: return time(TypeId::timestamptz);
+    case SVFOP_CURRENT_TIME:
+    case SVFOP_CURRENT_TIME_N:
+    case SVFOP_LOCALTIME:
+    case SVFOP_LOCALTIME_N: return time(TypeId::time);
+    case SVFOP_LOCALTIMESTAMP:
+    case SVFOP_LOCALTIMESTAMP_N: return time(TypeId::timestamp);
+    case SVFOP_CURRENT_SCHEMA: return schema_name(binder);
+    default: return binder.build.text(fixed_user);
+  }
+}
+
+ExpressionId bind_function(Binder& binder, const FuncCall& syntax, const Scope& scope) {
+  const std::string_view name = function_name(syntax);
+  if (syntax.func_variadic) binder.unsupported("VARIADIC");
+  const bool is_window_function = is_listed(name, window_function_names);
+  if (is_window_function || is_listed(name, aggregate_names)) {
+    if (syntax.over != nullptr) return bind_window_call(binder, syntax, scope);
+    if (!is_window_function) return bind_aggregate(binder, syntax, scope);
+    if (syntax.agg_within_group)
+      binder.unsupported(concat(name, " as a hypothetical-set aggregate"));
+    binder.fail("42809", concat("window function ", name, " requires an OVER clause"));
+  }
+  const bool is_defined = !find_functions(name).empty();
+  if (!is_defined && is_missing(name)) binder.unsupported(concat("the function ", name));
+  refuse_aggregate_syntax(binder, syntax, name);
+  if (name == "generate_series") return bind_select_series(binder, syntax, scope);
+  ExpressionIds arguments = bind_arguments(binder, name, syntax.args, scope);
+  if (const auto rewritten = bind_rewritten(binder, name, arguments)) return *rewritten;
+  if (is_defined) return binder.build.call(name, std::move(arguments));
+  if (const SystemView* view = find_system_view("", name); view && !view->parameters.empty()) {
+    throw SqlError{"0A000", concat(name, " outside FROM is not supported"), "",
+                   concat("Write SELECT * FROM ", name, "(...)."), syntax.location};
+  }
+  fail_unknown_function(binder, name, arguments);
+}
+
+}  // namespace hotshard::sql

@@ -1,0 +1,202 @@
+#include "sql/names.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/error.h"
+#include "catalog/system_views.h"
+#include "sql/parse_tree.h"
+#include "sql/tokens.h"
+
+extern "C" {
+#include <common/keywords.h>
+}
+
+namespace hotshard::sql {
+namespace {
+
+/// Insertions, deletions, replacements and swaps of neighbours.
+size_t edit_distance(std::string_view a, std::string_view b) {
+  const size_t width = b.size() + 1;
+  std::vector<size_t> cells((a.size() + 1) * width);
+  const auto at = [&](size_t i, size_t j) -> size_t& { return cells[i * width + j]; };
+  for (size_t i = 0; i <= a.size(); ++i) {
+    for (size_t j = 0; j <= b.size(); ++j) {
+      if (i == 0 || j == 0) {
+        at(i, j) = i + j;
+        continue;
+      }
+      at(i, j) = std::min(
+          {at(i - 1, j) + 1, at(i, j - 1) + 1, at(i - 1, j - 1) + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        at(i, j) = std::min(at(i, j), at(i - 2, j - 2) + 1);
+      }
+    }
+  }
+  return cells.back();
+}
+
+std::string enclose(std::string_view text, char quote) {
+  std::string result(1, quote);
+  for (const char c : text) result.append(c == quote ? 2 : 1, c);
+  return result + quote;
+}
+
+}  // namespace
+
+void Suggestion::consider(std::string_view candidate, std::string_view shown) {
+  constexpr size_t farthest = 3;
+  if (std::max(candidate.size(), name_.size()) - std::min(candidate.size(), name_.size()) >
+      farthest) {
+    return;
+  }
+  const size_t distance = edit_distance(to_lower(name_), to_lower(candidate));
+  if (distance <= std::min(farthest, name_.size() / 2) && distance < best_distance_) {
+    best_distance_ = distance;
+    best_ = shown.empty() ? candidate : shown;
+  }
+}
+
+void Suggestion::consider_words(std::string_view list) {
+  for (const std::string_view word : split_words(list)) consider(word);
+}
+
+std::string Suggestion::hint() const {
+  return best_.empty() ? "" : concat("Did you mean ", quoted(best_), "?");
+}
+
+void Suggestion::fail(std::string_view code, std::string message, int32_t position) const {
+  throw SqlError{std::string(code), std::move(message), "", hint(), position};
+}
+
+std::string quoted(std::string_view name) { return concat('"', name, '"'); }
+
+std::string quote_identifier(std::string_view name) {
+  const std::string text(name);
+  const int keyword = ScanKeywordLookup(text.c_str(), &ScanKeywords);
+  const bool is_plain =
+      !name.empty() && (name[0] < '0' || name[0] > '9') &&
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string_view::npos &&
+      (keyword < 0 || ScanKeywordCategories[keyword] == UNRESERVED_KEYWORD);
+  return is_plain ? text : enclose(name, '"');
+}
+
+std::string quote_literal(std::string_view text) { return enclose(text, '\''); }
+
+std::string dotted(const QualifiedName& name) {
+  return name.schema.empty() ? name.name : concat(name.schema, '.', name.name);
+}
+
+QualifiedName parse_qualified_name(std::string_view text) {
+  const Tokens tokens(text);
+  const size_t count = tokens.size();
+  if (!tokens[0].is_name() || tokens.skip_name(0) != count) {
+    fail("42602", concat("invalid name syntax: ", quoted(text)));
+  }
+  return {count > 1 ? tokens[count - 3].value() : "", tokens[count - 1].value()};
+}
+
+bool is_system_schema(std::string_view schema) {
+  return is_listed(schema, "sys pg_catalog information_schema");
+}
+
+std::optional<QualifiedName> SearchPath::find(const QualifiedName& written) const {
+  QualifiedName name = written;
+  if (written.schema.empty() || written.schema == "pg_temp")
+    name.schema = context_.temporary_schema;
+  // Other sessions' temporary tables are out of reach.
+  if (name.schema.starts_with("pg_temp") && name.schema != context_.temporary_schema) return {};
+  if (exists(name)) return name;
+  if (!written.schema.empty()) return std::nullopt;
+  for (const std::string& schema : context_.settings.search_path) {
+    name.schema = schema;
+    if (catalog_.schemas.contains(schema) && exists(name)) return name;
+  }
+  return std::nullopt;
+}
+
+std::shared_ptr<const Table> SearchPath::table(const QualifiedName& written,
+                                               int32_t position) const {
+  const std::optional<QualifiedName> name = find(written);
+  if (!name && find_system_view(written.schema, written.name) == nullptr) {
+    fail_missing(written, position);
+  }
+  if (!name || !catalog_.tables.contains(*name)) {
+    fail("42809", concat(quoted(written.name), " is not a table"), position);
+  }
+  return catalog_.tables.at(*name);
+}
+
+std::optional<std::string> SearchPath::current_schema() const {
+  for (const std::string& schema : context_.settings.search_path) {
+    if (catalog_.schemas.contains(schema)) return schema;
+  }
+  return std::nullopt;
+}
+
+void SearchPath::require_schema(const std::string& schema, int32_t position) const {
+  if (catalog_.schemas.contains(schema)) return;
+  if (is_system_schema(schema)) {
+    fail("42501", concat("permission denied for schema ", schema), position);
+  }
+  Suggestion suggestion(schema);
+  for (const std::string& known : catalog_.schemas) suggestion.consider(known);
+  const std::string hint = suggestion.hint();
+  throw SqlError{
+      "3F000", concat("schema ", quoted(schema), " does not exist"), "",
+      hint.empty() ? concat("Run CREATE SCHEMA ", quote_identifier(schema), " first.") : hint,
+      position};
+}
+
+QualifiedName SearchPath::name_for_new(const QualifiedName& written, bool is_temporary,
+                                       int32_t position) const {
+  if (written.schema == "pg_temp" || (is_temporary && written.schema.empty())) {
+    return {std::string(context_.temporary_schema), written.name};
+  }
+  if (is_temporary) {
+    fail("42P16", "cannot create temporary relation in non-temporary schema", position);
+  }
+  if (!written.schema.empty()) {
+    require_schema(written.schema, position);
+    return written;
+  }
+  const std::optional<std::string> schema = current_schema();
+  if (!schema) fail("3F000", "no schema has been selected to create in", position);
+  return {*schema, written.name};
+}
+
+void SearchPath::fail_missing(const QualifiedName& written, int32_t position,
+                              std::optional<Suggestion> others) const {
+  Suggestion suggestion = others.value_or(Suggestion(written.name));
+  const auto consider = [&](const QualifiedName& name) {
+    if (find(name)) {
+      suggestion.consider(name.name, find({"", name.name}) == name ? name.name : dotted(name));
+    }
+  };
+  for (const auto& [name, table] : catalog_.tables) consider(name);
+  for (const auto& [name, view] : catalog_.views) consider(name);
+  for (const SystemView& view : system_views()) {
+    suggestion.consider(view.name, concat(view.schema, '.', view.name));
+  }
+  suggestion.fail("42P01", concat("relation ", quoted(dotted(written)), " does not exist"),
+                  position);
+}
+
+std::optional<uint32_t> find_column(const Table& table, std::string_view name) {
+  for (uint32_t i = 0; i < table.columns.size(); ++i) {
+    if (table.columns[i].name == name) return i;
+  }
+  return std::nullopt;
+}
+
+uint32_t column_index(const Table& table, std::string_view name, int32_t position) {
+  if (const auto index = find_column(table, name)) return *index;
+  Suggestion suggestion(name);
+  for (const Column& column : table.columns) suggestion.consider(column.name);
+  suggestion.fail(
+      "42703",
+      concat("column ", quoted(name), " of relation ", quoted(table.name.name), " does not exist"),
+      position);
+}
+
+}  // namespace hotshard::sql

@@ -1,0 +1,150 @@
+#include "sql/statement.h"
+
+#include "sql/commands.h"
+#include "sql/definitions.h"
+#include "sql/tokens.h"
+#include "sql/writes.h"
+
+namespace hotshard {
+namespace sql {
+namespace {
+
+/// From the first words: "CREATE TABLE", "CREATE MATERIALIZED VIEW", "MERGE".
+std::string command_tag(std::string_view text) {
+  constexpr size_t words_needed = 8;
+  const Tokens tokens(text, words_needed);
+  std::string tag = to_upper(tokens[0].text);
+  if (!tokens[0].is_any("create alter drop refresh")) return tag;
+  size_t at = 1;
+  while (tokens[at].is_any("or replace global local temp temporary unlogged unique recursive"))
+    ++at;
+  tag += concat(' ', to_upper(tokens[at].text));
+  if (tokens[at].is_any("materialized foreign external event"))
+    tag += concat(' ', to_upper(tokens[at + 1].text));
+  return tag;
+}
+
+/// False for a statement of another kind.
+bool bind_definition(const Node* node, const BindContext& context, const Dialect& dialect,
+                     Statement& statement) {
+  Definer definer(context, dialect, statement);
+  switch (tag_of(node)) {
+    case T_CreateStmt: create_table(definer, as<CreateStmt>(node)); break;
+    case T_CreateTableAsStmt: {
+      const auto& syntax = as<CreateTableAsStmt>(node);
+      if (syntax.objtype != OBJECT_TABLE) return false;
+      create_table_as(definer, *syntax.into, syntax.query, syntax.if_not_exists);
+      break;
+    }
+    case T_IndexStmt: create_index(definer, as<IndexStmt>(node)); break;
+    case T_ViewStmt: create_view(definer, as<ViewStmt>(node)); break;
+    case T_CreateSchemaStmt: create_schema(definer, as<CreateSchemaStmt>(node)); break;
+    case T_CreateEnumStmt:
+    case T_CompositeTypeStmt:
+    case T_CreateDomainStmt: create_type(definer, node); break;
+    case T_AlterTableStmt: alter_table(definer, as<AlterTableStmt>(node)); break;
+    case T_RenameStmt: rename_object(definer, as<RenameStmt>(node)); break;
+    case T_AlterObjectSchemaStmt: move_to_schema(definer, as<AlterObjectSchemaStmt>(node)); break;
+    case T_DropStmt: drop_objects(definer, as<DropStmt>(node)); break;
+    case T_TruncateStmt:
+      statement.tag = "TRUNCATE TABLE";
+      truncate_tables(definer, as<TruncateStmt>(node));
+      break;
+    default: return false;
+  }
+  for (const std::string& clause : dialect.ignored) definer.note_no_effect(clause);
+  return true;
+}
+
+void bind_top_select(Binder& binder, const SelectStmt& syntax, const Dialect& dialect) {
+  if (const FuncCall* call = command_call(syntax))
+    return bind_call(*call, binder.context, binder.statement);
+  if (syntax.intoClause != nullptr) {
+    SelectStmt query = syntax;
+    query.intoClause = nullptr;
+    Definer definer(binder.context, dialect, binder.statement);
+    return create_table_as(definer, *syntax.intoClause, node_of(&query), false);
+  }
+  binder.finish(bind_query(binder, node_of(&syntax), nullptr));
+}
+
+void bind_node(const Node* node, const BindContext& context, const Dialect& dialect,
+               Statement& statement) {
+  Binder binder(context, context.catalog, statement);
+  switch (tag_of(node)) {
+    case T_SelectStmt:
+      statement.tag = "SELECT";
+      return bind_top_select(binder, as<SelectStmt>(node), dialect);
+    case T_InsertStmt: statement.tag = "INSERT"; return bind_insert(binder, as<InsertStmt>(node));
+    case T_UpdateStmt: statement.tag = "UPDATE"; return bind_update(binder, as<UpdateStmt>(node));
+    case T_DeleteStmt: statement.tag = "DELETE"; return bind_delete(binder, as<DeleteStmt>(node));
+    case T_CopyStmt: return bind_copy(binder, as<CopyStmt>(node));
+    case T_VacuumStmt: return bind_analyze(binder, as<VacuumStmt>(node));
+    case T_TransactionStmt: return bind_transaction(as<TransactionStmt>(node), statement);
+    case T_VariableSetStmt: return bind_set(as<VariableSetStmt>(node), statement);
+    case T_VariableShowStmt:
+      statement.command = ShowCommand{to_lower(as<VariableShowStmt>(node).name)};
+      return;
+    case T_CallStmt: return bind_call(*as<CallStmt>(node).funccall, context, statement);
+    case T_MergeStmt: unsupported("MERGE", 0);
+    case T_ExplainStmt:
+      statement.explain = explain_options(as<ExplainStmt>(node));
+      bind_node(as<ExplainStmt>(node).query, context, dialect, statement);
+      if (statement.plan == nullptr) unsupported("EXPLAIN of a statement that runs no query");
+      statement.tag = "EXPLAIN";
+      return;
+    default:
+      if (!bind_definition(node, context, dialect, statement)) unsupported(statement.tag, 0);
+  }
+}
+
+}  // namespace
+}  // namespace sql
+
+Statement bind_statement(std::string_view sql, const BindContext& context) {
+  Statement statement{.tag = sql::command_tag(sql)};
+  if (const std::optional<std::string> ignored = sql::ignored_statement(sql)) {
+    statement.notices.push_back(*ignored + " has no effect here");
+    return statement;
+  }
+  // These have clauses of their own in each warehouse, which would read as syntax errors.
+  if (statement.tag.contains("EXTERNAL") || statement.tag.contains("MATERIALIZED") ||
+      statement.tag == "UNLOAD") {
+    unsupported(statement.tag, 0);
+  }
+  const sql::Dialect dialect = sql::read_dialect(sql);
+  const sql::ParseTree tree(dialect.text);
+  sql::bind_node(tree.root(), context, dialect, statement);
+  return statement;
+}
+
+Statement bind_staged_insert(std::shared_ptr<const Table> loaded, const QualifiedName& target,
+                             const BindContext& context) {
+  Statement statement{.tag = "COPY"};
+  sql::Binder binder(context, context.catalog, statement);
+  const std::shared_ptr<const Table> table = binder.search_path().table(target, -1);
+  sql::BoundQuery scan = sql::scan_table(binder, loaded, "file");
+  sql::RowValues values(table->columns.size());
+  for (size_t i = 0; i < loaded->columns.size(); ++i) {
+    values[sql::column_index(*table, loaded->columns[i].name)] = scan.columns[i].expression;
+  }
+  sql::write_rows(binder, std::move(scan.rows), table, std::move(values));
+  statement.cacheable = false;
+  return statement;
+}
+
+std::unique_ptr<Plan> plan_rewrite(std::shared_ptr<const Table> from,
+                                   std::shared_ptr<const Table> to) {
+  const Catalog catalog;
+  const Settings settings;
+  const BindContext context{catalog, settings};
+  Statement statement;
+  sql::Binder binder(context, catalog, statement);
+  sql::BoundQuery scan = sql::scan_table(binder, from, from->name.name);
+  sql::RowValues values;
+  for (size_t i = 0; i < to->columns.size(); ++i) values.emplace_back(scan.columns[i].expression);
+  sql::write_rows(binder, std::move(scan.rows), std::move(to), std::move(values));
+  return std::move(statement.plan);
+}
+
+}  // namespace hotshard

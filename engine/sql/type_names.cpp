@@ -1,0 +1,159 @@
+#include "sql/type_names.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/error.h"
+#include "sql/names.h"
+#include "sql/tokens.h"
+
+namespace hotshard::sql {
+namespace {
+
+struct Spellings {
+  TypeId type;
+  std::string_view names;
+};
+
+// The first is PostgreSQL's internal name, into which its grammar turns the standard ones.
+constexpr std::array<Spellings, 16> spellings{{
+    {TypeId::boolean, "bool boolean"},
+    {TypeId::int2, "int2 smallint smallserial serial2"},
+    {TypeId::int4, "int4 integer int serial serial4"},
+    {TypeId::int8, "int8 bigint bigserial serial8 oid"},
+    {TypeId::numeric, "numeric decimal"},
+    {TypeId::float4, "float4 real"},
+    {TypeId::float8, "float8 float double"},
+    {TypeId::date, "date"},
+    {TypeId::time, "time"},
+    {TypeId::timestamp, "timestamp datetime"},
+    {TypeId::timestamptz, "timestamptz"},
+    {TypeId::interval, "interval"},
+    {TypeId::text, "text name"},
+    {TypeId::varchar, "varchar nvarchar"},
+    {TypeId::bpchar, "bpchar char"},
+    {TypeId::uuid, "uuid"},
+}};
+
+constexpr std::string_view opaque_types =
+    "json jsonb jsonpath xml bytea money bit varbit timetz inet cidr macaddr macaddr8 tsvector "
+    "tsquery point line lseg box path polygon circle int4range int8range numrange tsrange "
+    "tstzrange daterange int4multirange int8multirange nummultirange tsmultirange tstzmultirange "
+    "datemultirange pg_lsn xid xid8 tid regclass regtype regproc hstore citext ltree vector "
+    "geometry geography super varbyte varbinary hllsketch hll roaringbitmap roaringbitmap64 ipv4 "
+    "ipv6 complex";
+
+constexpr int32_t max_string_length = 10485760;
+constexpr int32_t max_declared_precision = 1000;
+constexpr int32_t max_second_digits = 6;
+
+std::vector<int32_t> modifiers_of(const TypeName& name) {
+  std::vector<int32_t> modifiers;
+  for (const Node* node : Items(name.typmods)) {
+    if (tag_of(node) != T_A_Const || as<A_Const>(node).val.node.type != T_Integer) {
+      fail("42601", "type modifiers must be simple integer constants", name.location);
+    }
+    modifiers.push_back(as<A_Const>(node).val.ival.ival);
+  }
+  return modifiers;
+}
+
+/// The grammar gives the fields as a mask with PostgreSQL's bit for each.
+IntervalField last_interval_field(int32_t mask) {
+  constexpr int32_t all_fields = 0x7FFF;
+  constexpr std::array<std::pair<uint32_t, IntervalField>, 6> bits{{{12, IntervalField::second},
+                                                                    {11, IntervalField::minute},
+                                                                    {10, IntervalField::hour},
+                                                                    {3, IntervalField::day},
+                                                                    {1, IntervalField::month},
+                                                                    {2, IntervalField::year}}};
+  for (const auto& [bit, field] : bits) {
+    if (mask != all_fields && (static_cast<uint32_t>(mask) >> bit & 1U) != 0) return field;
+  }
+  return IntervalField::unspecified;
+}
+
+void apply_modifiers(DeclaredType& declared, const TypeName& name) {
+  const std::vector<int32_t> modifiers = modifiers_of(name);
+  if (modifiers.empty()) return;
+  Type& type = declared.type;
+  const auto check = [&](std::string_view what, int32_t value, int32_t least, int32_t most) {
+    if (value < least || value > most) {
+      fail("22023",
+           concat(what, " ", value, " for type ", type_name({type.id}), " must be between ", least,
+                  " and ", most),
+           name.location);
+    }
+    return value;
+  };
+  if (type.id == TypeId::numeric && modifiers.size() <= 2) {
+    const int32_t most = max_declared_precision;
+    type.length = check("precision", modifiers[0], 1, most);
+    type.scale = modifiers.size() == 2 ? check("scale", modifiers[1], -most, most) : 0;
+  } else if (is_string(type.id) && type.id != TypeId::text && modifiers.size() == 1) {
+    type.length = check("length", modifiers[0], 1, max_string_length);
+  } else if (type.id >= TypeId::time && type.id <= TypeId::timestamptz && modifiers.size() == 1) {
+    type.length = std::min(check("precision", modifiers[0], 0, INT32_MAX), max_second_digits);
+  } else if (type.id == TypeId::interval) {
+    declared.last_field = last_interval_field(modifiers[0]);
+    if (modifiers.size() == 2 && modifiers[1] < max_second_digits) {
+      declared.opaque = concat("interval(", modifiers[1], ")");
+      type = {TypeId::text};
+    }
+  } else {
+    fail("42601", concat("type modifier is not allowed for type ", quoted(type_name({type.id}))),
+         name.location);
+  }
+}
+
+std::string spelling_of(const TypeName& name) {
+  std::vector<std::string> parts = names_of(name.names);
+  if (parts[0] == "pg_catalog" && parts.size() > 1) parts.erase(parts.begin());
+  for (std::string& part : parts) {
+    if (part != to_lower(part) || part.contains(' ')) part = quote_identifier(part);
+  }
+  std::string text = join(parts, ".");
+  std::vector<std::string> modifiers;
+  for (const Node* node : Items(name.typmods)) {
+    modifiers.push_back(tag_of(node) == T_ColumnRef ? column_name_of(node) : literal_text(node));
+  }
+  if (!modifiers.empty()) text += concat('(', join(modifiers, ","), ')');
+  return name.arrayBounds != nullptr ? text + "[]" : text;
+}
+
+}  // namespace
+
+DeclaredType read_type(const TypeName& name, const Catalog& catalog) {
+  if (name.setof || name.pct_type) unsupported("SETOF or %TYPE", name.location);
+  const std::string last(last_name(name.names));
+  const auto opaque = [&] { return DeclaredType{{TypeId::text}, spelling_of(name)}; };
+  if (name.arrayBounds != nullptr) return opaque();
+  const bool is_builtin = length(name.names) == 1 || names_of(name.names)[0] == "pg_catalog";
+  for (const Spellings& entry : spellings) {
+    if (!is_builtin || !is_listed(last, entry.names)) continue;
+    DeclaredType declared{.type = {entry.type}, .is_serial = last.contains("serial")};
+    apply_modifiers(declared, name);
+    return declared;
+  }
+  if (const auto found = catalog.declared_types.find(last); found != catalog.declared_types.end()) {
+    return found->second.id == TypeId::unknown ? opaque() : DeclaredType{found->second};
+  }
+  // A dump gives the schema of every type that a user or an extension made.
+  if (length(name.names) > 1 || is_listed(last, opaque_types)) return opaque();
+  Suggestion suggestion(last);
+  for (const Spellings& entry : spellings) suggestion.consider_words(entry.names);
+  suggestion.consider_words(opaque_types);
+  const std::string hint = suggestion.hint();
+  throw SqlError{"42704", concat("type ", quoted(last), " does not exist"), "",
+                 hint.empty() ? "Run its CREATE TYPE first, or use text." : hint, name.location};
+}
+
+std::optional<TypeId> type_of_cast_function(std::string_view name) {
+  for (const Spellings& entry : spellings) {
+    if (entry.names.substr(0, entry.names.find(' ')) == name) return entry.type;
+  }
+  return std::nullopt;
+}
+
+}  // namespace hotshard::sql
