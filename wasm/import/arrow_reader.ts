@@ -8,6 +8,7 @@ import {
   tableFromIPC,
 } from '@uwdata/flechette';
 import { decompressZstd } from 'hyparquet-compressors';
+import { decompress as decompressLz4 } from 'lz4js';
 import {
   dateText,
   decimalText,
@@ -25,9 +26,11 @@ type Description = Omit<TypedColumn, 'name'>;
 
 const DAY_MS = 86_400_000;
 
-setCompressionCodec(CompressionType.ZSTD, {
-  decode: (bytes) => decompressZstd(bytes),
-  encode: (bytes) => bytes,
+const encode = (bytes: Uint8Array) => bytes;
+setCompressionCodec(CompressionType.ZSTD, { decode: (bytes) => decompressZstd(bytes), encode });
+setCompressionCodec(CompressionType.LZ4_FRAME, {
+  decode: (bytes, size) => decompressLz4(bytes, size),
+  encode,
 });
 
 function converted({ convert }: Description, value: unknown): unknown {

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/error.h"
+#include "types/ascii.h"
 #include "types/utf8.h"
 
 namespace hotshard {
@@ -123,7 +124,7 @@ void append_json_string(std::string& out, std::string_view text) {
     if (byte == '\n' || byte == '\r' || byte == '\t') {
       out += concat('\\', escape_letters[escaped_bytes.find(byte)]);
     } else if (byte >= 0 && byte < ' ') {
-      out += concat("\\u00", byte / 16, "0123456789abcdef"[byte % 16]);
+      out += concat("\\u00", byte / 16, ascii::hex_digits[byte % 16]);
     } else {
       if (byte == '"' || byte == '\\') out += '\\';
       out += byte;
@@ -152,9 +153,7 @@ std::string_view trimmed(std::string_view text) {
 
 std::string lowered(std::string_view text) {
   std::string result(text);
-  for (char& byte : result) {
-    if (byte >= 'A' && byte <= 'Z') byte += 'a' - 'A';
-  }
+  for (char& byte : result) byte = ascii::to_lower(byte);
   return result;
 }
 

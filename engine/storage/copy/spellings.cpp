@@ -4,12 +4,13 @@
 #include <array>
 
 #include "storage/copy/escapes.h"
+#include "types/ascii.h"
 
 namespace hotshard {
 namespace {
 
-bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
-bool is_letter(char byte) { return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z'; }
+using ascii::is_letter;
+using ascii::value_of;
 
 struct Cursor {
   bool take(std::string_view prefix) {
@@ -17,29 +18,12 @@ struct Cursor {
     rest.remove_prefix(prefix.size());
     return true;
   }
-  std::string_view take_while(bool (*test)(char)) {
-    size_t size = 0;
-    while (size < rest.size() && test(rest[size])) ++size;
-    const std::string_view taken = rest.substr(0, size);
-    rest.remove_prefix(size);
-    return taken;
-  }
-  std::string_view digits() { return take_while(is_digit); }
+  std::string_view take_while(bool (*test)(char32_t)) { return ascii::take_while(rest, test); }
+  std::string_view digits() { return take_while(ascii::is_digit); }
   bool take_space() { return take(" ") || take("\u00A0") || take("\u202F"); }
 
   std::string_view rest;
 };
-
-int number_of(std::string_view digits) {
-  int value = 0;
-  for (const char digit : digits.substr(0, 9)) value = (value * 10) + (digit - '0');
-  return value;
-}
-
-void append_padded(std::string& out, int value, int width) {
-  for (int unit = width == 4 ? 1000 : 10; unit > 0; unit /= 10)
-    out += static_cast<char>('0' + (value / unit % 10));
-}
 
 /// Groups have three digits. All but the last may have two, as in India.
 bool append_groups(Cursor& text, bool decimal_comma, std::string& out, NumberShape& shape) {
@@ -89,7 +73,9 @@ struct DateParts {
   char separator = 0;
 };
 
-bool is_date_separator(char byte) { return std::string_view("-/., ").contains(byte); }
+bool is_date_separator(char32_t byte) {
+  return byte < 0x80 && std::string_view("-/., ").contains(byte);
+}
 
 std::optional<DateParts> read_date_parts(Cursor& text) {
   if (Cursor after = text;
@@ -130,7 +116,7 @@ bool append_time(Cursor& text, std::string& out) {
   const std::string_view minutes = text.digits();
   const std::string_view seconds = text.take(":") ? text.digits() : "00";
   const std::string_view fraction = text.take(".") || text.take(",") ? text.digits() : "0";
-  int hour = number_of(hours);
+  int hour = value_of(hours);
   Cursor after = text;
   after.take_space();
   const std::string half = lowered(after.take_while(is_letter));
@@ -143,7 +129,7 @@ bool append_time(Cursor& text, std::string& out) {
       fraction.empty()) {
     return false;
   }
-  append_padded(out, hour, 2);
+  ascii::append_digits(out, hour, 2);
   out.append(":").append(minutes).append(":").append(seconds).append(".").append(fraction);
   return true;
 }
@@ -224,21 +210,21 @@ std::optional<DateShape> respell_date(std::string_view spelled, DateOrder order,
     const bool dotted = parts->separator == '.';
     if (dotted && year_digits.size() == 2 && digits[0].size() + digits[1].size() < 4)
       return std::nullopt;
-    shape.needs_order = !dotted && number_of(digits[0]) != number_of(digits[1]);
+    shape.needs_order = !dotted && value_of(digits[0]) != value_of(digits[1]);
     if (dotted || order == DateOrder::day_first) std::swap(day_digits, month_digits);
   }
   shape.short_year = year_digits.size() == 2;
-  int year = number_of(year_digits);
+  int year = value_of(year_digits);
   if (shape.short_year) year += year < 70 ? 2000 : 1900;
-  const int month = parts->named_month != 0 ? parts->named_month : number_of(month_digits);
-  const int day = number_of(day_digits);
+  const int month = parts->named_month != 0 ? parts->named_month : value_of(month_digits);
+  const int day = value_of(day_digits);
   if ((year_digits.size() != 4 && !shape.short_year) || !is_real_date(year, month, day))
     return std::nullopt;
 
   out.clear();
-  append_padded(out, year, 4);
-  append_padded(out += '-', month, 2);
-  append_padded(out += '-', day, 2);
+  ascii::append_digits(out, year, 4);
+  ascii::append_digits(out += '-', month, 2);
+  ascii::append_digits(out += '-', day, 2);
   if (text.rest.empty()) return shape;
   shape.has_time = true;
   if (!(text.take("T") || text.take(", ") || text.take_space()) || !append_time(text, out += ' '))
