@@ -20,7 +20,7 @@ Binder::Binder(const BindContext& bind_context, const Catalog& bound_catalog, St
       statement(result),
       owned_plan(std::make_unique<Plan>()),
       plan(*owned_plan),
-      build(plan.expressions, bind_context.parameters) {}
+      build(plan.expressions, bind_context) {}
 
 Rows Binder::leaf(Details details) { return combine(std::move(details), {}); }
 

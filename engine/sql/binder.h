@@ -149,8 +149,7 @@ bool has_column(const Scope& scope, std::string_view name);
 // functions.cpp
 ExpressionId bind_function(Binder& binder, const FuncCall& syntax, const Scope& scope);
 ExpressionId bind_value_function(Binder& binder, const SQLValueFunction& syntax);
-/// The start of the transaction, as a value of that type.
-ExpressionId current_time(Binder& binder, TypeId type);
+
 ExpressionId greatest_or_least(Builder& build, ExpressionIds values, bool is_greatest);
 /// The name without `pg_catalog`.
 std::string_view function_name(const FuncCall& syntax);

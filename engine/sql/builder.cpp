@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "types/ascii.h"
 #include "types/numeric.h"
 
 namespace hotshard::sql {
@@ -114,6 +115,25 @@ ExpressionId Builder::run_time_value(uint32_t slot, Value value, Type type) {
                               .position = position});
 }
 
+ExpressionId Builder::current_time(TypeId type) {
+  return convert(run_time_value(transaction_time_slot, transaction_time_, {TypeId::timestamptz}),
+                 type);
+}
+
+std::optional<ExpressionId> Builder::relative_time(ExpressionId id, Type type) {
+  const auto* text = std::get_if<std::string>(&expressions_[id].value);
+  if (text == nullptr || category_of(type.id) != TypeCategory::date_time ||
+      !(is_untyped(id) || is_string(type_id(id))))
+    return std::nullopt;
+  const auto is = [word = ascii::trim(*text)](std::string_view name) {
+    return ascii::equal_ignoring_case(word, name);
+  };
+  if (is("now")) return cast(current_time(type.id), type);
+  const int days = is("tomorrow") ? 1 : is("yesterday") ? -1 : 0;
+  if (type.id == TypeId::time || (days == 0 && !is("today"))) return std::nullopt;
+  return cast(call("+", {current_time(TypeId::date), integer(days)}), type);
+}
+
 TypeId Builder::suggested_type(ExpressionId id) const {
   const Expression& node = expressions_[id];
   return node.kind == ExpressionKind::parameter ? parameters_[node.index].type : TypeId::unknown;
@@ -151,6 +171,9 @@ std::optional<ExpressionId> Builder::try_cast(ExpressionId id, Type type, CastCo
   const TypeId from = source.type.id;
   const bool is_explicit = context == CastContext::explicit_only;
   if (source.type == type) return id;
+  if (from == TypeId::unknown || is_explicit) {
+    if (const auto time = relative_time(id, type)) return time;
+  }
   if (from == TypeId::unknown) return type_literal(id, type, is_explicit);
   if (from != type.id && cast_context(from, type.id) > context) return std::nullopt;
   if (source.kind == ExpressionKind::constant) {

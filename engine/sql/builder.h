@@ -32,8 +32,10 @@ enum class TypmodRule : uint8_t { drop, widest };
 
 class Builder {
  public:
-  Builder(Expressions& expressions, std::span<const Parameter> parameters)
-      : expressions_(expressions), parameters_(parameters) {}
+  Builder(Expressions& expressions, const BindContext& context)
+      : expressions_(expressions),
+        parameters_(context.parameters),
+        transaction_time_(context.transaction_time) {}
 
   /// The byte offset that new nodes and errors get.
   int32_t position = -1;
@@ -59,6 +61,9 @@ class Builder {
   ExpressionId parameter(int32_t number);
   /// A value that differs from run to run, such as the time. `slot` tells such values apart.
   ExpressionId run_time_value(uint32_t slot, Value value, Type type);
+
+  /// The start of the transaction, as a value of that type.
+  ExpressionId current_time(TypeId type);
 
   /// Gives a value that is still untyped the type that it has by default.
   ExpressionId settle(ExpressionId id);
@@ -99,6 +104,8 @@ class Builder {
 
  private:
   ExpressionId type_literal(ExpressionId id, Type type, bool is_explicit);
+  /// For the texts that stand for the time: 'now', 'today', 'tomorrow' and 'yesterday'.
+  std::optional<ExpressionId> relative_time(ExpressionId id, Type type);
   /// Where no value has a type, parameters take those that the client suggested.
   void apply_suggested_types(std::span<ExpressionId> values);
   [[nodiscard]] TypeId suggested_type(ExpressionId id) const;
@@ -108,6 +115,7 @@ class Builder {
 
   Expressions& expressions_;
   std::span<const Parameter> parameters_;
+  int64_t transaction_time_;
   /// One index for each slot and type.
   std::map<std::pair<uint32_t, std::string>, uint32_t> parameter_indexes_;
 };

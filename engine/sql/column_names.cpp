@@ -182,7 +182,7 @@ ExpressionId bind_column(Binder& binder, const ColumnRef& syntax, const Scope& s
     if (!alias->second) fail_ambiguous(binder, name.column);
     return use_alias(binder, *alias->second, *owner, scope);
   }
-  if (name.column == "sysdate") return current_time(binder, TypeId::timestamp);
+  if (name.column == "sysdate") return binder.build.current_time(TypeId::timestamp);
   fail_missing(binder, name, scope);
 }
 

@@ -90,7 +90,10 @@ CopyFromCommand bind_copy_from(Binder& binder, const CopyStmt& syntax) {
 }  // namespace
 
 void bind_setting(SetCommand command, Statement& statement) {
-  if (is_vendor_setting(command.name)) {
+  if (command.name == "standard_conforming_strings" && command.value == "off") {
+    statement.notices.emplace_back(
+        "standard_conforming_strings stays on: only E'' strings have escapes");
+  } else if (is_vendor_setting(command.name)) {
     statement.notices.push_back(concat("the setting ", command.name, " has no effect here"));
   } else if (command.name == "search_path" && command.value == "") {
     // A dump starts so, and the queries that follow it in the session should still find its tables.

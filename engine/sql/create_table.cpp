@@ -40,10 +40,10 @@ std::shared_ptr<const Table> finish_table(Definer& definer, Table table) {
 }
 
 /// The distribution is copied too, as in Greenplum and Redshift.
-void copy_columns(Definer& definer, Table& table, const TableLikeClause& like) {
-  const int32_t position = like.relation->location;
-  const auto source = definer.search_path().table(written_name(*like.relation), position);
-  const auto includes = [&](uint32_t option) { return (like.options & option) != 0; };
+void copy_columns(Definer& definer, Table& table, const RangeVar& from, uint32_t options) {
+  const int32_t position = from.location;
+  const auto source = definer.search_path().table(written_name(from), position);
+  const auto includes = [&](uint32_t option) { return (options & option) != 0; };
   const uint32_t first = table.columns.size();
   for (Column column : source->columns) {
     if (!includes(column.generated ? CREATE_TABLE_LIKE_GENERATED : CREATE_TABLE_LIKE_DEFAULTS)) {
@@ -65,22 +65,25 @@ void copy_columns(Definer& definer, Table& table, const TableLikeClause& like) {
 
 void create_table(Definer& definer, const CreateStmt& syntax) {
   const int32_t position = syntax.relation->location;
-  if (syntax.partbound != nullptr) {
-    const auto parent = definer.search_path().table(
-        written_name(*Items<RangeVar>(syntax.inhRelations)[0]), position);
-    definer.notice(concat("partition ", quoted(syntax.relation->relname), " is not created: ",
-                          quoted(parent->name.name), " holds all its rows itself"));
-    return;
-  }
-  if (syntax.inhRelations != nullptr) unsupported("INHERITS", position);
+  if (syntax.inhRelations != nullptr && syntax.partbound == nullptr)
+    unsupported("INHERITS", position);
   if (syntax.ofTypename != nullptr) unsupported("a typed table", position);
   std::optional<Table> table =
       start_table(definer, *syntax.relation, syntax.if_not_exists, syntax.oncommit);
   if (!table) return;
+  if (syntax.partbound != nullptr) {
+    copy_columns(definer, *table, *Items<RangeVar>(syntax.inhRelations)[0], CREATE_TABLE_LIKE_ALL);
+    table->primary_key.clear();
+    definer.notice("PARTITION OF has no effect here: the two tables stay separate");
+  }
   for (const Node* element : Items(syntax.tableElts)) {
-    if (tag_of(element) == T_ColumnDef) define_column(definer, *table, as<ColumnDef>(element));
-    if (tag_of(element) == T_TableLikeClause)
-      copy_columns(definer, *table, as<TableLikeClause>(element));
+    // Without a type, it only repeats the constraints of a partition's column.
+    if (tag_of(element) == T_ColumnDef && as<ColumnDef>(element).typeName != nullptr)
+      define_column(definer, *table, as<ColumnDef>(element));
+    if (tag_of(element) == T_TableLikeClause) {
+      const auto& like = as<TableLikeClause>(element);
+      copy_columns(definer, *table, *like.relation, like.options);
+    }
   }
   for (const Node* element : Items(syntax.tableElts)) {
     if (tag_of(element) == T_Constraint) add_constraint(definer, *table, as<Constraint>(element));

@@ -108,6 +108,11 @@ class DialectReader {
   /// Returns `at` when there is no such clause.
   size_t read_distribution(size_t at) {
     const Token& next = tokens_[at + 1];
+    if (tokens_.match(at, "distribute on") && tokens_[at + 2].is_any("random replicate")) {
+      distribute(at, {tokens_[at + 2].is("random") ? DistributionKind::random
+                                                   : DistributionKind::replicated});
+      return blank(at, at + 3);
+    }
     if (tokens_.match(at, "distributed by") || tokens_.match(at, "distribute on"))
       return read_key(at, at + 2);
     if (tokens_.match(at, "distkey (")) return read_key(at, at + 1);
@@ -287,11 +292,27 @@ class DialectReader {
     }
   }
 
+  /// An export's comment stands between the bracket and the first column.
+  void read_marker(size_t open) {
+    const std::string_view gap =
+        std::string_view(dialect_.text)
+            .substr(tokens_[open].end(), tokens_[open + 1].offset - tokens_[open].end());
+    const size_t start = gap.find(distribution_marker);
+    if (start == std::string_view::npos) return;
+    std::string_view clause = gap.substr(start + distribution_marker.size());
+    clause = clause.substr(0, clause.find("*/"));
+    Dialect inner{.text = std::string(clause)};
+    DialectReader(clause, inner).read_distribution(0);
+    marked_ = inner.distribution;
+    if (marked_) marked_->position = static_cast<int32_t>(tokens_[open].offset);
+  }
+
   void read_create(size_t at) {
     if (tokens_.match(at, "if not exists")) at += 3;
     at = tokens_.skip_name(at);
     if (tokens_[at].is("(")) {
       const size_t end = tokens_.skip(at);
+      read_marker(at);
       read_elements(at, end - 1);
       at = end;
     }
@@ -300,6 +321,9 @@ class DialectReader {
       at = end != at ? end : tokens_.skip(at);
     }
     read_after_query(at + 1);
+    if (marked_ &&
+        (!dialect_.distribution || dialect_.distribution->kind == DistributionKind::random))
+      dialect_.distribution = marked_;
     if (is_yugabyte_) dialect_.hashed_key = hashed_key_;
   }
 
@@ -364,6 +388,7 @@ class DialectReader {
   bool is_yugabyte_ = false;
   bool is_index_ = false;
   std::vector<std::string> hashed_key_;
+  std::optional<Distribution> marked_;
 };
 
 }  // namespace
@@ -386,35 +411,6 @@ Distribution parse_key_list(std::string_view text, int32_t position) {
     distribution.columns.push_back(tokens[at].value());
   }
   return distribution;
-}
-
-std::optional<std::string> ignored_statement(std::string_view sql) {
-  constexpr size_t words_needed = 8;
-  const Tokens head(sql, words_needed);
-  const Token& first = head[0];
-  if (first.is("\\")) return concat("the psql command \\", head[1].text);
-  if (first.is_any("grant revoke") || head.match(0, "comment on")) return to_upper(first.text);
-  if (first.is("do") && sql.contains("pg_settings") && sql.contains("'yb_")) return "DO";
-  if (first.is("select")) {
-    size_t call = head.match(1, "* from") ? 3 : 1;
-    if (head.match(call, "pg_catalog .")) call += 2;
-    const std::string name = head[call].value();
-    const bool is_dump_call =
-        name == "setval" || name.starts_with("binary_upgrade_") || name.starts_with("pg_restore_");
-    return is_dump_call && head[call + 1].is("(") ? std::optional(name) : std::nullopt;
-  }
-  if (!first.is_any("create alter drop")) return std::nullopt;
-  if (head[1].is_any("sequence extension role user group tablegroup")) {
-    return to_upper(concat(first.text, ' ', head[1].text));
-  }
-  if (head.match(0, "alter default privileges")) return "ALTER DEFAULT PRIVILEGES";
-  if (!first.is("alter")) return std::nullopt;
-  // A dump also gives owners to sequences and partitions, which are not created here.
-  const Tokens all(sql);
-  if (all.size() > 3 && all.match(all.size() - 3, "owner to") && all.find(0, ",") == all.size()) {
-    return "OWNER TO";
-  }
-  return std::nullopt;
 }
 
 }  // namespace hotshard::sql

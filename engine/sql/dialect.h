@@ -35,6 +35,9 @@ struct Dialect {
   bool reorganizes = false;  ///< the rows are to be placed anew, even by the same key
 };
 
+/// Opens the comment in which an export keeps a distribution that its warehouse cannot express.
+inline constexpr std::string_view distribution_marker = "/* hotshard: ";
+
 Dialect read_dialect(std::string_view sql);
 
 /// The name of a statement that dumps hold and that has no effect here, such as GRANT.

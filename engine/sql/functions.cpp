@@ -70,7 +70,7 @@ ExpressionId schema_name(Binder& binder) {
 std::optional<ExpressionId> bind_session_function(Binder& binder, std::string_view name) {
   Builder& build = binder.build;
   if (name == "now" || name == "transaction_timestamp")
-    return current_time(binder, TypeId::timestamptz);
+    return binder.build.current_time(TypeId::timestamptz);
   if (is_listed(name, "statement_timestamp clock_timestamp getdate")) {
     const ExpressionId time = build.run_time_value(
         statement_time_slot, binder.context.statement_time, {TypeId::timestamptz});
@@ -136,7 +136,7 @@ std::optional<ExpressionId> bind_rewritten(Binder& binder, std::string_view name
     const TypeId type =
         build.type_id(arguments[0]) == TypeId::timestamp ? TypeId::timestamp : TypeId::timestamptz;
     return build.call(name,
-                      {build.convert(current_time(binder, TypeId::date), type), arguments[0]});
+                      {build.convert(binder.build.current_time(TypeId::date), type), arguments[0]});
   }
   if (const auto type = type_of_cast_function(name)) return build.cast(arguments[0], {*type});
   return std::nullopt;
@@ -168,13 +168,6 @@ std::string_view function_name(const FuncCall& syntax) {
   return name;
 }
 
-ExpressionId current_time(Binder& binder, TypeId type) {
-  Builder& build = binder.build;
-  return build.convert(build.run_time_value(transaction_time_slot, binder.context.transaction_time,
-                                            {TypeId::timestamptz}),
-                       type);
-}
-
 ExpressionId greatest_or_least(Builder& build, ExpressionIds values, bool is_greatest) {
   const Type type = build.unify(values, is_greatest ? "GREATEST" : "LEAST");
   ExpressionId best = values[0];
@@ -190,7 +183,8 @@ ExpressionId greatest_or_least(Builder& build, ExpressionIds values, bool is_gre
 ExpressionId bind_value_function(Binder& binder, const SQLValueFunction& syntax) {
   const auto time = [&](TypeId type) {
     constexpr int32_t finest = 6;
-    return binder.build.cast(current_time(binder, type), {type, std::min(syntax.typmod, finest)});
+    return binder.build.cast(binder.build.current_time(type),
+                             {type, std::min(syntax.typmod, finest)});
   };
   switch (syntax.op) {
     case SVFOP_CURRENT_DATE: return time(TypeId::date);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "catalog/spelling.h"
 #include "catalog/system_views.h"
 #include "sql/parse_tree.h"
 #include "sql/tokens.h"
@@ -15,27 +16,6 @@ extern "C" {
 namespace hotshard::sql {
 namespace {
 
-/// Insertions, deletions, replacements and swaps of neighbours.
-size_t edit_distance(std::string_view a, std::string_view b) {
-  const size_t width = b.size() + 1;
-  std::vector<size_t> cells((a.size() + 1) * width);
-  const auto at = [&](size_t i, size_t j) -> size_t& { return cells[i * width + j]; };
-  for (size_t i = 0; i <= a.size(); ++i) {
-    for (size_t j = 0; j <= b.size(); ++j) {
-      if (i == 0 || j == 0) {
-        at(i, j) = i + j;
-        continue;
-      }
-      at(i, j) = std::min(
-          {at(i - 1, j) + 1, at(i, j - 1) + 1, at(i - 1, j - 1) + (a[i - 1] == b[j - 1] ? 0 : 1)});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-        at(i, j) = std::min(at(i, j), at(i - 2, j - 2) + 1);
-      }
-    }
-  }
-  return cells.back();
-}
-
 std::string enclose(std::string_view text, char quote) {
   std::string result(1, quote);
   for (const char c : text) result.append(c == quote ? 2 : 1, c);
@@ -45,16 +25,8 @@ std::string enclose(std::string_view text, char quote) {
 }  // namespace
 
 void Suggestion::consider(std::string_view candidate, std::string_view shown) {
-  constexpr size_t farthest = 3;
-  if (std::max(candidate.size(), name_.size()) - std::min(candidate.size(), name_.size()) >
-      farthest) {
-    return;
-  }
-  const size_t distance = edit_distance(to_lower(name_), to_lower(candidate));
-  if (distance <= std::min(farthest, name_.size() / 2) && distance < best_distance_) {
-    best_distance_ = distance;
-    best_ = shown.empty() ? candidate : shown;
-  }
+  candidates_.emplace_back(candidate);
+  shown_.emplace_back(shown.empty() ? candidate : shown);
 }
 
 void Suggestion::consider_words(std::string_view list) {
@@ -62,7 +34,11 @@ void Suggestion::consider_words(std::string_view list) {
 }
 
 std::string Suggestion::hint() const {
-  return best_.empty() ? "" : concat("Did you mean ", quoted(best_), "?");
+  const std::vector<std::string_view> views(candidates_.begin(), candidates_.end());
+  const std::optional<std::string_view> closest = closest_spelling(name_, views);
+  if (!closest) return "";
+  const size_t index = std::find(views.begin(), views.end(), *closest) - views.begin();
+  return concat("Did you mean ", quoted(shown_[index]), "?");
 }
 
 void Suggestion::fail(std::string_view code, std::string message, int32_t position) const {
@@ -78,8 +54,10 @@ std::string quote_identifier(std::string_view name) {
       !name.empty() && (name[0] < '0' || name[0] > '9') &&
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string_view::npos &&
       (keyword < 0 || ScanKeywordCategories[keyword] == UNRESERVED_KEYWORD);
-  return is_plain ? text : enclose(name, '"');
+  return is_plain ? text : always_quote(name);
 }
+
+std::string always_quote(std::string_view name) { return enclose(name, '"'); }
 
 std::string quote_literal(std::string_view text) { return enclose(text, '\''); }
 

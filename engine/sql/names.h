@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "catalog/catalog.h"
 #include "sql/statement.h"
@@ -26,14 +27,15 @@ class Suggestion {
 
  private:
   std::string_view name_;
-  std::string best_;
-  size_t best_distance_ = SIZE_MAX;
+  std::vector<std::string> candidates_;
+  std::vector<std::string> shown_;
 };
 
 /// In double quotes, as messages show a name.
 std::string quoted(std::string_view name);
 /// As SQL must spell it.
 std::string quote_identifier(std::string_view name);
+std::string always_quote(std::string_view name);
 std::string quote_literal(std::string_view text);
 /// With no schema when it has none.
 std::string dotted(const QualifiedName& name);

@@ -163,7 +163,6 @@ void set_default(Definer& definer, Table& table, Column& column, const Node* exp
 }
 
 void define_column(Definer& definer, Table& table, const ColumnDef& syntax) {
-  if (syntax.typeName == nullptr) unsupported("a column without a type", syntax.location);
   append_column(table, {.name = syntax.colname}, syntax.location);
   Column& column = table.columns.back();
   set_column_type(definer, column, *syntax.typeName);

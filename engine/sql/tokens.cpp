@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "types/ascii.h"
+
 namespace hotshard::sql {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c; }
+using ascii::is_digit;
+
 bool starts_word(char c) {
-  return (lower(c) >= 'a' && lower(c) <= 'z') || c == '_' || static_cast<uint8_t>(c) >= 0x80;
+  return ascii::is_letter(c) || c == '_' || static_cast<uint8_t>(c) >= 0x80;
 }
 
 std::string_view take_word(std::string_view& list) {
@@ -34,22 +36,20 @@ std::vector<std::string_view> split_words(std::string_view list) {
 
 std::string to_lower(std::string_view text) {
   std::string result(text);
-  for (char& c : result) c = lower(c);
+  for (char& c : result) c = ascii::to_lower(c);
   return result;
 }
 
 std::string to_upper(std::string_view text) {
   std::string result(text);
-  for (char& c : result) {
-    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - ('a' - 'A'));
-  }
+  for (char& c : result) c = ascii::to_upper(c);
   return result;
 }
 
 bool Token::is(std::string_view spelling) const {
   return text.size() == spelling.size() && kind != TokenKind::end &&
          std::equal(text.begin(), text.end(), spelling.begin(),
-                    [](char a, char b) { return lower(a) == b; });
+                    [](char a, char b) { return ascii::to_lower(a) == b; });
 }
 
 bool Token::is_any(std::string_view spellings) const {
@@ -118,7 +118,7 @@ TokenKind Lexer::skip_token() {
     skip_quoted(false);
     return c == '"' ? TokenKind::quoted_name : TokenKind::string;
   }
-  if (lower(c) == 'e' && peek(1) == '\'') {
+  if (ascii::to_lower(c) == 'e' && peek(1) == '\'') {
     ++at_;
     skip_quoted(true);
     return TokenKind::string;
@@ -138,7 +138,7 @@ Token Lexer::next() {
   while (at_ < text_.size()) {
     const uint32_t start = at_;
     const char c = peek();
-    if (c == ' ' || (c >= '\t' && c <= '\r')) {
+    if (ascii::is_space(c)) {
       ++at_;
     } else if (c == '-' && peek(1) == '-') {
       skip_line();

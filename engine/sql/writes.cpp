@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sql/type_names.h"
+#include "types/ascii.h"
 
 namespace hotshard::sql {
 namespace {
@@ -94,7 +95,10 @@ std::optional<ExpressionId> read_literal(Builder& build, const Node* node, Type 
   const Override at(build.position, literal.location);
   if (literal.isnull) return build.null(type);
   const NodeTag tag = literal.val.node.type;
-  if (tag == T_String) return build.parse(literal.val.sval.sval, type);
+  // A time may be a word such as 'now'.
+  if (tag == T_String && (category_of(type.id) != TypeCategory::date_time ||
+                          ascii::is_digit(literal.val.sval.sval[0])))
+    return build.parse(literal.val.sval.sval, type);
   if (tag == T_Integer && is_integer(type.id)) {
     const int value = literal.val.ival.ival;
     if (type.id == TypeId::int2 && value != static_cast<int16_t>(value)) {

@@ -1,0 +1,15 @@
+// The tables of a catalog, as DDL for a warehouse.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/catalog.h"
+
+namespace hotshard {
+
+/// One statement per element, with its semicolon. Fails with 22023 for an unknown warehouse.
+std::vector<std::string> export_ddl(const Catalog& catalog, std::string_view warehouse);
+
+}  // namespace hotshard
