@@ -1,0 +1,36 @@
+-- # The runaway query
+-- There are 600,000 trades in 100 shares. Pairing each trade with every other in the same share
+-- makes 3.6 billion pairs, and the client will wait only half a second.
+-- view: load
+CREATE TABLE trades (id int, share int, price int) DISTRIBUTED BY (share);
+INSERT INTO trades
+SELECT i, i % 100, 1 + i % 9973 FROM generate_series(1, 600000) g(i);
+
+SET statement_timeout = '500ms';
+
+-- ## Before: only the client times out
+-- This join is a mistake, and after half a second the client gets its timeout. To the person who
+-- ran it, that is the end.
+--
+-- But nobody told the nodes. Watch them work on past the deadline, on an answer that no one will
+-- read, while every other query has to share them.
+-- view: load
+SET propagate_deadline = off;
+
+SELECT count(*)
+FROM trades a
+JOIN trades b ON a.share = b.share
+WHERE (a.id + b.id) % (a.price + b.price) = 17;
+
+-- ## After: the deadline travels
+-- Now the timeout goes out with the plan, as a deadline. Each node looks at the clock about every
+-- thousand rows, even in the middle of one key's matches.
+--
+-- The client sees the same error, and this time the nodes are idle when it does.
+-- view: load
+SET propagate_deadline = on;
+
+SELECT count(*)
+FROM trades a
+JOIN trades b ON a.share = b.share
+WHERE (a.id + b.id) % (a.price + b.price) = 17;

@@ -1,0 +1,239 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "canvas/layout/camera.h"
+#include "canvas/layout/view.h"
+#include "canvas/model/format.h"
+#include "profiles.h"
+
+namespace hotshard::canvas {
+namespace {
+
+float measure(std::string_view text, Font font) {
+  const auto letters = std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+  return static_cast<float>(letters) * line_height(font) * 0.44F;
+}
+
+Request request_for(View view, float width = 720, float height = 4000) {
+  return {.view = view, .width = width, .height = height, .measure = measure};
+}
+
+bool says(const Scene& scene, std::string_view text) {
+  return std::ranges::any_of(scene.labels,
+                             [&](const Label& label) { return label.text.contains(text); });
+}
+
+template <class Kind>
+std::vector<Kind> marks_of(const Scene& scene) {
+  std::vector<Kind> marks;
+  for (const Mark& mark : scene.marks) {
+    if (const Kind* wanted = std::get_if<Kind>(&mark)) marks.push_back(*wanted);
+  }
+  return marks;
+}
+
+void expect_readable(const Scene& scene, const Request& request) {
+  for (std::size_t index = 0; index < scene.labels.size(); index++) {
+    const Label& label = scene.labels[index];
+    EXPECT_TRUE(label.rect.x >= 0 && label.rect.right() <= request.width) << label.text;
+    for (const Label& other : std::span(scene.labels).first(index)) {
+      ASSERT_FALSE(label.rect.grown(-1).overlaps(other.rect.grown(-1)))
+          << label.text << " / " << other.text;
+    }
+  }
+  for (const Box& box : marks_of<Box>(scene))
+    ASSERT_GE(std::max(box.rect.width, box.rect.height), kSmallestMark - 0.01F);
+  EXPECT_LT(scene.marks.size(), 8000U);
+}
+
+TEST(Layout, EveryViewStaysReadableAtTheExtremes) {
+  const std::vector profiles{with_chain(join_profile(1), 2),
+                             with_fragments(with_chain(join_profile(16, 20), 2500), 2000)};
+  for (const Profile& profile : profiles) {
+    for (const View view : {View::load, View::plan, View::expressions, View::join}) {
+      for (const float width : {348.0F, 720.0F}) {
+        Request request = request_for(view, width, 600);
+        expect_readable(lay_out(profile, request), request);
+        fit_camera(request, profile);
+        expect_readable(lay_out(profile, request), request);
+        request.unfolded = true;
+        request.step = 1;
+        expect_readable(lay_out(profile, request), request);
+      }
+    }
+  }
+}
+
+TEST(Layout, AViewWithNothingToShowSaysWhyAndNamesALesson) {
+  Profile profile = join_profile(4);
+  profile.operators[1].kind = "sort";
+  const Scene scene = lay_out(profile, request_for(View::join));
+  EXPECT_TRUE(says(scene, "no hash join"));
+  EXPECT_EQ(scene.suggested_lesson, "unsplittable-batch");
+  EXPECT_EQ(lay_out(Profile{}, request_for(View::load)).suggested_lesson, "anonymous-users");
+}
+
+TEST(Load, NamesTheStragglerAndItsKey) {
+  const Scene scene = lay_out(join_profile(4), request_for(View::load));
+  EXPECT_EQ(scene.findings[0],
+            "Node 0 is the straggler, with 3× the mean rows: the key NULL is 67% of the input.");
+  for (const char* text :
+       {"node 3", "9,000", "mean 3,000", "limit 1 MB", "spilling", "FFFF", "from 3", "100 ms"})
+    EXPECT_TRUE(says(scene, text)) << text;
+}
+
+TEST(Load, NamesAllSixteenNodesOnAPhone) {
+  const Scene scene = lay_out(join_profile(16), request_for(View::load, 348));
+  for (int node = 0; node < 16; node++) {
+    EXPECT_EQ(std::ranges::count(scene.labels, worker_name(node), &Label::text), 4)
+        << "a lane and three bars for " << node;
+  }
+}
+
+TEST(Load, ASelectedOperatorFiltersTheFigures) {
+  Request request = request_for(View::load);
+  request.selected_operator = 3;
+  const Scene scene = lay_out(join_profile(4), request);
+  EXPECT_TRUE(scene.findings[0].starts_with("The load is even"));
+  EXPECT_TRUE(says(scene, "limit 64 kB"));
+  EXPECT_FALSE(says(scene, "9,000"));
+}
+
+TEST(Load, TellsAPromptStopFromARunaway) {
+  Profile profile = join_profile(4);
+  profile.state = RunState::timed_out;
+  profile.deadline_ms = 95;
+  const auto headline = [&] { return lay_out(profile, request_for(View::load)).findings[0]; };
+  EXPECT_EQ(headline(), "The client gave up at 95 ms, and every node had stopped 4 ms later.");
+  profile.nodes[2].stopped_ms = 2095;
+  EXPECT_EQ(headline(), "The client gave up at 95 ms, but work went on for 2 s more.");
+  profile.nodes[2].stopped_ms.reset();
+  EXPECT_EQ(headline(), "The client gave up at 95 ms, but 1 node is still working.");
+}
+
+TEST(Load, ReplayDrawsNothingAfterItsMoment) {
+  Request request = request_for(View::load);
+  request.step = 50;
+  const Scene scene = lay_out(join_profile(4), request);
+  EXPECT_EQ(scene.caption, "50 ms");
+  EXPECT_TRUE(says(scene, "26.3 ms")) << "busy time so far";
+  EXPECT_TRUE(std::ranges::none_of(marks_of<Box>(scene), [](const Box& box) {
+    return box.ink == Ink::text;
+  })) << "spilling starts later";
+}
+
+TEST(Load, SharesScalesWithAnotherRun) {
+  Request request = request_for(View::load);
+  request.scales.time_ms = 1000;
+  EXPECT_TRUE(says(lay_out(join_profile(4), request), "800 ms"));
+}
+
+TEST(Plan, SixtyOperatorsFitTheWidthWithTheirLabels) {
+  const Scene scene = lay_out(join_profile(4, 20), request_for(View::plan, 720, 8000));
+  ASSERT_EQ(scene.targets.size(), 62U);
+  EXPECT_EQ(scene.overflow_x, 0);
+  EXPECT_EQ(std::ranges::count(scene.labels, "Redistribute Motion", &Label::text), 20);
+  for (const Target& card : scene.targets) {
+    EXPECT_EQ(
+        std::ranges::count_if(scene.targets,
+                              [&](const Target& other) { return other.rect.overlaps(card.rect); }),
+        1);
+  }
+}
+
+TEST(Plan, NamesTheSourceOfABadEstimate) {
+  Profile profile = join_profile(4);
+  profile.operators[4].nodes[0].rows_out = 497000;
+  EXPECT_EQ(lay_out(profile, request_for(View::plan)).findings[0],
+            "The planner expected 4,000 rows from Seq Scan on events, and got 500k.");
+}
+
+TEST(Expressions, ArgumentsStandAboveTheirUsers) {
+  const Profile profile = with_chain(join_profile(1), 40);
+  const Scene scene = lay_out(profile, request_for(View::expressions));
+  EXPECT_EQ(
+      scene.findings[0],
+      "Shared, these expressions are 81 nodes. Copied out as a tree, they would be 3.3 × 10¹².");
+  EXPECT_TRUE(says(scene, "f40 = coalesce"));
+  const auto top_of = [&](int index) {
+    return std::ranges::find(scene.targets, Item{Item::Kind::expression, index}, &Target::item)
+        ->rect.y;
+  };
+  for (int index = 0; index < 81; index++) {
+    for (const int argument : profile.expressions[index].arguments)
+      EXPECT_LT(top_of(argument), top_of(index));
+  }
+}
+
+TEST(Expressions, UnfoldingCopiesSharedNodes) {
+  Request request = request_for(View::expressions);
+  request.unfolded = true;
+  const Scene scene = lay_out(with_chain(join_profile(1), 2), request);
+  EXPECT_EQ(scene.targets.size(), 10U);
+  EXPECT_EQ(std::ranges::count(scene.targets, Item{Item::Kind::expression, 0}, &Target::item), 4);
+}
+
+TEST(Join, StepsThroughTheFragmentsToTheLastPass) {
+  const Profile profile = with_fragments(join_profile(4), 12);
+  Request request = request_for(View::join);
+  const Scene whole = lay_out(profile, request);
+  EXPECT_EQ(
+      whole.findings[0],
+      "On node 0, the key 7 fills a batch that will not split, so it is joined in 12 fragments.");
+  EXPECT_EQ(marks_of<Grid>(whole).size(), 13U);
+  EXPECT_EQ(marks_of<Grid>(whole).back().cells[0], 75)
+      << "the last pass shows the bits that are not set";
+  request.step = 7;
+  const Scene third = lay_out(profile, request);
+  EXPECT_EQ(marks_of<Grid>(third).size(), 3U);
+  EXPECT_TRUE(third.caption.starts_with("Fragment 3 of batch 5"));
+}
+
+TEST(Join, MergesThousandsOfFragments) {
+  const Scene scene = lay_out(with_fragments(join_profile(4), 2000), request_for(View::join));
+  EXPECT_TRUE(says(scene, "2000"));
+  for (const Grid& grid : marks_of<Grid>(scene)) EXPECT_GE(grid.rect.height, kSmallestMark);
+}
+
+TEST(Camera, ZoomKeepsThePointUnderThePointer) {
+  Request request = request_for(View::load);
+  const Scene scene = lay_out(join_profile(4), request);
+  zoom_camera(request, scene, 4, {scene.zoom_origin.x + 100, 80});
+  EXPECT_EQ(request.pan.x, 300);
+  EXPECT_EQ(request.pan.y, 0);
+}
+
+TEST(Camera, FitShowsAllOfALargePlanOrDag) {
+  const Profile profile = with_chain(join_profile(4, 20), 2500);
+  for (const View view : {View::plan, View::expressions}) {
+    Request request = request_for(view, 720, 600);
+    fit_camera(request, profile);
+    EXPECT_LE(lay_out(profile, request).height, 600);
+  }
+}
+
+TEST(ProfileFile, ReferencesThatLeadNowhereOrInACircleAreDropped) {
+  const Profile profile = parse_profile(R"({"perNode": [{"timeline": [{"operator": 99}]}],
+    "operators": [{"id": 1, "children": [2, 7, 1]}, {"id": 2, "children": [1], "perNode": [{"node": 5}]}],
+    "expressions": {"nodes": [{"id": 4, "args": [4, 5]}, {"id": 5, "args": [4]}]}})");
+  EXPECT_EQ(profile.operators[0].children, std::vector{1});
+  EXPECT_TRUE(profile.operators[1].children.empty());
+  EXPECT_TRUE(profile.expressions[0].arguments.empty());
+  EXPECT_EQ(profile.nodes[0].timeline[0].operator_index, -1);
+  for (const View view : {View::load, View::plan, View::expressions, View::join})
+    EXPECT_FALSE(lay_out(profile, request_for(view)).findings.empty());
+}
+
+TEST(Format, RoundsWithoutLosingTheUnit) {
+  EXPECT_EQ(format_count(9999), "9,999");
+  EXPECT_EQ(format_count(999999), "1M");
+  EXPECT_EQ(format_count(9.99e11), "1 × 10¹²");
+  EXPECT_EQ(format_count(1e308), "over 10³⁰⁸");
+  EXPECT_EQ(format_bytes(262144), "256 kB");
+  EXPECT_EQ(format_time(999.9), "1 s");
+  EXPECT_EQ(format_time(0), "0 ms");
+}
+
+}  // namespace
+}  // namespace hotshard::canvas

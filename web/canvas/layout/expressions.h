@@ -1,0 +1,15 @@
+// The parts of the Expressions view.
+#pragma once
+
+#include "canvas/layout/sketch.h"
+
+namespace hotshard::canvas {
+
+/// How many nodes each expression would be with nothing shared.
+std::vector<double> tree_sizes(const Profile& profile);
+/// A pill with the node's name, or a plain mark where there is no room for one.
+void draw_expression(Sketch& sketch, Rect rect, int index, float opacity);
+/// The first levels of the largest expression as a tree, with every shared node copied out.
+void draw_unfolded(Sketch& sketch, Rect area);
+
+}  // namespace hotshard::canvas

@@ -1,0 +1,287 @@
+// The Plan view: operators as cards on a grid, with rows flowing upwards.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "canvas/layout/sketch.h"
+#include "canvas/model/format.h"
+
+namespace hotshard::canvas {
+namespace {
+
+struct Cell {
+  int column = 0;
+  int row = 0;
+};
+
+/// Inputs stand side by side where there is room. Where there is not, the later ones are stacked in
+/// the next column and the first continues below them, so a deep plan grows down and not across.
+class Placement {
+ public:
+  Placement(const Profile& profile, int most_columns)
+      : cells(profile.operators.size()), operators_(profile.operators), leaves_(cells.size()) {
+    std::vector<bool> is_child(cells.size());
+    for (const Operator& op : operators_) {
+      for (const int child : op.children) is_child[child] = true;
+    }
+    for (int index = 0; std::cmp_less(index, cells.size()); index++) {
+      if (is_child[index]) continue;
+      count_leaves(index);
+      rows = place(index, {0, rows}, most_columns);
+    }
+  }
+
+  std::vector<Cell> cells;
+  int columns = 1;
+  int rows = 0;
+
+ private:
+  int count_leaves(int index) {
+    for (const int child : operators_[index].children) leaves_[index] += count_leaves(child);
+    return leaves_[index] = std::max(1, leaves_[index]);
+  }
+
+  /// Returns the first row below the subtree.
+  int place(int index, Cell at, int room) {
+    cells[index] = at;
+    columns = std::max(columns, at.column + 1);
+    const std::span children(operators_[index].children);
+    int below = at.row + 1;
+    if (leaves_[index] <= room || children.empty()) {
+      for (int column = at.column; const int child : children) {
+        below = std::max(below, place(child, {column, at.row + 1}, leaves_[child]));
+        column += leaves_[child];
+      }
+      return below;
+    }
+    for (const int child : children.subspan(1))
+      below = place(child, {at.column + 1, below}, room - 1);
+    return place(children[0], {at.column, below}, room);
+  }
+
+  std::span<const Operator> operators_;
+  std::vector<int> leaves_;
+};
+
+/// Which operators had begun by `now_ms`. One that was fused into another's loop has no spans of
+/// its own, and begins with its input.
+std::vector<bool> started_operators(const Profile& profile, double now_ms) {
+  constexpr double kNever = std::numeric_limits<double>::infinity();
+  std::vector start_ms(profile.operators.size(), kNever);
+  const auto read = [&](const Worker& worker) {
+    for (const Span& span : worker.timeline) {
+      if (span.operator_index >= 0)
+        start_ms[span.operator_index] = std::min(start_ms[span.operator_index], span.start_ms);
+    }
+  };
+  read(profile.leader);
+  std::ranges::for_each(profile.nodes, read);
+  std::vector<bool> started(start_ms.size());
+  for (int index = static_cast<int>(started.size()) - 1; index >= 0; index--) {
+    const std::vector<int>& children = profile.operators[index].children;
+    if (start_ms[index] == kNever)
+      start_ms[index] = children.empty() ? profile.preparation_ms : start_ms[children[0]];
+    started[index] = start_ms[index] <= now_ms;
+  }
+  return started;
+}
+
+void draw_node_bars(Sketch& sketch, Rect plot, const Operator& op) {
+  const std::vector<double> rows = rows_per_node(op);
+  const Spread spread = spread_of(rows);
+  if (spread.total == 0) return;
+  const float pitch = plot.width / static_cast<float>(rows.size());
+  for (int node = 0; std::cmp_less(node, rows.size()); node++) {
+    const float height = std::max(1.0F, plot.height * fraction(rows[node], spread.largest));
+    const Rect bar{plot.x + (pitch * static_cast<float>(node)), plot.bottom() - height,
+                   std::max(kSmallestMark, pitch - 1), height};
+    sketch.add(
+        Box{.rect = bar,
+            .ink = is_skewed(spread) && node == spread.largest_node ? Ink::hot : Ink::quiet});
+  }
+}
+
+void draw_card(Sketch& sketch, Rect card, int index, bool started) {
+  const Operator& op = sketch.profile.operators[index];
+  const bool selected = index == sketch.request.selected_operator;
+  const float radius = is_motion(op) ? std::min(14.0F, card.height / 2) : 4;
+  sketch.add(Box{.rect = card, .ink = Ink::paper, .radius = radius});
+  sketch.add(
+      Box{.rect = card, .ink = ink_of(op), .opacity = started ? 0.14F : 0.02F, .radius = radius});
+  sketch.add(Box{card, selected ? Ink::text : ink_of(op), started ? 1 : 0.3F, radius,
+                 selected ? 2.5F : 1.25F});
+  if (card.height < 14) return;
+
+  const Rect inner{card.x + 9, card.y, card.width - 18, card.height};
+  const int lines = std::clamp(static_cast<int>((card.height - 4) / 15), 1, 3);
+  float y = card.centre().y - (7.5F * static_cast<float>(lines - 1));
+  sketch.text({inner.x, y}, op.label,
+              {lines > 1 ? Font::strong : Font::small, started ? Ink::text : Ink::muted,
+               Align::left, inner.width});
+  if (lines == 1) return;
+  const auto node_count = static_cast<float>(op.nodes.size());
+  const float bars = node_count * std::clamp(32 / std::max(node_count, 1.0F), kSmallestMark, 7.0F);
+  if (lines == 3) {
+    y += 15;
+    sketch.text({inner.x, y}, op.detail, {.most_width = inner.width - bars - 4});
+  }
+  if (started)
+    draw_node_bars(sketch, {inner.right() - bars, lines == 3 ? y - 6 : y + 9, bars, 12}, op);
+  y += 15;
+  const double rows = total(op, &Counters::rows_out);
+  const std::string actual = started ? format_count(rows, "row") : "waiting";
+  const bool is_wrong = started && misestimate(op) >= 10 &&
+                        (rows > op.estimated_rows || sketch.profile.state == RunState::done);
+  sketch.text({inner.x, y}, actual, {.ink = Ink::text, .most_width = inner.width});
+  const std::string estimate = "est. " + format_count(op.estimated_rows);
+  const float x = inner.x + sketch.measure(actual) + 7;
+  if (x + sketch.measure(estimate) <= inner.right() - (lines == 3 ? 0 : bars))
+    sketch.text({x, y}, estimate, {.ink = is_wrong ? Ink::hot : Ink::muted});
+}
+
+class PlanPicture {
+ public:
+  PlanPicture(Sketch& sketch, float top)
+      : sketch_(sketch),
+        zoom_(sketch.request.zoom),
+        gap_{std::max(8.0F, 22 * std::min(zoom_, 1.0F)), 24 * zoom_ * std::min(zoom_, 1.0F)},
+        placement_(
+            sketch.profile,
+            std::max(2, static_cast<int>(sketch.page(0).width /
+                                         (kNarrowestColumn * std::clamp(zoom_, 0.7F, 1.0F))))) {
+    const float room = sketch.page(0).width;
+    const auto columns = static_cast<float>(placement_.columns);
+    const float width = std::clamp((room + gap_.x) / columns,
+                                   kNarrowestColumn * std::min(zoom_, 0.8F), kWidestColumn);
+    pitch_ = {width * std::max(zoom_, 1.0F), (kCardHeight * zoom_) + gap_.y};
+    const float spare = room - ((pitch_.x * columns) - gap_.x);
+    origin_ = {kMargin + std::max(0.0F, spare / 2) - sketch.request.pan.x, top + gap_.y};
+    Scene& scene = sketch.scene;
+    scene.overflow_x = std::max(0.0F, -spare);
+    scene.height = origin_.y + (pitch_.y * static_cast<float>(placement_.rows));
+    scene.zoom_origin = {kMargin, top};
+    scene.zooms_x = scene.zooms_y = true;
+    scene.least_zoom = 0.1F;
+    scene.most_zoom = 2;
+  }
+
+  void draw(const std::vector<bool>& started) {
+    const int count = static_cast<int>(started.size());
+    for (int index = 0; index < count; index++) draw_stage(index);
+    for (int index = 0; index < count; index++) {
+      for (const int child : op(index).children) draw_edge(child, index, started[child]);
+    }
+    for (int index = 0; index < count; index++) {
+      sketch_.target(card(index), {Item::Kind::plan_operator, index});
+      if (sketch_.in_sight(card(index).y, card(index).bottom()))
+        draw_card(sketch_, card(index), index, started[index]);
+    }
+    name_stage(0);
+    for (int index = 0; index < count; index++) name_inputs(index);
+  }
+
+ private:
+  static constexpr float kNarrowestColumn = 200;
+  static constexpr float kWidestColumn = 290;
+  static constexpr float kCardHeight = 54;
+
+  [[nodiscard]] const Operator& op(int index) const { return sketch_.profile.operators[index]; }
+
+  [[nodiscard]] Rect card(int index) const {
+    const Cell cell = placement_.cells[index];
+    return {std::round(origin_.x + (pitch_.x * static_cast<float>(cell.column))),
+            std::round(origin_.y + (pitch_.y * static_cast<float>(cell.row))),
+            std::round(pitch_.x - gap_.x), std::max(kSmallestMark, std::round(pitch_.y - gap_.y))};
+  }
+
+  /// Overlapping panels behind the operators of one stage join up into its outline.
+  void draw_stage(int index) {
+    const float border = std::min(6.0F, gap_.y / 4);
+    const Rect own = card(index);
+    sketch_.add(Box{.rect = own.grown(border), .ink = Ink::panel, .radius = 8});
+    for (const int child : op(index).children) {
+      if (op(child).stage != op(index).stage) continue;
+      const Rect input = card(child);
+      const Rect joined{own.x, own.y, input.right() - own.x, input.bottom() - own.y};
+      const bool is_adjacent =
+          input.x == own.x || placement_.cells[child].row == placement_.cells[index].row + 1;
+      const Rect panel = input.x == own.x ? joined : Rect{own.x, own.y, joined.width, own.height};
+      if (!is_adjacent) continue;
+      sketch_.add(Box{.rect = panel.grown(border), .ink = Ink::panel, .radius = 8});
+      sketch_.add(Box{.rect = Rect{input.x, own.y, input.width, joined.height}.grown(border),
+                      .ink = Ink::panel,
+                      .radius = 8});
+    }
+  }
+
+  void draw_edge(int child, int parent, bool started) {
+    const Rect from = card(child);
+    const Rect to = card(parent);
+    const float widest = 26 * std::min(zoom_, 1.0F);
+    const float width = std::max(1.5F, widest * fraction(total(op(child), &Counters::rows_out),
+                                                         sketch_.request.scales.edge_rows));
+    const Ink ink = is_motion(op(parent)) || is_motion(op(child)) ? Ink::motion : Ink::quiet;
+    const float opacity = started ? 0.75F : 0.2F;
+    const Point start{from.centre().x, from.y};
+    const Point side{to.right(), to.centre().y};
+    if (from.x == to.x) {
+      if (from.y - to.bottom() < kSmallestMark) return;
+      sketch_.add(Box{.rect = {start.x - (width / 2), to.bottom(), width, from.y - to.bottom()},
+                      .ink = ink,
+                      .opacity = opacity});
+    } else if (placement_.cells[child].row == placement_.cells[parent].row + 1) {
+      sketch_.add(Curve{start, {start.x, side.y}, {start.x, side.y}, side, ink, opacity, width});
+    } else {
+      const Point left{from.x, from.centre().y};
+      sketch_.add(Curve{left,
+                        {side.x, left.y},
+                        {left.x, side.y},
+                        side,
+                        ink,
+                        opacity,
+                        std::min(width, gap_.x / 2)});
+    }
+  }
+
+  void name_stage(int index) {
+    if (gap_.y < 20) return;
+    const std::string name =
+        "stage " + std::to_string(op(index).stage) + (op(index).stage == 0 ? ", leader" : "");
+    sketch_.text({card(index).x + 2, card(index).y - 13}, name);
+  }
+
+  void name_inputs(int index) {
+    for (std::size_t position = 0; const int child : op(index).children) {
+      if (op(child).stage != op(index).stage) name_stage(child);
+      if (op(index).kind == "hash_join" && gap_.y >= 20) {
+        sketch_.text({card(child).centre().x + 17, card(child).y - 10},
+                     position == 0 ? "probe" : "build");
+      }
+      position++;
+    }
+  }
+
+  Sketch& sketch_;
+  float zoom_;
+  Point gap_;
+  Placement placement_;
+  Point pitch_;
+  Point origin_;
+};
+
+}  // namespace
+
+void draw_plan(Sketch& sketch) {
+  const double now_ms = sketch.replay_time();
+  float y = sketch.headline(plan_findings(sketch.profile));
+  std::vector<LegendEntry> legend = operator_legend(sketch.profile);
+  legend.push_back({"hot node, bad estimate", Ink::hot});
+  y = sketch.legend(sketch.page(y - 4), legend);
+  y = sketch.paragraph(sketch.page(y), "Rows flow upwards; the widest edge is " +
+                                           format_count(sketch.request.scales.edge_rows, "row") +
+                                           ". The small bars are rows per node.");
+  PlanPicture(sketch, y + 6).draw(started_operators(sketch.profile, now_ms));
+}
+
+}  // namespace hotshard::canvas

@@ -1,0 +1,37 @@
+// Turns a profile into a scene. Pure: no ImGui, no GL and no state.
+#pragma once
+
+#include <string_view>
+
+#include "canvas/layout/scene.h"
+#include "canvas/model/measures.h"
+
+namespace hotshard::canvas {
+
+enum class View : std::uint8_t { load, plan, expressions, join };
+
+using MeasureText = float (*)(std::string_view text, Font font);
+
+struct Request {
+  View view = View::load;
+  float width = 0;
+  float height = 0;
+  float zoom = 1;
+  /// The layout applies x itself. The painter applies y, which the layout uses to skip what is out
+  /// of sight.
+  Point pan;
+  /// The replay's step, or -1 for the end.
+  int step = -1;
+  bool unfolded = false;
+  /// Indexes of what is selected, or -1. One that the profile lacks is ignored.
+  int selected_operator = -1;
+  int selected_expression = -1;
+  int selected_node = -1;
+  /// The scales of a run to compare with; zero if there is none.
+  Scales scales;
+  MeasureText measure = nullptr;
+};
+
+Scene lay_out(const Profile& profile, Request request);
+
+}  // namespace hotshard::canvas

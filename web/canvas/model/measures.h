@@ -1,0 +1,67 @@
+// Figures derived from a profile, shared by the pictures and the words. `only` is the index of the
+// operator that the user selected, or -1 for the whole plan.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "canvas/model/profile.h"
+
+namespace hotshard::canvas {
+
+/// Below this ratio of the largest node to the mean, a difference is not worth a reader's
+/// attention.
+constexpr double kNotableSkew = 1.2;
+/// With fewer rows than this on the busiest node, any imbalance is chance.
+constexpr double kFewestRowsForSkew = 200;
+
+struct Spread {
+  double total = 0;
+  double mean = 0;
+  double largest = 0;
+  int largest_node = 0;
+
+  [[nodiscard]] double skew() const { return mean > 0 ? largest / mean : 1; }
+};
+
+Spread spread_of(std::span<const double> per_node);
+inline bool is_skewed(const Spread& rows) {
+  return rows.largest >= kFewestRowsForSkew && rows.skew() >= kNotableSkew;
+}
+
+bool is_motion(const Operator& op);
+/// What each node had to work through: for a redistribute or broadcast, what it received.
+std::vector<double> rows_per_node(const Operator& op);
+/// One counter summed over the nodes and the leader.
+double total(const Operator& op, double Counters::* counter);
+/// How many times too high or too low the estimate was; 1 where both figures are too small to
+/// matter.
+double misestimate(const Operator& op);
+/// The operator that best shows how rows were spread over the nodes, or -1 without a plan.
+int telling_operator(const Profile& profile, int only);
+/// The heaviest key that went to `node`, or null.
+const HotKey* hot_key_of(const Profile& profile, int node, int only);
+/// Rows sent between nodes, at [sender * nodes + receiver].
+std::vector<double> exchange_matrix(const Profile& profile, int only);
+/// Rows that left the node they were on.
+double rows_moved(const Profile& profile, int only);
+std::vector<double> stored_rows_per_node(const Table& table, int node_count);
+double busy_until(const Worker& worker, double time_ms, int only);
+/// When the last worker stopped, which can be after the client got its answer.
+double end_of_run_ms(const Profile& profile);
+
+/// The largest value on each axis. Two runs are compared on the larger of their scales.
+struct Scales {
+  double time_ms = 0;
+  double node_rows = 0;
+  double busy_ms = 0;
+  double memory_bytes = 0;
+  double sent_rows = 0;
+  double shard_rows = 0;
+  double edge_rows = 0;
+  double tree_nodes = 0;
+
+  void include(const Profile& profile, int only);
+};
+
+}  // namespace hotshard::canvas

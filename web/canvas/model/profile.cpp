@@ -1,0 +1,186 @@
+#include "canvas/model/profile.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "canvas/model/json.h"
+
+namespace hotshard::canvas {
+namespace {
+
+using Indexes = std::unordered_map<int, int>;
+
+Indexes index_by_id(const std::vector<Json>& items) {
+  Indexes indexes;
+  for (int index = 0; const Json& item : items) indexes.emplace(item["id"].integer(), index++);
+  return indexes;
+}
+
+int index_of(const Indexes& indexes, const Json& id) {
+  const auto found = indexes.find(id.integer(-1));
+  return found == indexes.end() ? -1 : found->second;
+}
+
+JoinEvent::Kind read_event_kind(const std::string& kind) {
+  if (kind == "split") return JoinEvent::Kind::split;
+  if (kind == "stuck") return JoinEvent::Kind::stuck;
+  if (kind == "fragment") return JoinEvent::Kind::fragment;
+  return kind == "unmatched" ? JoinEvent::Kind::unmatched : JoinEvent::Kind::batch;
+}
+
+JoinEvent read_event(const Json& json) {
+  JoinEvent event;
+  event.kind = read_event_kind(json["kind"].text());
+  event.time_ms = json["timeMs"].number();
+  event.batch = std::max(0, json["batch"].integer());
+  event.batches = std::max(1, json["batches"].integer());
+  event.fragment = std::max(0, json["fragment"].integer());
+  event.count = std::max(1, json["count"].integer());
+  event.build_bytes = json["buildBytes"].number();
+  event.probe_rows = json["probeRows"].number();
+  event.matched_rows = json["matchedRows"].number();
+  event.key = json["key"].literal();
+  for (const Json& share : json["matchBits"].items()) {
+    event.match_bits.push_back(static_cast<std::uint8_t>(std::clamp(share.integer(), 0, 255)));
+  }
+  return event;
+}
+
+Counters read_counters(const Json& json) {
+  Counters counters;
+  counters.node = json["node"].integer(kLeader);
+  counters.rows_in = json["rowsIn"].number();
+  counters.rows_out = json["rowsOut"].number();
+  counters.time_ms = json["timeMs"].number();
+  counters.memory_bytes = json["memoryBytes"].number();
+  counters.spill_bytes = json["spillBytes"].number();
+  counters.batches = json["batches"].integer();
+  counters.fragments = json["fragments"].integer();
+  for (const Json& rows : json["sentRows"].items()) counters.sent_rows.push_back(rows.number());
+  for (const Json& event : json["joinEvents"].items())
+    counters.join_events.push_back(read_event(event));
+  return counters;
+}
+
+Operator read_operator(const Json& json, int node_count) {
+  Operator result;
+  result.id = json["id"].integer();
+  result.kind = json["kind"].text();
+  result.label = json["label"].text();
+  result.detail = json["detail"].text();
+  result.stage = json["stage"].integer();
+  result.estimated_rows = json["estimatedRows"].number();
+  for (const Json& key : json["hotKeys"].items()) {
+    result.hot_keys.push_back(
+        {key["value"].literal(), key["share"].number(), key["node"].integer()});
+  }
+  result.nodes.resize(node_count);
+  for (int node = 0; node < node_count; node++) result.nodes[node].node = node;
+  for (const Json& counters : json["perNode"].items()) {
+    const int node = counters["node"].integer(kLeader);
+    if (node >= 0 && node < node_count) result.nodes[node] = read_counters(counters);
+  }
+  result.leader = read_counters(json["leader"]);
+  return result;
+}
+
+std::vector<Operator> read_operators(const std::vector<Json>& items, const Indexes& indexes,
+                                     int node_count) {
+  std::vector<Operator> operators;
+  std::vector<int> parents(items.size(), -1);
+  const auto is_above = [&](int ancestor, int index) {
+    while (index >= 0 && index != ancestor) index = parents[index];
+    return index >= 0;
+  };
+  for (const Json& item : items) {
+    const int index = static_cast<int>(operators.size());
+    operators.push_back(read_operator(item, node_count));
+    for (const Json& id : item["children"].items()) {
+      const int child = index_of(indexes, id);
+      if (child < 0 || parents[child] >= 0 || is_above(child, index)) continue;
+      parents[child] = index;
+      operators.back().children.push_back(child);
+    }
+  }
+  return operators;
+}
+
+std::vector<Expression> read_expressions(const std::vector<Json>& items) {
+  const Indexes indexes = index_by_id(items);
+  std::vector<Expression> expressions;
+  for (const Json& item : items) {
+    Expression expression{item["label"].text(),
+                          item["type"].text(),
+                          item["alias"].text(),
+                          {},
+                          item["uses"].integer()};
+    for (const Json& id : item["args"].items()) {
+      const int argument = index_of(indexes, id);
+      if (argument >= 0 && std::cmp_less(argument, expressions.size()))
+        expression.arguments.push_back(argument);
+    }
+    expressions.push_back(std::move(expression));
+  }
+  return expressions;
+}
+
+Worker read_worker(const Json& json, const Indexes& operators) {
+  Worker worker{json["busyMs"].number(),
+                json["peakMemoryBytes"].number(),
+                json["stoppedMs"].optional_number(),
+                {}};
+  for (const Json& span : json["timeline"].items()) {
+    worker.timeline.push_back({span["startMs"].number(), span["endMs"].number(),
+                               span["busyMs"].number(), index_of(operators, span["operator"]),
+                               span["spilling"].boolean()});
+  }
+  return worker;
+}
+
+Table read_table(const Json& json) {
+  Table table{json["name"].text(), json["distribution"].text(), {}};
+  for (const Json& shard : json["shards"].items()) {
+    table.shards.push_back({shard["shard"].integer(), shard["node"].integer(),
+                            shard["hashLo"].integer(), shard["hashHi"].integer(),
+                            shard["rows"].number()});
+  }
+  return table;
+}
+
+RunState read_state(const std::string& state) {
+  if (state == "running") return RunState::running;
+  if (state == "failed") return RunState::failed;
+  if (state == "cancelled") return RunState::cancelled;
+  return state == "timed_out" ? RunState::timed_out : RunState::done;
+}
+
+}  // namespace
+
+Profile parse_profile(std::string_view text) {
+  const Json json = Json::parse(text);
+  Profile profile;
+  profile.state = read_state(json["state"].text());
+  profile.error_code = json["error"]["code"].text();
+  profile.duration_ms = json["durationMs"].number();
+  for (const char* part : {"planMs", "codegenMs", "compileMs"})
+    profile.preparation_ms += json["timing"][part].number();
+  profile.deadline_ms = json["deadlineMs"].optional_number();
+  profile.work_mem_bytes = json["limits"]["workMemBytes"].number();
+  profile.node_memory_bytes = json["limits"]["nodeMemoryBytes"].number();
+  profile.wasm_bytes = json["code"]["wasmBytes"].number();
+  profile.dag_nodes = json["expressions"]["dagNodes"].number();
+  profile.tree_nodes = json["expressions"]["treeNodes"].number();
+  profile.expressions = read_expressions(json["expressions"]["nodes"].items());
+
+  const std::vector<Json> operators = json["operators"].items();
+  const Indexes indexes = index_by_id(operators);
+  for (const Json& node : json["perNode"].items())
+    profile.nodes.push_back(read_worker(node, indexes));
+  profile.leader = read_worker(json["leader"], indexes);
+  profile.operators = read_operators(operators, indexes, static_cast<int>(profile.nodes.size()));
+  for (const Json& table : json["tables"].items()) profile.tables.push_back(read_table(table));
+  return profile;
+}
+
+}  // namespace hotshard::canvas

@@ -1,0 +1,129 @@
+// The parts of a statement's profile that the views draw. wasm/client/profile.ts defines the
+// fields.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hotshard::canvas {
+
+constexpr int kLeader = -1;
+
+struct Expression {
+  std::string label;
+  std::string type;
+  std::string alias;
+  /// Indexes into Profile::expressions, each below this node's own.
+  std::vector<int> arguments;
+  int uses = 0;
+};
+
+struct JoinEvent {
+  enum class Kind : std::uint8_t { split, stuck, batch, fragment, unmatched };
+  Kind kind = Kind::batch;
+  double time_ms = 0;
+  int batch = 0;
+  int batches = 1;
+  int fragment = 0;
+  int count = 1;
+  double build_bytes = 0;
+  double probe_rows = 0;
+  double matched_rows = 0;
+  std::vector<std::uint8_t> match_bits;
+  std::string key;
+};
+
+struct Counters {
+  int node = 0;
+  double rows_in = 0;
+  double rows_out = 0;
+  double time_ms = 0;
+  double memory_bytes = 0;
+  double spill_bytes = 0;
+  int batches = 0;
+  int fragments = 0;
+  std::vector<double> sent_rows;
+  std::vector<JoinEvent> join_events;
+};
+
+struct HotKey {
+  /// As SQL would spell it.
+  std::string value;
+  double share = 0;
+  int node = 0;
+};
+
+struct Operator {
+  int id = 0;
+  /// Indexes into Profile::operators. They form a forest: no operator has two parents.
+  std::vector<int> children;
+  std::string kind;
+  std::string label;
+  std::string detail;
+  int stage = 0;
+  double estimated_rows = 0;
+  std::vector<HotKey> hot_keys;
+  /// One entry for each node of the profile.
+  std::vector<Counters> nodes;
+  Counters leader;
+};
+
+struct Span {
+  double start_ms = 0;
+  double end_ms = 0;
+  double busy_ms = 0;
+  /// An index into Profile::operators, or -1.
+  int operator_index = -1;
+  bool spilling = false;
+};
+
+struct Worker {
+  double busy_ms = 0;
+  double peak_memory_bytes = 0;
+  std::optional<double> stopped_ms;
+  std::vector<Span> timeline;
+};
+
+struct Shard {
+  int number = 0;
+  int node = 0;
+  int hash_low = 0;
+  int hash_high = 0;
+  double rows = 0;
+};
+
+struct Table {
+  std::string name;
+  std::string distribution;
+  std::vector<Shard> shards;
+};
+
+enum class RunState : std::uint8_t { running, done, failed, cancelled, timed_out };
+
+struct Profile {
+  RunState state = RunState::done;
+  std::string error_code;
+  double duration_ms = 0;
+  /// Planning, generating and compiling, during which the nodes have nothing to do.
+  double preparation_ms = 0;
+  std::optional<double> deadline_ms;
+  double work_mem_bytes = 0;
+  double node_memory_bytes = 0;
+  double wasm_bytes = 0;
+  double dag_nodes = 0;
+  double tree_nodes = 0;
+  std::vector<Expression> expressions;
+  std::vector<Operator> operators;
+  std::vector<Worker> nodes;
+  Worker leader;
+  std::vector<Table> tables;
+};
+
+/// A profile may come from a file, so references that lead nowhere are dropped. Text that is not
+/// JSON gives an empty profile.
+Profile parse_profile(std::string_view text);
+
+}  // namespace hotshard::canvas

@@ -1,0 +1,218 @@
+// A demo once it has come to life: an editor, a picture and a result.
+import { render } from 'preact';
+import type { Database, Result } from '../../wasm/browser.ts';
+import { Editor } from '../ui/editor.ts';
+import { encodeFragment } from '../ui/link.ts';
+import { ErrorMessage, OutcomeView, summaryOf } from '../ui/outcome.tsx';
+import parts from '../ui/parts.css';
+import { type Failure, ScriptRun } from '../ui/script_run.ts';
+import { VIEWS, type View, viewNamed } from '../ui/surface.ts';
+import { Tabs } from '../ui/tabs.tsx';
+import { VIEW_NAMES, Viewer } from '../ui/viewer.tsx';
+import { openDatabase } from './cluster.ts';
+import { sqlOf } from './source.ts';
+
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(parts);
+
+/** Demos that come into view together run in turn, so that none distorts another's picture. */
+let automaticRuns: Promise<unknown> = Promise.resolve();
+
+export class Demo {
+  readonly #host: HTMLElement;
+  readonly #frame: HTMLElement;
+  readonly #editor: Editor;
+  #view: View;
+  #run?: ScriptRun;
+  #database?: Database;
+  #busy = false;
+  #destroyed = false;
+  /** A failure outside the reader's statements. */
+  #problem?: Failure;
+  #link = '';
+  #frameRequest = 0;
+
+  constructor(host: HTMLElement, frame: HTMLElement) {
+    this.#host = host;
+    this.#frame = frame;
+    this.#view = viewNamed(host.getAttribute('view')) ?? 'load';
+    const root = frame.getRootNode() as ShadowRoot;
+    if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.splice(1, 0, sheet);
+    this.#editor = new Editor({
+      text: sqlOf(host),
+      root,
+      onRun: () => this.#runForReader(),
+      onEdit: () => this.#updateLink(),
+    });
+    frame.replaceChildren();
+    this.#draw();
+    this.#updateLink();
+  }
+
+  async run(): Promise<Result> {
+    this.#run?.stop();
+    const run = new ScriptRun(() => this.render());
+    [this.#run, this.#busy, this.#problem] = [run, true, undefined];
+    this.render();
+    const script = this.#editor.text;
+    try {
+      const error = await run.run(await this.#prepare(run), script);
+      this.#editor.mark('sql-error', run.outcomes.at(-1), error?.position);
+      if (error) throw error;
+      return resultOf(run);
+    } catch (error) {
+      if (this.#run === run && error !== run.outcomes.at(-1)?.error)
+        this.#problem = error as Failure;
+      throw error;
+    } finally {
+      if (this.#run === run) this.#busy = false;
+      this.render();
+    }
+  }
+
+  runOnce(): void {
+    automaticRuns = automaticRuns.then(() =>
+      this.#run || this.#destroyed ? undefined : this.#runForReader(),
+    );
+  }
+
+  reset(): void {
+    this.#editor.text = sqlOf(this.#host);
+    this.#view = viewNamed(this.#host.getAttribute('view')) ?? 'load';
+    this.#updateLink();
+    this.#runForReader();
+  }
+
+  render(): void {
+    if (!this.#destroyed) this.#frameRequest ||= requestAnimationFrame(() => this.#draw());
+  }
+
+  destroy(): void {
+    this.#destroyed = true;
+    cancelAnimationFrame(this.#frameRequest);
+    this.#run?.stop();
+    this.#database?.close();
+    this.#editor.destroy();
+    render(null, this.#frame);
+  }
+
+  /** The demo shows its own errors. */
+  #runForReader(): Promise<unknown> {
+    return this.run().catch(() => {});
+  }
+
+  get #nodes(): number {
+    return Number(this.#host.getAttribute('nodes') ?? 4);
+  }
+
+  get #setup(): string {
+    const id = this.#host.getAttribute('setup');
+    if (id === null) return '';
+    const element = (this.#host.getRootNode() as Document | ShadowRoot).getElementById?.(id);
+    if (!element)
+      throw new Error(`The demo's setup attribute names "${id}", but no element has that id.`);
+    return sqlOf(element);
+  }
+
+  async #prepare(run: ScriptRun): Promise<Database> {
+    const view = this.#host.getAttribute('view');
+    if (view !== null && !viewNamed(view))
+      throw new Error(`The demo's view is "${view}", but must be one of ${VIEWS.join(', ')}.`);
+    const setup = this.#setup;
+    const files = (this.#host.getAttribute('files') ?? '').split(/,?\s+|,(?=\S)/).filter(Boolean);
+    const database = await openDatabase(
+      this.#nodes,
+      files.map((file) => new URL(file, document.baseURI)),
+    );
+    // The last database stays open until now, since its nodes may still be reporting on a runaway.
+    const unwanted = this.#run === run && !this.#destroyed ? this.#database : database;
+    if (unwanted !== database) this.#database = database;
+    await unwanted?.close();
+    if (setup) await database.exec(setup, { signal: run.signal });
+    return database;
+  }
+
+  async #updateLink(): Promise<void> {
+    try {
+      const sql = [this.#setup, this.#editor.text]
+        .filter(Boolean)
+        .join(this.#setup.endsWith(';') ? '\n\n' : '\n;\n');
+      const fragment = await encodeFragment({ sql, nodes: this.#nodes, view: this.#view });
+      this.#link = new URL(PLAYGROUND_PATH + fragment, import.meta.url).href;
+    } catch {
+      this.#link = '';
+    }
+    this.render();
+  }
+
+  #draw(): void {
+    this.#frameRequest = 0;
+    const outcome = this.#run?.telling;
+    const pickView = (view: View) => {
+      this.#view = view;
+      this.#updateLink();
+    };
+    const holdEditor = (element: HTMLElement | null) => {
+      if (element && !element.firstChild) element.append(this.#editor.element);
+    };
+    render(
+      <>
+        <div class="editor" ref={holdEditor} />
+        <div class="actions">
+          <button type="button" class="primary" onClick={() => this.#runForReader()}>
+            Run
+          </button>
+          <button type="button" disabled={!this.#busy} onClick={() => this.#run?.stop()}>
+            Stop
+          </button>
+          <button type="button" onClick={() => this.reset()}>
+            Reset
+          </button>
+          <p role="status" aria-busy={this.#busy}>
+            {outcome && summaryOf(outcome)}
+          </p>
+          {this.#link && (
+            <a href={this.#link} target="_blank" rel="noopener">
+              Open in playground
+            </a>
+          )}
+        </div>
+        <div class="result">
+          {this.#problem && <ErrorMessage error={this.#problem} />}
+          {outcome && !this.#problem && (
+            <OutcomeView outcome={outcome} all={this.#run?.outcomes ?? []} />
+          )}
+        </div>
+        <Tabs label="View" names={VIEW_NAMES} current={this.#view} onPick={pickView} />
+        <Viewer
+          view={this.#view}
+          dark={this.#frame.dataset.theme === 'dark'}
+          profile={outcome?.profile}
+          runKey={outcome?.key ?? 0}
+          waiting={this.#busy || !this.#run}
+          onExpression={(position) => this.#editor.mark('sql-picked', outcome, position)}
+        />
+      </>,
+      this.#frame,
+    );
+  }
+}
+
+function resultOf(run: ScriptRun): Result {
+  const {
+    rows = [],
+    fields = [],
+    command = '',
+    affectedRows = 0,
+    notices = [],
+    profile,
+    cutOff,
+  } = run.outcomes.at(-1) ?? {};
+  if (cutOff)
+    throw Object.assign(new Error('The result is larger than a demo can hold.'), { code: '54000' });
+  if (!profile) throw new Error('The demo holds no statement.');
+  const objects = rows.map((row) =>
+    Object.fromEntries(fields.map(({ name }, index) => [name, row[index] ?? null])),
+  );
+  return { rows: objects, fields, command, affectedRows, notices, profile };
+}

@@ -1,0 +1,106 @@
+// What follows the findings: how a run differs from the one before, and what to do about it.
+import type { Profile } from '../../wasm/browser.ts';
+import { formatBytes, formatCount, formatRatio, formatTime } from '../ui/format.ts';
+import type { Outcome } from '../ui/script_run.ts';
+import type { Workbench } from './workbench.ts';
+
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+const most = (values: number[]) => Math.max(0, ...values);
+const counters = (profile: Profile) => profile.operators.flatMap((operator) => operator.perNode);
+const rowsMoved = (profile: Profile) =>
+  sum(
+    counters(profile).flatMap(({ node, sentRows = [] }) => sentRows.filter((_, to) => to !== node)),
+  );
+
+/** `minor` measures are shown only when they changed. */
+const MEASURES: {
+  name: string;
+  of: (profile: Profile) => number;
+  format: (value: number) => string;
+  minor?: boolean;
+}[] = [
+  { name: 'Time', of: (profile) => profile.durationMs, format: formatTime },
+  {
+    name: 'Busiest node',
+    of: (profile) => most(profile.perNode.map((node) => node.busyMs)),
+    format: formatTime,
+  },
+  {
+    name: 'Most rows on a node',
+    of: (profile) => most(counters(profile).map((each) => each.rowsIn)),
+    format: formatCount,
+  },
+  {
+    name: 'Peak memory',
+    of: (profile) => most(profile.perNode.map((node) => node.peakMemoryBytes)),
+    format: formatBytes,
+  },
+  { name: 'Rows moved', of: rowsMoved, format: formatCount, minor: true },
+  {
+    name: 'Spilled',
+    of: (profile) => sum(counters(profile).map((each) => each.spillBytes)),
+    format: formatBytes,
+    minor: true,
+  },
+  {
+    name: 'Fragments',
+    of: (profile) =>
+      most(
+        counters(profile)
+          .map((each) => each.fragments)
+          .filter((count) => count > 1),
+      ),
+    format: formatCount,
+    minor: true,
+  },
+  { name: 'Code', of: (profile) => profile.code.wasmBytes, format: formatBytes, minor: true },
+];
+
+function changeOf(before: number, after: number): string {
+  if (before === after) return 'the same';
+  if (before === 0 || after === 0) return after === 0 ? 'none now' : 'none before';
+  const ratio = after / before;
+  if (ratio >= 2) return `${formatRatio(ratio)} more`;
+  if (ratio <= 0.5) return `${formatRatio(1 / ratio)} less`;
+  return `${ratio > 1 ? '+' : '−'}${Math.round(Math.abs(ratio - 1) * 100)}%`;
+}
+
+export function Differences({ before, after }: { before: Profile; after: Profile }) {
+  const shown = MEASURES.filter(
+    ({ of, minor }) => !minor || Math.abs(of(before) - of(after)) > 0.25 * of(before),
+  );
+  return (
+    <dl class="differences" aria-label="Before and after">
+      {shown.map(({ name, of, format }) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>
+            {format(of(before))} → <b>{format(of(after))}</b>
+          </dd>
+          <dd class="change">{changeOf(of(before), of(after))}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function AdviceList({ bench, outcome }: { bench: Workbench; outcome: Outcome }) {
+  const advice = outcome.running ? [] : (outcome.profile?.advice ?? []);
+  if (advice.length === 0) return null;
+  return (
+    <ul class="advice" aria-label="Advice">
+      {advice.map(({ message, sql }) => (
+        <li key={message}>
+          <p>
+            {message} {sql && <code>{sql}</code>}
+          </p>
+          {sql && !bench.fromFile && (
+            <button type="button" disabled={bench.busy} onClick={() => bench.apply(sql, outcome)}>
+              Apply
+            </button>
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,56 @@
+// The tables of a database, as the side bar and the editor's completion need them.
+import type { Database, Field } from '../../wasm/browser.ts';
+
+export interface Table {
+  /** As SQL spells it: with its schema unless that is public, and in quotes if it needs them. */
+  name: string;
+  distribution: string;
+  skew: number;
+  hotNode: number;
+  rowsPerNode: number[];
+  columns: Field[];
+}
+
+export const quoteText = (text: string) => `'${text.replaceAll("'", "''")}'`;
+
+export const quoteName = (name: string) => `"${name.replaceAll('"', '""')}"`;
+
+const spell = (name: unknown) =>
+  /^[a-z_][a-z\d_]*$/.test(String(name)) ? String(name) : quoteName(String(name));
+const nameOf = (schema: unknown, table: unknown) =>
+  schema === 'public' ? spell(table) : `${spell(schema)}.${spell(table)}`;
+
+export async function readTables(database: Database): Promise<Table[]> {
+  // A session of its own is untouched by the user's settings and transaction.
+  const session = await database.session();
+  try {
+    const [skews, shards, columns] = await session.exec(
+      `SELECT schema_name, table_name, distribution, skew, hot_node FROM sys.table_skew;
+       SELECT schema_name, table_name, node, row_count FROM sys.shards;
+       SELECT table_schema, table_name, column_name, data_type FROM information_schema.columns`,
+      { rowMode: 'array' },
+    );
+    const tables = new Map<string, Table>();
+    for (const [schema, table, distribution, skew, hotNode] of skews?.rows ?? []) {
+      const name = nameOf(schema, table);
+      tables.set(name, {
+        name,
+        distribution: String(distribution),
+        skew: Number(skew),
+        hotNode: Number(hotNode),
+        rowsPerNode: new Array(database.nodes).fill(0),
+        columns: [],
+      });
+    }
+    for (const [schema, table, node, rows] of shards?.rows ?? []) {
+      const counts = tables.get(nameOf(schema, table))?.rowsPerNode ?? [];
+      counts[Number(node)] = (counts[Number(node)] ?? 0) + Number(rows);
+    }
+    for (const [schema, table, name, type] of columns?.rows ?? []) {
+      tables.get(nameOf(schema, table))?.columns.push({ name: String(name), type: String(type) });
+    }
+    return [...tables.values()].sort((a, b) => a.name.localeCompare(b.name));
+  } finally {
+    await session.close();
+  }
+}

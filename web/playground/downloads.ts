@@ -1,0 +1,35 @@
+// Saves a result as a file.
+import { csvWriter, jsonWriter, type TextWriter } from '../../wasm/import/encode.ts';
+import { saveFile } from '../ui/save.ts';
+import type { Outcome } from '../ui/script_run.ts';
+
+const ROWS_PER_PIECE = 20_000;
+/** Without this mark, Excel reads a CSV file in the computer's legacy encoding. */
+const BYTE_ORDER_MARK = '\uFEFF';
+
+/** Written in pieces, with the page free to draw between them. */
+async function pieces(writer: TextWriter, { rows }: Outcome): Promise<Blob[]> {
+  const written = [];
+  for (let first = 0; first < rows.length; first += ROWS_PER_PIECE) {
+    written.push(new Blob([writer.write(rows.slice(first, first + ROWS_PER_PIECE))]));
+    await new Promise((resolve) => setTimeout(resolve));
+  }
+  return [...written, new Blob([writer.end()])];
+}
+
+const ENCODERS: Record<string, (outcome: Outcome) => Promise<BlobPart[]>> = {
+  CSV: async (outcome) => [
+    BYTE_ORDER_MARK,
+    ...(await pieces(csvWriter(outcome.fields, { formulaSafe: true }), outcome)),
+  ],
+  JSON: (outcome) => pieces(jsonWriter(outcome.fields), outcome),
+  Arrow: async ({ fields, rows }) => [
+    (await import('../../wasm/import/index.ts')).toArrow(fields, rows) as BlobPart,
+  ],
+};
+
+export const FORMATS = Object.keys(ENCODERS);
+
+export async function download(format: string, outcome: Outcome): Promise<void> {
+  saveFile(`result.${format.toLowerCase()}`, new Blob(await ENCODERS[format]?.(outcome)));
+}

@@ -1,0 +1,287 @@
+// Loads a file: shows what was inferred, and lets the user change names and types and pick the key.
+import { useRef, useState } from 'preact/hooks';
+import type { ColumnChange, ImportOptions, Preview } from '../../wasm/import/options.ts';
+import { formatBytes, formatCount } from '../ui/format.ts';
+import { ErrorMessage } from '../ui/outcome.tsx';
+import type { Failure } from '../ui/script_run.ts';
+import { quoteName } from './catalog.ts';
+import { Dialog, useLoaded } from './controls.tsx';
+import type { Workbench } from './workbench.ts';
+
+const TYPES = [
+  'text',
+  'integer',
+  'bigint',
+  'numeric',
+  'double precision',
+  'boolean',
+  'date',
+  'timestamp',
+  'uuid',
+];
+const SAMPLES = 4;
+
+/** The options that settle an ambiguous file, each with its choices. */
+const CHOICES = {
+  delimiter: { label: 'Separator', values: { comma: ',', semicolon: ';', tab: '\t', bar: '|' } },
+  header: { label: 'Header', values: { yes: true, no: false } },
+  decimal: { label: 'Decimals', values: { '1.5': '.', '1,5': ',' } },
+  dateOrder: { label: 'Dates', values: { 'day first': 'dmy', 'month first': 'mdy' } },
+  encoding: {
+    label: 'Encoding',
+    values: {
+      'Windows-1252': 'windows-1252',
+      'UTF-16': 'utf-16',
+      'Windows-1251': 'windows-1251',
+      'Shift JIS': 'shift_jis',
+      GB18030: 'gb18030',
+    },
+  },
+};
+
+function tableNameFor(file: File, taken: string[]): string {
+  const stem = file.name
+    .replace(/(\.\w+)?(\.gz)?$/i, '')
+    .toLowerCase()
+    .replace(/[^\p{L}\d]+/gu, '_')
+    .replace(/^(?=\d|$)/, 't');
+  let name = stem;
+  for (let number = 2; taken.includes(name); number++) name = `${stem}_${number}`;
+  return name;
+}
+
+function Reading({
+  options,
+  onChange,
+}: {
+  options: ImportOptions;
+  onChange: (options: ImportOptions) => void;
+}) {
+  return (
+    <div class="row">
+      {Object.entries(CHOICES).map(([name, { label, values }]) => (
+        <label key={name}>
+          {label}
+          <select
+            onChange={(event) =>
+              onChange({
+                ...options,
+                [name]: (values as Record<string, unknown>)[event.currentTarget.value],
+              })
+            }
+          >
+            <option>{name === 'encoding' ? 'UTF-8' : 'detect'}</option>
+            {Object.keys(values).map((value) => (
+              <option key={value}>{value}</option>
+            ))}
+          </select>
+        </label>
+      ))}
+    </div>
+  );
+}
+
+type Changes = Record<number, ColumnChange & { isKey?: boolean }>;
+
+function Columns({
+  preview,
+  changes,
+  onChange,
+}: {
+  preview: Preview;
+  changes: Changes;
+  onChange: (changes: Changes) => void;
+}) {
+  return (
+    <div class="sheet">
+      <datalist id="column-types">
+        {TYPES.map((type) => (
+          <option key={type} value={type} />
+        ))}
+      </datalist>
+      <table>
+        <thead>
+          <tr>
+            {['Column', 'Type', 'Key', 'First values'].map((name) => (
+              <th key={name} scope="col">
+                {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {preview.columns.map(({ position, name, type }, index) => {
+            const own = changes[position] ?? {};
+            const change = (part: Changes[number]) =>
+              onChange({ ...changes, [position]: { ...own, ...part } });
+            return (
+              <tr key={position}>
+                <td>
+                  <input
+                    type="text"
+                    aria-label={`Name of column ${position}`}
+                    value={own.name ?? name}
+                    onInput={(event) => change({ name: event.currentTarget.value })}
+                  />
+                </td>
+                <td>
+                  <input
+                    type="text"
+                    aria-label={`Type of column ${position}`}
+                    list="column-types"
+                    value={own.type ?? type}
+                    onInput={(event) => change({ type: event.currentTarget.value })}
+                  />
+                </td>
+                <td>
+                  <input
+                    type="checkbox"
+                    aria-label={`Distribute by column ${position}`}
+                    checked={own.isKey ?? false}
+                    onChange={() => change({ isKey: !own.isKey })}
+                  />
+                </td>
+                <td class="sample">
+                  {preview.rows
+                    .slice(0, SAMPLES)
+                    .map((row) => row[index] ?? 'NULL')
+                    .join(' · ')}
+                </td>
+              </tr>
+            );
+          })}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function optionsFor(preview: Preview, changes: Changes): ImportOptions {
+  const columns = Object.entries(changes).map(([position, { name, type }]) => ({
+    position: Number(position),
+    name,
+    type,
+  }));
+  const key = preview.columns
+    .filter(({ position }) => changes[position]?.isKey)
+    .map(({ position, name }) => changes[position]?.name ?? name);
+  return { columns, key: key.length > 0 ? key : undefined };
+}
+
+export function ImportDialog({
+  bench,
+  file,
+  onClose,
+}: {
+  bench: Workbench;
+  file: File;
+  onClose: () => void;
+}) {
+  const names = bench.tables.map(({ name }) => name);
+  const [chosenName, setChosenName] = useState<string>();
+  const [reading, setReading] = useState<ImportOptions>({});
+  const [changes, setChanges] = useState<Changes>({});
+  const [load, setLoad] = useState<{ rows?: number; error?: Failure }>({});
+  const stopper = useRef(new AbortController()).current;
+  const table = chosenName ?? tableNameFor(file, names);
+  const exists = names.includes(table);
+  const isLoading = load.rows !== undefined;
+  const { value: preview, error } = useLoaded(
+    async (signal) => {
+      const database = await bench.database();
+      await database.addFile(file.name, file);
+      return database.previewFile(file, { ...reading, signal });
+    },
+    [reading],
+  );
+
+  const start = async (shown: Preview) => {
+    setLoad({ rows: 0 });
+    try {
+      const { affectedRows, notices } = await (await bench.database()).importFile(
+        exists ? table : quoteName(table),
+        file,
+        {
+          ...reading,
+          ...(exists ? {} : optionsFor(shown, changes)),
+          signal: stopper.signal,
+          onProgress: ({ operators }) =>
+            setLoad({
+              rows: operators[0]?.perNode.reduce((sum, node) => sum + node.rowsIn, 0) ?? 0,
+            }),
+        },
+      );
+      const told = notices.map(({ message }) => ` Notice: ${message}.`).join('');
+      bench.showTable(
+        exists ? table : quoteName(table),
+        `Loaded ${formatCount(affectedRows, 'row')} into ${table}.${told}`,
+      );
+      onClose();
+    } catch (failure) {
+      setLoad({ error: failure as Failure });
+    }
+  };
+  const close = () => {
+    stopper.abort();
+    onClose();
+  };
+  const read = (options: ImportOptions) => {
+    if (options.delimiter !== reading.delimiter || options.header !== reading.header)
+      setChanges({});
+    setReading(options);
+    setLoad({});
+  };
+  const failure = load.error ?? error;
+  return (
+    <Dialog title={`Add ${file.name} (${formatBytes(file.size)})`} onClose={close}>
+      <label>
+        Table
+        <input
+          type="text"
+          list="table-names"
+          value={table}
+          onInput={(event) => setChosenName(event.currentTarget.value)}
+        />
+        <datalist id="table-names">
+          {names.map((name) => (
+            <option key={name} value={name} />
+          ))}
+        </datalist>
+        {exists
+          ? 'exists, and gets the rows added.'
+          : 'will be created. Without a key, rows are dealt round-robin.'}
+      </label>
+      <Reading options={reading} onChange={read} />
+      {failure && <ErrorMessage error={failure} />}
+      {preview?.notices.map((notice) => (
+        <p key={notice}>Notice: {notice}</p>
+      ))}
+      {preview && !exists && <Columns preview={preview} changes={changes} onChange={setChanges} />}
+      {preview?.complete === false && (
+        <p>
+          Only the start of the file has been read. A type that you leave alone is widened if a
+          later row needs it.
+        </p>
+      )}
+      <div class="row">
+        <button
+          type="button"
+          class="primary"
+          disabled={!preview || isLoading || !table}
+          onClick={() => preview && start(preview)}
+        >
+          Load
+        </button>
+        <button type="button" onClick={close}>
+          Cancel
+        </button>
+        {(isLoading || (!preview && !error)) && <progress aria-label="Reading the file" />}
+        <p role="status">
+          {load.rows
+            ? formatCount(load.rows, 'row')
+            : !isLoading && 'The file stays on this computer. COPY can read it by its name.'}
+        </p>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,142 @@
+// The playground's arrangement: tables, then the lesson, editor and results, then the pictures.
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { Icon } from '../ui/icons.tsx';
+import { saveFile } from '../ui/save.ts';
+import { Tabs } from '../ui/tabs.tsx';
+import { VIEW_NAMES, Viewer } from '../ui/viewer.tsx';
+import { AdviceList, Differences } from './advice.tsx';
+import { FileButton } from './controls.tsx';
+import { ImportDialog } from './import_dialog.tsx';
+import { LessonPanel } from './lesson_panel.tsx';
+import { Results } from './results.tsx';
+import { TableList } from './table_list.tsx';
+import { Toolbar } from './toolbar.tsx';
+import { WasmText } from './wasm_text.tsx';
+import { LESSONS, type Workbench } from './workbench.ts';
+
+const TAB_NAMES = { ...VIEW_NAMES, wasm: 'WASM' };
+
+function Pictures({ bench }: { bench: Workbench }) {
+  const { tab, outcome, pinned } = bench;
+  const profile = outcome?.profile;
+  const before = pinned ?? bench.baseline?.profile;
+  const saveProfile = () =>
+    saveFile(
+      'hotshard-profile.json',
+      new Blob([JSON.stringify(profile)], { type: 'application/json' }),
+    );
+  const suggest = (id: string) => (
+    <button type="button" disabled={bench.busy} onClick={() => bench.openLesson(id, 0)}>
+      Open the lesson “{LESSONS.find((lesson) => lesson.id === id)?.setup.title}”
+    </button>
+  );
+  return (
+    <section class="pictures" aria-label="Pictures">
+      <div class="bar">
+        <Tabs
+          label="View"
+          names={TAB_NAMES}
+          current={tab}
+          onPick={(next) => bench.update({ tab: next })}
+        />
+        <span class="actions">
+          <button type="button" class="plain" disabled={!profile} onClick={saveProfile}>
+            Save profile
+          </button>
+          <FileButton
+            class="plain"
+            label="Open profile"
+            accept=".json"
+            onFile={(file) => bench.openProfile(file)}
+          />
+        </span>
+      </div>
+      {tab === 'wasm' ? (
+        <WasmText bench={bench} />
+      ) : (
+        <Viewer
+          view={tab}
+          dark={bench.theme === 'dark'}
+          profile={profile}
+          runKey={outcome?.key ?? 0}
+          pinned={pinned}
+          opensUnfolded={bench.open?.lesson.steps[bench.open.step]?.unfolded}
+          waiting={bench.busy}
+          suggest={suggest}
+          onExpression={(position) => bench.editor.mark('sql-picked', outcome, position)}
+        >
+          {pinned && pinned === profile && (
+            <p>This run is pinned. Run something else to see it beside this one.</p>
+          )}
+          {before &&
+            profile &&
+            before !== profile &&
+            !outcome.running &&
+            profile.operators.length > 0 && <Differences before={before} after={profile} />}
+          {outcome && <AdviceList bench={bench} outcome={outcome} />}
+        </Viewer>
+      )}
+    </section>
+  );
+}
+
+/** Calls back with files that are dropped anywhere on the page. */
+function useDrop(onFiles: (files: File[]) => void): boolean {
+  const [hovering, setHovering] = useState(false);
+  useEffect(() => {
+    const onDrag = (event: DragEvent) => {
+      if (!event.dataTransfer?.types.includes('Files')) return;
+      event.preventDefault();
+      // The editor would otherwise paste a dropped file's text.
+      event.stopPropagation();
+      setHovering(event.type === 'dragover' || event.relatedTarget !== null);
+      if (event.type === 'drop') onFiles([...event.dataTransfer.files]);
+    };
+    for (const type of ['dragover', 'dragleave', 'drop'] as const)
+      addEventListener(type, onDrag, true);
+  }, []);
+  return hovering;
+}
+
+export function Page({ bench }: { bench: Workbench }) {
+  const editor = useRef<HTMLDivElement>(null);
+  useEffect(() => editor.current?.append(bench.editor.element), [bench]);
+  const [files, setFiles] = useState<File[]>([]);
+  // A file is the user's own, so it goes into their database and not into a lesson's.
+  const addFiles = (added: File[]) => (!bench.open || bench.openOwn()) && setFiles(added);
+  const hovering = useDrop(addFiles);
+  const [file] = files;
+  const { message } = bench;
+  return (
+    <>
+      <Toolbar bench={bench} onFile={(added) => addFiles([added])} />
+      {message && (
+        <div
+          class={message.isError ? 'message failed' : 'message'}
+          role={message.isError ? 'alert' : 'status'}
+        >
+          <p>{message.text}</p>
+          <Icon name="close" label="Dismiss" onClick={() => bench.update({ message: undefined })} />
+        </div>
+      )}
+      <main class={bench.pinned ? 'comparing' : ''}>
+        <TableList bench={bench} />
+        <div class="work">
+          <LessonPanel bench={bench} />
+          <div class="editor" ref={editor} />
+          <Results bench={bench} />
+        </div>
+        <Pictures bench={bench} />
+      </main>
+      {file && (
+        <ImportDialog
+          key={file}
+          bench={bench}
+          file={file}
+          onClose={() => setFiles(files.slice(1))}
+        />
+      )}
+      {hovering && <p class="drop">Drop a CSV, JSON, Parquet or Arrow file to load it</p>}
+    </>
+  );
+}

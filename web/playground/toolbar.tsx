@@ -1,0 +1,132 @@
+// The bar across the top: lessons, settings, and the main actions.
+import { useState } from 'preact/hooks';
+import { Icon } from '../ui/icons.tsx';
+import { ErrorMessage } from '../ui/outcome.tsx';
+import { CopyButton, Dialog, FileButton, useLoaded } from './controls.tsx';
+import { LESSONS, type Workbench } from './workbench.ts';
+
+const NODE_COUNTS = Array.from({ length: 16 }, (_, index) => index + 1);
+
+function Setting({
+  bench,
+  name,
+  label,
+}: {
+  bench: Workbench;
+  name: keyof Workbench['settings'];
+  label: string;
+}) {
+  const [draft, setDraft] = useState<string>();
+  const commit = (value: string) => {
+    setDraft(undefined);
+    bench.set(name, value);
+  };
+  return (
+    <label>
+      {label}
+      <input
+        type="text"
+        value={draft ?? bench.settings[name]}
+        spellcheck={false}
+        onInput={(event) => setDraft(event.currentTarget.value)}
+        onChange={(event) => commit(event.currentTarget.value)}
+      />
+    </label>
+  );
+}
+
+function ShareDialog({ bench, onClose }: { bench: Workbench; onClose: () => void }) {
+  const { value: link = '', error } = useLoaded(() => bench.link(), []);
+  return (
+    <Dialog title="Share" onClose={onClose}>
+      <p>
+        The link holds the script and the settings, but no tables or files. It opens without running
+        anything.
+      </p>
+      {error && <ErrorMessage error={error} />}
+      <div class="row">
+        <input
+          type="text"
+          aria-label="Link"
+          readOnly
+          value={link}
+          onFocus={(event) => event.currentTarget.select()}
+        />
+        {link && <CopyButton text={link} />}
+      </div>
+    </Dialog>
+  );
+}
+
+export function Toolbar({ bench, onFile }: { bench: Workbench; onFile: (file: File) => void }) {
+  const [sharing, setSharing] = useState(false);
+  const { outcome, pinned, baseline, busy } = bench;
+  const toPin = outcome?.running ? undefined : (baseline?.profile ?? outcome?.profile);
+  const open = (id: string) => (id ? bench.openLesson(id, 0) : bench.openOwn());
+  return (
+    <header>
+      <h1>
+        <img src="icon.svg" alt="" width={20} height={20} /> Hotshard
+      </h1>
+      <select
+        aria-label="Lessons"
+        value={bench.open?.lesson.id ?? ''}
+        onChange={(event) => open(event.currentTarget.value)}
+      >
+        <option value="">Your own SQL</option>
+        <optgroup label="Lessons">
+          {LESSONS.map(({ id, setup }) => (
+            <option key={id} value={id}>
+              {setup.title}
+            </option>
+          ))}
+        </optgroup>
+      </select>
+      <div class="group settings">
+        <label>
+          nodes
+          <select
+            value={bench.nodes}
+            onChange={(event) => bench.resize(Number(event.currentTarget.value))}
+          >
+            {NODE_COUNTS.map((count) => (
+              <option key={count} value={count}>
+                {count}
+              </option>
+            ))}
+          </select>
+        </label>
+        <Setting bench={bench} name="work_mem" label="work_mem" />
+        <Setting bench={bench} name="statement_timeout" label="timeout" />
+      </div>
+      <div class="group">
+        <button type="button" class="primary" title="Ctrl+Enter" onClick={() => bench.runEditor()}>
+          Run
+        </button>
+        <button type="button" disabled={!busy} onClick={() => bench.run.stop()}>
+          Stop
+        </button>
+      </div>
+      <div class="group last">
+        <button
+          type="button"
+          aria-pressed={Boolean(pinned)}
+          disabled={!pinned && !toPin}
+          onClick={() => bench.update({ pinned: pinned ? undefined : toPin })}
+        >
+          Compare
+        </button>
+        <button type="button" onClick={() => setSharing(true)}>
+          Share
+        </button>
+        <FileButton label="Add file" onFile={onFile} />
+      </div>
+      <div class="group site">
+        <a href="docs/">Docs</a>
+        <Icon name="theme" label="Switch theme" onClick={() => bench.toggleTheme()} />
+      </div>
+      {busy && <progress aria-label="Working" />}
+      {sharing && <ShareDialog bench={bench} onClose={() => setSharing(false)} />}
+    </header>
+  );
+}

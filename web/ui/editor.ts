@@ -1,0 +1,141 @@
+// The SQL editor: CodeMirror with completion, an underline for errors and a mark for expressions.
+import { autocompletion, completeFromList, completionKeymap } from '@codemirror/autocomplete';
+import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { PostgreSQL, sql } from '@codemirror/lang-sql';
+import { bracketMatching, syntaxHighlighting } from '@codemirror/language';
+import { Compartment, StateEffect, StateField } from '@codemirror/state';
+import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers } from '@codemirror/view';
+import { classHighlighter } from '@lezer/highlight';
+import { indexOfPosition, type Outcome } from './script_run.ts';
+
+type MarkKind = 'sql-error' | 'sql-picked';
+
+const setMark = StateEffect.define<{ kind: MarkKind; from: number; to: number }>();
+
+const marks = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update(before, transaction) {
+    let after = transaction.docChanged ? Decoration.none : before;
+    for (const effect of transaction.effects) {
+      if (!effect.is(setMark)) continue;
+      const { kind, from, to } = effect.value;
+      const add = from < to ? [Decoration.mark({ class: kind }).range(from, to)] : [];
+      after = after.update({ filter: (_from, _to, mark) => mark.spec.class !== kind, add });
+    }
+    return after;
+  },
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+const TOKEN = /^(?:[\p{L}\d_$.]+|"[^"]*"|'[^']*'|[-+*/<>=!|%^~:]+|\S)/u;
+
+const language = (schema: Record<string, string[]>) => {
+  const support = sql({ dialect: PostgreSQL, schema, upperCaseKeywords: true });
+  // The language offers a column only after its table's name and a dot.
+  const columns = [...new Set(Object.values(schema).flat())];
+  const options = columns.map((label) => ({ label, type: 'property', boost: 1 }));
+  return [support, support.language.data.of({ autocomplete: completeFromList(options) })];
+};
+
+export class Editor {
+  readonly #view: EditorView;
+  readonly #language = new Compartment();
+
+  constructor(options: { text: string; root?: ShadowRoot; onRun: () => void; onEdit: () => void }) {
+    const run = () => {
+      options.onRun();
+      return true;
+    };
+    this.#view = new EditorView({
+      doc: options.text,
+      root: options.root,
+      extensions: [
+        keymap.of([
+          { key: 'Mod-Enter', run },
+          ...completionKeymap,
+          ...defaultKeymap,
+          ...historyKeymap,
+        ]),
+        this.#language.of(language({})),
+        options.root ? [] : lineNumbers(),
+        history(),
+        autocompletion({ icons: false }),
+        bracketMatching(),
+        syntaxHighlighting(classHighlighter),
+        marks,
+        EditorView.lineWrapping,
+        EditorView.contentAttributes.of({ 'aria-label': 'SQL', tabindex: '0' }),
+        EditorView.updateListener.of(({ docChanged, transactions }) => {
+          if (docChanged && !transactions.some((each) => each.isUserEvent('load')))
+            options.onEdit();
+        }),
+      ],
+    });
+  }
+
+  get element(): HTMLElement {
+    return this.#view.dom;
+  }
+
+  get text(): string {
+    return this.#view.state.doc.toString();
+  }
+
+  /** Undo brings the old text back. */
+  set text(insert: string) {
+    const changes = { from: 0, to: this.#view.state.doc.length, insert };
+    this.#view.dispatch({
+      changes,
+      selection: { anchor: 0 },
+      scrollIntoView: true,
+      userEvent: 'load',
+    });
+  }
+
+  /** The selection, or everything if nothing is selected. */
+  get runnable(): { script: string; offset: number } {
+    const { from, to, empty } = this.#view.state.selection.main;
+    return empty
+      ? { script: this.text, offset: 0 }
+      : { script: this.text.slice(from, to), offset: from };
+  }
+
+  setSchema(schema: Record<string, string[]>): void {
+    this.#view.dispatch({ effects: this.#language.reconfigure(language(schema)) });
+  }
+
+  /** Marks the token at `position` of a statement that is still in the text; else clears the mark. */
+  mark(kind: MarkKind, statement?: Outcome, position?: number): void {
+    const start = statement ? this.#find(statement) : -1;
+    if (!statement || position === undefined || start < 0) {
+      this.#view.dispatch({ effects: setMark.of({ kind, from: 0, to: 0 }) });
+      return;
+    }
+    // An error at the end of the input is shown on the last character.
+    const index = Math.min(
+      indexOfPosition(statement.sql, position),
+      statement.sql.trimEnd().length - 1,
+    );
+    const from = start + index;
+    const to = from + (TOKEN.exec(statement.sql.slice(index))?.[0].length ?? 1);
+    this.#view.dispatch({ effects: setMark.of({ kind, from, to }) });
+    this.#scrollTo(from);
+  }
+
+  destroy(): void {
+    this.#view.destroy();
+  }
+
+  #find({ sql, offset }: Outcome): number {
+    return this.text.startsWith(sql, offset) ? offset : this.text.indexOf(sql);
+  }
+
+  /** CodeMirror's own scrolling would move the page too, away from the picture that was tapped. */
+  #scrollTo(position: number): void {
+    const { scrollDOM } = this.#view;
+    const { top, bottom } = this.#view.lineBlockAt(position);
+    if (top >= scrollDOM.scrollTop && bottom <= scrollDOM.scrollTop + scrollDOM.clientHeight)
+      return;
+    scrollDOM.scrollTop = top - scrollDOM.clientHeight / 2;
+  }
+}

@@ -1,0 +1,67 @@
+// Links that carry a script and its settings in the fragment, which no server ever sees.
+import * as v from 'valibot';
+import { VIEWS } from './surface.ts';
+
+const PREFIX = '#share=';
+const VERSION = '1';
+const MOST_BYTES = 2_000_000;
+
+const Shared = v.object({
+  sql: v.string(),
+  nodes: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(16))),
+  workMem: v.optional(v.string()),
+  timeout: v.optional(v.string()),
+  view: v.optional(v.picklist(VIEWS)),
+});
+export type Shared = v.InferOutput<typeof Shared>;
+
+export async function encodeFragment(shared: Shared): Promise<string> {
+  const text = new Blob([JSON.stringify(shared)]);
+  if (text.size > MOST_BYTES)
+    throw new Error('The script is over 2 MB, which is too long for a link.');
+  const packed = new Response(text.stream().pipeThrough(new CompressionStream('deflate')));
+  const binary = Array.from(new Uint8Array(await packed.arrayBuffer()), (byte) =>
+    String.fromCharCode(byte),
+  );
+  const base64 = btoa(binary.join(''))
+    .replaceAll('+', '-')
+    .replaceAll('/', '_')
+    .replaceAll('=', '');
+  return `${PREFIX}${VERSION}.${base64}`;
+}
+
+async function unpack(base64: string): Promise<string> {
+  const bytes = Uint8Array.from(atob(base64.replaceAll('-', '+').replaceAll('_', '/')), (letter) =>
+    letter.charCodeAt(0),
+  );
+  let size = 0;
+  const limit = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, output) {
+      size += chunk.length;
+      if (size > MOST_BYTES) output.error();
+      else output.enqueue(chunk);
+    },
+  });
+  return new Response(
+    new Blob([bytes]).stream().pipeThrough(new DecompressionStream('deflate')).pipeThrough(limit),
+  ).text();
+}
+
+/** Undefined if the fragment holds no script. */
+export async function decodeFragment(fragment: string): Promise<Shared | undefined> {
+  const [version, base64 = ''] = fragment.slice(PREFIX.length).split('.');
+  if (fragment.startsWith(PREFIX) && version !== VERSION && /^\d+$/.test(version ?? '')) {
+    throw new Error(
+      `This link is in format ${version}, and this playground reads format ${VERSION}.`,
+    );
+  }
+  try {
+    if (fragment.startsWith('#sql='))
+      return { sql: decodeURIComponent(fragment.slice('#sql='.length)) };
+    if (fragment.startsWith(PREFIX)) return v.parse(Shared, JSON.parse(await unpack(base64)));
+  } catch {
+    throw new Error(
+      'This link is damaged, or holds over 2 MB. It may have been cut short when it was copied.',
+    );
+  }
+}

@@ -1,0 +1,19 @@
+// The modules that web/build.mjs supplies.
+
+declare module '*.css' {
+  const text: string;
+  export default text;
+}
+
+declare module 'built:canvas' {
+  const load: () => Promise<import('./graphics.ts').CanvasModule>;
+  export default load;
+}
+
+declare module 'built:lessons' {
+  const files: { id: string; text: string }[];
+  export default files;
+}
+
+/** Where the playground is, relative to the embed's script. */
+declare const PLAYGROUND_PATH: string;

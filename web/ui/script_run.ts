@@ -1,0 +1,116 @@
+// Runs a script one statement at a time, keeping each statement's rows and profile as they arrive.
+import { type Database, splitStatements } from '../../wasm/browser.ts';
+import type { Profile } from '../../wasm/client/profile.ts';
+import type { Field, Summary, Value } from '../../wasm/client/types.ts';
+
+/** A result is cut off here, so that a forgotten LIMIT cannot exhaust the tab's memory. */
+const MOST_RESULT_BYTES = 400e6;
+const BYTES_PER_ROW = 40;
+const BYTES_PER_VALUE = 16;
+
+export interface Failure extends Error {
+  code?: string;
+  /** In characters from 1, within the statement. */
+  position?: number;
+  detail?: string;
+  hint?: string;
+  profile?: Profile;
+}
+
+export interface Outcome extends Partial<Summary> {
+  /** Differs between all outcomes on the page. */
+  key: number;
+  sql: string;
+  /** Where the statement starts in the editor's text. */
+  offset: number;
+  running: boolean;
+  fields: Field[];
+  rows: Value[][];
+  cutOff?: boolean;
+  error?: Failure;
+}
+
+let nextKey = 1;
+
+export function newOutcome(sql: string, offset = 0): Outcome {
+  return { key: nextKey++, sql, offset, running: false, fields: [], rows: [] };
+}
+
+/** The index in `sql` of a position that the engine gives, which counts code points from 1. */
+export const indexOfPosition = (sql: string, position: number) =>
+  [...sql].slice(0, position - 1).join('').length;
+
+const bytesOf = (row: Value[]) =>
+  row.reduce<number>(
+    (sum, value) => sum + BYTES_PER_VALUE + (typeof value === 'string' ? value.length : 0),
+    BYTES_PER_ROW,
+  );
+
+export class ScriptRun {
+  readonly outcomes: Outcome[] = [];
+  readonly #stopper = new AbortController();
+  readonly #onChange: () => void;
+  #resultBytes = 0;
+  statementCount = 0;
+
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+  }
+
+  get signal(): AbortSignal {
+    return this.#stopper.signal;
+  }
+
+  /** The statement worth showing: one that is running or failed, else the last that ran a plan. */
+  get telling(): Outcome | undefined {
+    const last = this.outcomes.at(-1);
+    if (last?.error || (last?.running && last.profile)) return last;
+    const hasContent = ({ fields, profile }: Outcome) =>
+      fields.length > 0 || profile?.operators.length;
+    return this.outcomes.findLast(hasContent) ?? last;
+  }
+
+  stop(): void {
+    this.#stopper.abort();
+  }
+
+  /** Stops at the first error, and returns it. */
+  async run(database: Database, script: string, offset = 0): Promise<Failure | undefined> {
+    const statements = splitStatements(script);
+    this.statementCount += statements.length;
+    for (const statement of statements) {
+      const outcome = { ...newOutcome(statement.sql, offset + statement.offset), running: true };
+      this.outcomes.push(outcome);
+      this.#onChange();
+      await this.#stream(database, outcome).catch((error: Failure) => {
+        outcome.error = error;
+        outcome.profile = error.profile ?? outcome.profile;
+      });
+      outcome.running = false;
+      this.#onChange();
+      if (outcome.error) return outcome.error;
+    }
+  }
+
+  async #stream(database: Database, outcome: Outcome): Promise<void> {
+    // Progress can follow an error: nodes that were never told of a timeout work on.
+    const onProgress = (profile: Profile) => {
+      outcome.profile = profile;
+      this.#onChange();
+    };
+    const options = { rowMode: 'array', signal: this.signal, onProgress } as const;
+    for await (const { rows, ...summary } of database.stream(outcome.sql, [], options)) {
+      Object.assign(outcome, summary);
+      for (const row of rows) {
+        outcome.rows.push(row);
+        this.#resultBytes += bytesOf(row);
+      }
+      this.#onChange();
+      if (this.#resultBytes > MOST_RESULT_BYTES && rows.length > 0 && !summary.profile) {
+        outcome.cutOff = true;
+        outcome.profile &&= { ...outcome.profile, state: 'cancelled' };
+        return;
+      }
+    }
+  }
+}
