@@ -30,12 +30,7 @@ export function KeyDialog({
 }) {
   const [nodes, setNodes] = useState(bench.nodes);
   const { value: ranking, error } = useLoaded(
-    async (signal) =>
-      (await bench.database()).query(
-        `SELECT * FROM advise_keys(${quoteText(table.name)}, ${nodes})`,
-        [],
-        { signal },
-      ),
+    async (signal) => (await bench.database()).adviseKeys(table.name, { nodes, signal }),
     [nodes],
   );
 

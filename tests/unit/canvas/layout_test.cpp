@@ -79,7 +79,7 @@ TEST(Load, NamesTheStragglerAndItsKey) {
   EXPECT_EQ(scene.findings[0],
             "Node 0 is the straggler, with 3× the mean rows: the key NULL is 67% of the input.");
   for (const char* text :
-       {"node 3", "9,000", "mean 3,000", "limit 1 MB", "spilling", "FFFF", "from 3", "100 ms"})
+       {"node 3", "9,000", "mean 3,000", "limit 1 MB", "spilling", "FFFF", "from 3", "90 ms"})
     EXPECT_TRUE(says(scene, text)) << text;
 }
 

@@ -1,0 +1,66 @@
+// Remakes the pictures in docs/images from the built site. Given a folder, it saves every step of
+// every lesson there instead, in both themes and at two widths.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { readLessons } from '../../web/site/lessons.mjs';
+import { button, frames, launch, openPage, ROOT, serveSite, settle } from './harness.mjs';
+
+const site = await serveSite();
+const browser = await launch();
+
+async function openStep(page, lesson, step) {
+  await page.goto(`${site.url}#lesson=${lesson}/${step}`);
+  await settle(page);
+  await page.getByText('still working').waitFor({ state: 'detached' });
+  await frames(page);
+}
+
+async function saveDocsImages(folder) {
+  const page = await openPage(browser, { deviceScaleFactor: 1.5 });
+  const saveStage = (name) => page.locator('.stage').screenshot({ path: join(folder, name) });
+  // The first run is slowed by compiling, so the picture is of the second.
+  await openStep(page, 'anonymous-users', 1);
+  await button(page, 'Run').click();
+  await settle(page);
+  await page.mouse.move(0, 0);
+  await page.screenshot({ path: join(folder, 'playground.png') });
+  await openStep(page, 'unsplittable-batch', 1);
+  await saveStage('join.png');
+  await openStep(page, 'exploding-coalesce', 2);
+  await saveStage('expressions.png');
+  await openStep(page, 'runaway-query', 1);
+  await openStep(page, 'runaway-query', 2);
+  await button(page, 'Compare').click();
+  await frames(page);
+  await saveStage('runaway.png');
+}
+
+async function saveLessons(folder, wanted) {
+  const page = await openPage(browser);
+  for (const { id, text } of readLessons().filter(
+    ({ id }) => wanted.length === 0 || wanted.includes(id),
+  )) {
+    for (let step = 1; step < text.split('-- ## ').length; step++) {
+      await openStep(page, id, step);
+      for (const [colorScheme, width] of [
+        ['light', 1440],
+        ['dark', 1440],
+        ['dark', 380],
+        ['light', 380],
+      ]) {
+        await page.emulateMedia({ colorScheme });
+        await page.setViewportSize({ width, height: width > 400 ? 900 : 1500 });
+        await frames(page);
+        await page.screenshot({ path: join(folder, `${id}-${step}-${colorScheme}-${width}.png`) });
+      }
+    }
+  }
+}
+
+const [folder, ...lessons] = process.argv.slice(2);
+try {
+  mkdirSync(folder ?? join(ROOT, 'docs/images'), { recursive: true });
+  await (folder ? saveLessons(folder, lessons) : saveDocsImages(join(ROOT, 'docs/images')));
+} finally {
+  await browser.close();
+}
