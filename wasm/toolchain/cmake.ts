@@ -19,7 +19,8 @@ export async function configure(preset: Preset, tests = '.'): Promise<Project> {
   const flags = ['--preset', preset, ...compiler.cmakeFlags, `-DHOTSHARD_TESTS=${tests}`];
   if (compiler.managed) {
     await setUpLibraries(compiler);
-    flags.push(`-DHOTSHARD_CACHE=${cache}`, '-DCMAKE_CXX_COMPILER_LAUNCHER=ccache');
+    const launcher = env.CMAKE_CXX_COMPILER_LAUNCHER ?? 'ccache';
+    flags.push(`-DHOTSHARD_CACHE=${cache}`, `-DCMAKE_CXX_COMPILER_LAUNCHER=${launcher}`);
   }
   const folder = `build/${preset}`;
   await ensure(`${folder}/configured`, flags.join(' '), async () => {
