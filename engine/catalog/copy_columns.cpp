@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "profile/json_writer.h"
 #include "storage/copy/escapes.h"
 #include "types/numeric.h"
 #include "types/parse.h"
@@ -31,15 +32,13 @@ bool is_padding(const ExaminedColumn& column, const FileShape& shape) {
          !column.guess.saw_anything();
 }
 
-void append_field(std::string& json, std::string_view key, std::string_view text) {
-  json += concat('"', key, "\":");
-  append_json_string(json, text);
-  json += ',';
-}
-
-void close_list(std::string& json, std::string_view closing) {
-  if (json.back() == ',') json.pop_back();
-  json += closing;
+void describe_rows(JsonWriter& json, const FileExaminer& examiner, std::span<const size_t> shown) {
+  const auto rows = json.array("rows");
+  for (const FileExaminer::Row& row : examiner.first_rows()) {
+    const auto cells = json.array();
+    for (const size_t i : shown)
+      json.value({}, i < row.size() && row[i] ? Value{*row[i]} : Value{}, {TypeId::text});
+  }
 }
 
 }  // namespace
@@ -221,46 +220,34 @@ std::string describe_file(const Table& table, std::span<const FileColumn> column
                           const FileExaminer& examiner, const FileShape& shape,
                           std::span<const std::string> notices) {
   const Dialect& dialect = shape.lines.dialect;
-  const auto boolean = [](bool value) { return value ? "true" : "false"; };
-  const auto shown = [&](size_t i) {
-    return i < examiner.columns().size() && columns[i].field != FileColumn::skipped;
-  };
-  std::string json =
-      concat("{\"header\":", boolean(!shape.header.empty()), ",\"skip\":", shape.skipped_lines,
-             ",\"complete\":", boolean(examiner.complete()), ',');
-  if (dialect.format == FileFormat::csv && dialect.delimiter != no_delimiter) {
-    append_field(json, "delimiter", {&dialect.delimiter, 1});
+  std::vector<size_t> shown;
+  for (size_t i = 0; i < std::min(columns.size(), examiner.columns().size()); ++i) {
+    if (columns[i].field != FileColumn::skipped) shown.push_back(i);
   }
-  json += "\"columns\":[";
-  for (size_t i = 0; i < columns.size(); ++i) {
-    if (!shown(i)) continue;
-    json += concat("{\"position\":", i + 1, ',');
-    append_field(json, "source", examiner.columns()[i].source);
-    append_field(json, "name", columns[i].name);
-    append_field(json, "type", type_name(table.columns[columns[i].field].type));
-    close_list(json, "},");
-  }
-  close_list(json, "],\"rows\":[");
-  for (const FileExaminer::Row& row : examiner.first_rows()) {
-    json += '[';
-    for (size_t i = 0; i < columns.size(); ++i) {
-      if (!shown(i)) continue;
-      if (i < row.size() && row[i]) {
-        append_json_string(json, *row[i]);
-      } else {
-        json += "null";
-      }
-      json += ',';
+  JsonWriter json;
+  {
+    const auto preview = json.object();
+    json.raw("header", shape.header.empty() ? "false" : "true");
+    json.integer("skip", shape.skipped_lines);
+    json.raw("complete", examiner.complete() ? "true" : "false");
+    if (dialect.format == FileFormat::csv && dialect.delimiter != no_delimiter) {
+      json.string("delimiter", {&dialect.delimiter, 1});
     }
-    close_list(json, "],");
+    describe_rows(json, examiner, shown);
+    {
+      const auto list = json.array("columns");
+      for (const size_t i : shown) {
+        const auto column = json.object();
+        json.integer("position", i + 1);
+        json.string("source", examiner.columns()[i].source);
+        json.string("name", columns[i].name);
+        json.string("type", type_name(table.columns[columns[i].field].type));
+      }
+    }
+    const auto list = json.array("notices");
+    for (const std::string& notice : notices) json.string({}, notice);
   }
-  close_list(json, "],\"notices\":[");
-  for (const std::string& notice : notices) {
-    append_json_string(json, notice);
-    json += ',';
-  }
-  close_list(json, "]}");
-  return json;
+  return std::move(json.text);
 }
 
 }  // namespace hotshard

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "profile/json_writer.h"
 #include "storage/copy/escapes.h"
 
 namespace hotshard {

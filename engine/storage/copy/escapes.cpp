@@ -118,21 +118,6 @@ void append_quoted(std::string& out, std::string_view text, char quote, char esc
   out += quote;
 }
 
-void append_json_string(std::string& out, std::string_view text) {
-  out += '"';
-  for (const char byte : text) {
-    if (byte == '\n' || byte == '\r' || byte == '\t') {
-      out += concat('\\', escape_letters[escaped_bytes.find(byte)]);
-    } else if (byte >= 0 && byte < ' ') {
-      out += concat("\\u00", byte / 16, ascii::hex_digits[byte % 16]);
-    } else {
-      if (byte == '"' || byte == '\\') out += '\\';
-      out += byte;
-    }
-  }
-  out += '"';
-}
-
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view no_break_space = "\u00A0";
   while (!text.empty()) {

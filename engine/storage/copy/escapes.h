@@ -16,7 +16,6 @@ uint32_t undo_json_string(std::span<char> text);
 
 void append_with_backslashes(std::string& out, std::string_view text, char delimiter);
 void append_quoted(std::string& out, std::string_view text, char quote, char escape);
-void append_json_string(std::string& out, std::string_view text);
 
 /// Without the blanks, tabs and no-break spaces around it.
 std::string_view trimmed(std::string_view text);
