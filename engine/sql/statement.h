@@ -14,6 +14,7 @@
 #include "catalog/catalog.h"
 #include "catalog/settings.h"
 #include "plan/plan.h"
+#include "storage/copy/options.h"
 
 namespace hotshard {
 
@@ -53,13 +54,6 @@ struct ExplainOptions {
   bool verbose = false;
   bool json = false;
   bool wasm = false;
-};
-
-/// As written, with the name in lower case: {"format", "csv"}, {"header", "true"}. A list of
-/// columns is joined by commas.
-struct CopyOption {
-  std::string name;
-  std::string value;
 };
 
 struct CopyFromCommand {
