@@ -37,10 +37,10 @@ async function saveDocsImages(folder) {
 
 async function saveLessons(folder, wanted) {
   const page = await openPage(browser);
-  for (const { id, text } of readLessons().filter(
+  for (const { id, steps } of readLessons().filter(
     ({ id }) => wanted.length === 0 || wanted.includes(id),
   )) {
-    for (let step = 1; step < text.split('-- ## ').length; step++) {
+    for (let step = 1; step <= steps.length; step++) {
       await openStep(page, id, step);
       for (const [colorScheme, width] of [
         ['light', 1440],

@@ -138,7 +138,12 @@ export class Demo {
         .filter(Boolean)
         .join(this.#setup.endsWith(';') ? '\n\n' : '\n;\n');
       const fragment = await encodeFragment({ sql, nodes: this.#nodes, view: this.#view });
-      this.#link = new URL(PLAYGROUND_PATH + fragment, import.meta.url).href;
+      const playground = this.#host.getAttribute('playground');
+      const url =
+        playground === null
+          ? new URL(PLAYGROUND_PATH, import.meta.url)
+          : new URL(playground, document.baseURI);
+      this.#link = url.protocol.startsWith('http') ? new URL(fragment, url).href : '';
     } catch {
       this.#link = '';
     }

@@ -1,5 +1,6 @@
 // The open lesson's story, and the way through its steps.
-import { LESSONS, SETUP_STEP, type Workbench } from './workbench.ts';
+import LESSONS from 'built:lessons';
+import { SETUP_STEP, type Workbench } from './workbench.ts';
 
 function Paragraph({ text }: { text: string }) {
   return (

@@ -1,4 +1,5 @@
 // The playground's arrangement: tables, then the lesson, editor and results, then the pictures.
+import LESSONS from 'built:lessons';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { Icon } from '../ui/icons.tsx';
 import { saveFile } from '../ui/save.ts';
@@ -12,7 +13,7 @@ import { Results } from './results.tsx';
 import { TableList } from './table_list.tsx';
 import { Toolbar } from './toolbar.tsx';
 import { WasmText } from './wasm_text.tsx';
-import { LESSONS, type Workbench } from './workbench.ts';
+import type { Workbench } from './workbench.ts';
 
 const TAB_NAMES = { ...VIEW_NAMES, wasm: 'WASM' };
 

@@ -1,9 +1,10 @@
 // The bar across the top: lessons, settings, and the main actions.
+import LESSONS from 'built:lessons';
 import { useState } from 'preact/hooks';
 import { Icon } from '../ui/icons.tsx';
 import { ErrorMessage } from '../ui/outcome.tsx';
 import { CopyButton, Dialog, FileButton, useLoaded } from './controls.tsx';
-import { LESSONS, type Workbench } from './workbench.ts';
+import type { Workbench } from './workbench.ts';
 
 const NODE_COUNTS = Array.from({ length: 16 }, (_, index) => index + 1);
 

@@ -1,5 +1,5 @@
 // The playground's state, and every action on it. The components only show it.
-import lessonFiles from 'built:lessons';
+import LESSONS from 'built:lessons';
 import { connect, type Database, type Profile } from '../../wasm/browser.ts';
 import { Editor } from '../ui/editor.ts';
 import { messageOf } from '../ui/format.ts';
@@ -7,11 +7,10 @@ import { decodeFragment, encodeFragment } from '../ui/link.ts';
 import { newOutcome, type Outcome, ScriptRun } from '../ui/script_run.ts';
 import { type View, viewNamed } from '../ui/surface.ts';
 import { quoteText, readTables, type Table } from './catalog.ts';
-import { type Lesson, parseLesson } from './lesson.ts';
+import type { Lesson } from './lesson.ts';
 import { readProfiles } from './profile_file.ts';
 import { loadState, type SavedState, saveState } from './saved_state.ts';
 
-export const LESSONS = lessonFiles.map(({ id, text }) => parseLesson(id, text));
 /** The step number at which a lesson shows how its tables are made. */
 export const SETUP_STEP = -1;
 

@@ -11,8 +11,8 @@ declare module 'built:canvas' {
 }
 
 declare module 'built:lessons' {
-  const files: { id: string; text: string }[];
-  export default files;
+  const lessons: import('../playground/lesson.ts').Lesson[];
+  export default lessons;
 }
 
 /** Where the playground is, relative to the embed's script. */

@@ -116,6 +116,7 @@ export class Surface {
     const report: Report = JSON.parse(this.#graphics.frame(this.#handle, target));
     canvas.classList.toggle('pointing', report.pointing);
     canvas.classList.toggle('overflowing', report.height > height + 1);
+    canvas.dataset.workMs = String(report.workMs);
     if (report.wantsFrame) this.#requestFrame();
     this.#onReport(report);
   }
