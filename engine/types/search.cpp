@@ -1,7 +1,5 @@
 #include "types/search.h"
 
-#include <wasm_simd128.h>
-
 #include <bit>
 
 #include "base/error.h"
@@ -9,6 +7,8 @@
 
 namespace hotshard {
 namespace {
+
+using Lanes = signed char __attribute__((vector_size(16)));
 
 constexpr size_t not_found = std::string_view::npos;
 
@@ -25,8 +25,8 @@ bool same_bytes(const char* a, const char* b, size_t size) {
   return at == size;
 }
 
-[[clang::no_sanitize("address")]] v128_t load_block(const char* address) {
-  v128_t block;
+[[clang::no_sanitize("address")]] Lanes load_block(const char* address) {
+  Lanes block;
   __builtin_memcpy(&block, address, sizeof block);
   return block;
 }
@@ -74,12 +74,11 @@ bool matches(std::string_view text, std::string_view pattern) {
 
 const char* skip_past(const char* begin, const char* end, Bytes needle) {
   const size_t size = needle.size();
-  const v128_t first = wasm_i8x16_splat(needle.data()[0]);
-  const v128_t last = wasm_i8x16_splat(needle.data()[size - 1]);
-  for (const char* block = begin; block + size <= end; block += sizeof(v128_t)) {
-    uint32_t candidates =
-        wasm_i8x16_bitmask(wasm_v128_and(wasm_i8x16_eq(load_block(block), first),
-                                         wasm_i8x16_eq(load_block(block + size - 1), last)));
+  const signed char first = needle.data()[0];
+  const signed char last = needle.data()[size - 1];
+  for (const char* block = begin; block + size <= end; block += sizeof(Lanes)) {
+    uint32_t candidates = __builtin_wasm_bitmask_i8x16((load_block(block) == first) &
+                                                       (load_block(block + size - 1) == last));
     for (; candidates != 0; candidates &= candidates - 1) {
       const char* start = block + std::countr_zero(candidates);
       if (start + size > end) {
