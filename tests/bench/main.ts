@@ -5,16 +5,18 @@ import { parseArgs } from 'node:util';
 import type { Line } from './measure.ts';
 import type { PeerName } from './peer.ts';
 import { chart, formatLine } from './report.ts';
-import { chromiumRunner, nodeRunner } from './runners.ts';
+import { chromiumRunner, measureCanvas, nodeRunner } from './runners.ts';
 import { SUITES } from './suites.ts';
 
 const PEERS: Record<string, PeerName> = { duckdb: 'DuckDB-Wasm', pglite: 'PGlite' };
+
+const KNOWN = { ...SUITES, canvas: measureCanvas };
 
 const { values: flags } = parseArgs({
   options: {
     scale: { type: 'string', default: '1' },
     nodes: { type: 'string', default: '2' },
-    only: { type: 'string', default: Object.keys(SUITES).join() },
+    only: { type: 'string', default: Object.keys(KNOWN).join() },
     peers: { type: 'string', default: Object.keys(PEERS).join() },
     chromium: { type: 'boolean' },
     json: { type: 'string' },
@@ -29,7 +31,7 @@ function choose(flag: 'only' | 'peers', known: object): string[] {
   process.exit(2);
 }
 
-const suites = choose('only', SUITES);
+const suites = choose('only', KNOWN);
 const peers = choose('peers', PEERS).flatMap((name) => PEERS[name] ?? []);
 const options = { scale: Number(flags.scale), nodes: Number(flags.nodes), peers };
 const host = flags.chromium ? 'Chromium' : `Node ${process.version}`;
@@ -46,7 +48,8 @@ for (const suite of suites) {
     lines.push(line);
     console.log(formatLine(line));
   };
-  await runner.run(suite, options, report).catch((error) => {
+  const run = suite === 'canvas' ? measureCanvas(report) : runner.run(suite, options, report);
+  await run.catch((error) => {
     console.log(`  FAILED: ${error.message}`);
     process.exitCode = 1;
   });

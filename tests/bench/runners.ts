@@ -87,3 +87,17 @@ export async function chromiumRunner(): Promise<Runner> {
     },
   };
 }
+
+/** Each view of the playground on its largest profile. This always runs in Chromium. */
+export async function measureCanvas(report: (line: Line) => void): Promise<void> {
+  process.env.CHROMIUM = await setUpChromium();
+  const { measureFrameTimes } = await import(pathToFileURL('tests/browser/frame_times.mjs').href);
+  for (const { view, firstMs, fittedMs } of await measureFrameTimes()) {
+    report({ name: `${view}: layout and first frame`, unit: 'ms', figures: { Hotshard: firstMs } });
+    report({
+      name: `${view}: a frame with everything in view`,
+      unit: 'ms',
+      figures: { Hotshard: fittedMs },
+    });
+  }
+}
