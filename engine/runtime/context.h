@@ -76,6 +76,7 @@ struct OperatorSetup {
   QueryContext& query;
   const Stage& stage;
   const OperatorSpec& spec;
+  const OperatorSpec* reader = nullptr;  ///< null for a stage's root
   std::vector<OperatorPointer> inputs;
 };
 

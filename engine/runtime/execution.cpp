@@ -78,7 +78,7 @@ Tally tally_for(QueryContext& query, const OperatorSpec& spec, const OperatorSpe
 
 OperatorPointer build(QueryContext& query, const Stage& stage, const OperatorSpec& spec,
                       const OperatorSpec* reader) {
-  OperatorSetup setup{.query = query, .stage = stage, .spec = spec, .inputs = {}};
+  OperatorSetup setup{.query = query, .stage = stage, .spec = spec, .reader = reader, .inputs = {}};
   for (const OperatorSpec& input : spec.inputs) {
     setup.inputs.push_back(build(query, stage, input, &spec));
   }

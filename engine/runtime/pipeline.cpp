@@ -13,6 +13,7 @@ namespace {
 
 constexpr uint32_t step_output_bytes = 128 * 1024;
 constexpr uint32_t least_step_rows = 16;
+constexpr uint32_t budget_bytes_per_growing_row = 4096;
 /// A scan whose conditions leave few rows makes up to this many calls in a step, so that the
 /// operators above it get batches that are worth a step of theirs.
 constexpr uint32_t max_scan_calls = 4;
@@ -21,7 +22,7 @@ class RowPipeline final : public TreeOperator {
  public:
   RowPipeline(OperatorSetup& setup, const PipelineSpec& spec, Tally tally)
       : TreeOperator(setup),
-        runner_(query_, spec.kernel, layout_),
+        runner_(query_, spec.kernel, layout_, most_step_rows(query_, setup.reader)),
         input_stride_(setup.spec.inputs[0].layout.stride),
         tally_(tally) {}
 
@@ -46,7 +47,7 @@ class ScanPipeline final : public TreeOperator {
   ScanPipeline(OperatorSetup& setup, const ScanSpec& spec, Tally tally)
       : TreeOperator(setup),
         spec_(spec),
-        runner_(query_, spec.kernel, layout_),
+        runner_(query_, spec.kernel, layout_, most_step_rows(query_, setup.reader)),
         tally_(tally),
         cursor_(query_.environment.store(), spec),
         memos_(spec.memo_columns.size()) {
@@ -61,7 +62,8 @@ class ScanPipeline final : public TreeOperator {
     KernelCall& call = runner_.call();
     const uint32_t enough_rows = runner_.step_rows() / 2;
     runner_.begin(std::min(rows_left_, runner_.step_rows() + enough_rows));
-    for (uint32_t calls = 0; calls < max_scan_calls && rows_left_ > 0; ++calls) {
+    const uint32_t most_calls = runner_.step_rows() == max_step_rows ? max_scan_calls : 1;
+    for (uint32_t calls = 0; calls < most_calls && rows_left_ > 0; ++calls) {
       call.first_row = next_row_;
       const uint32_t consumed = runner_.offer(std::min(rows_left_, runner_.step_rows()));
       next_row_ += consumed;
@@ -124,12 +126,24 @@ class ScanPipeline final : public TreeOperator {
 
 }  // namespace
 
-PipelineRunner::PipelineRunner(QueryContext& query, KernelId kernel, const RowLayout& output)
+uint32_t most_step_rows(QueryContext& query, const OperatorSpec* reader) {
+  const auto* aggregate =
+      reader != nullptr ? std::get_if<AggregateSpec>(&reader->details) : nullptr;
+  if (aggregate == nullptr || aggregate->kept_offsets.empty()) {
+    return max_step_rows;
+  }
+  return std::clamp<uint32_t>(
+      query.account(reader->id).budget_bytes() / budget_bytes_per_growing_row, least_step_rows,
+      max_step_rows);
+}
+
+PipelineRunner::PipelineRunner(QueryContext& query, KernelId kernel, const RowLayout& output,
+                               uint32_t most_rows)
     : memory_(query.memory),
       kernel_(query.kernel<Kernel>(kernel)),
       stride_(output.stride),
       step_rows_(
-          std::bit_floor(std::clamp(step_output_bytes / stride_, least_step_rows, max_step_rows))),
+          std::bit_floor(std::clamp(step_output_bytes / stride_, least_step_rows, most_rows))),
       frame_(query) {}
 
 RowBatch PipelineRunner::step(RowBatch& input, uint32_t input_stride) {

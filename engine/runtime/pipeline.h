@@ -7,10 +7,14 @@
 
 namespace hotshard {
 
+/// The most rows for one step of the pipeline that `reader` reads. An aggregate whose states grow
+/// can act only between steps, so with little memory those must be short.
+uint32_t most_step_rows(QueryContext& query, const OperatorSpec* reader);
+
 /// Its buffers count against the query, and not against any operator's work_mem.
 class PipelineRunner {
  public:
-  PipelineRunner(QueryContext& query, KernelId kernel, const RowLayout& output);
+  PipelineRunner(QueryContext& query, KernelId kernel, const RowLayout& output, uint32_t most_rows);
 
   /// Offers the front of `input`, and takes what was consumed off it. The output lasts until the
   /// next step.

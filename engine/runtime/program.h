@@ -95,6 +95,12 @@ struct AggregateSpec {
   bool has_keys = true;
   bool growing_states = false;  ///< states allocate from TableView::states
   double estimated_groups = 0;  ///< on one node
+  /// Where a group has states that grow: each is a KeptBytes, allocated from TableView::states.
+  std::vector<uint32_t> kept_offsets{};
+
+  void wire(auto& a) {
+    a(reenter, table, key_bytes, partial, has_keys, estimated_groups, kept_offsets);
+  }
 };
 
 struct SortSpec {

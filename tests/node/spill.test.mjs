@@ -162,6 +162,14 @@ describe('the aggregate', () => {
     assert.ok(aggregate.batches > 16, `${aggregate.batches} partitions`);
   });
 
+  test('sends groups to disk when their states outgrow the memory', async () => {
+    const aggregate = await spilled(
+      'aggregate',
+      `SELECT v % 90, md5(string_agg(s, ',' ORDER BY v)), min(s), count(*) FROM hot GROUP BY 1 ORDER BY 1`,
+    );
+    assert.ok(aggregate.batches > 16, `${aggregate.batches} partitions`);
+  });
+
   test('keeps the order of rows within a group', async () => {
     const aggregate = await spilled(
       'aggregate',

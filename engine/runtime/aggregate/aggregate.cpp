@@ -6,6 +6,9 @@
 // back through the `reenter` kernel into an empty table, and may overflow in turn into partitions
 // by other bits of the hash. Every round finishes at least one group.
 //
+// States that grow, such as string_agg's, can fill the memory with no new group. Then the groups
+// themselves go to their partitions, and are restored there ahead of the rest of their rows.
+//
 // A partial aggregate may give a group twice, so it gives what it has and starts again instead.
 #include <algorithm>
 #include <bit>
@@ -28,6 +31,7 @@ class AggregateOperator final : public TreeOperator {
  public:
   AggregateOperator(OperatorSetup& setup, const AggregateSpec& spec)
       : TreeOperator(setup),
+        own_spec_(setup.spec),
         spec_(spec),
         staged_layout_(setup.spec.inputs[0].layout),
         staged_shape_(staged_layout_),
@@ -36,16 +40,19 @@ class AggregateOperator final : public TreeOperator {
   Poll next(RowBatch& batch) override {
     switch (state_) {
       case State::start_round: return start_round();
+      case State::restore: return table_.prepare_step() ? Poll::working : restore();
       case State::consume: return table_.prepare_step() ? Poll::working : consume();
+      case State::save: return save();
       case State::give_groups: return give_groups(batch);
     }
     return Poll::done;
   }
 
  private:
-  enum class State : uint8_t { start_round, consume, give_groups };
+  enum class State : uint8_t { start_round, restore, consume, save, give_groups };
 
   struct Partition {
+    RowFile groups;
     RowFile rows;
     uint32_t level;
   };
@@ -60,8 +67,26 @@ class AggregateOperator final : public TreeOperator {
       waiting_.pop_back();
     }
     buffers_bytes_ = spec_.partial ? 0 : std::min(account_.budget_bytes() / 4, max_buffers_bytes);
-    table_.reset(buffers_bytes_ + (reading_ ? reading_->rows.largest_page_bytes() : 0));
-    state_ = State::consume;
+    table_.reset(buffers_bytes_ + read_buffer_bytes());
+    state_ = reading_ ? State::restore : State::consume;
+    return Poll::working;
+  }
+
+  [[nodiscard]] size_t read_buffer_bytes() const {
+    return reading_ ? std::max(reading_->groups.largest_page_bytes(),
+                               reading_->rows.largest_page_bytes())
+                    : 0;
+  }
+
+  Poll restore() {
+    RowBatch groups = reading_->groups.read();
+    if (groups.count == 0) {
+      flush();
+      state_ = State::consume;
+    }
+    groups = keep_rows(groups, layout_.stride,
+                       [&](const std::byte* group) { return !table_.restore(group); });
+    spill(groups, layout_.stride, &Partition::groups);
     return Poll::working;
   }
 
@@ -81,12 +106,27 @@ class AggregateOperator final : public TreeOperator {
       input_done_ = true;
       return end_round();
     }
-    if (!spec_.partial) {
-      spill(overflow);
-    } else if (overflow.count > 0 ||
-               (spec_.growing_states && spec_.has_keys && table_.has_outgrown_limit())) {
+    if (spec_.partial) {
       returning_ = overflow.count > 0 ? overflow : returning_;
-      state_ = State::give_groups;
+      state_ = overflow.count > 0 || table_.is_outgrowing() ? State::give_groups : state_;
+      return Poll::working;
+    }
+    spill(overflow, staged_layout_.stride, &Partition::rows);
+    if (table_.is_outgrowing()) {
+      flush();
+      state_ = State::save;
+    }
+    return Poll::working;
+  }
+
+  Poll save() {
+    const RowBatch groups = table_.take_groups();
+    spill(groups, layout_.stride, &Partition::groups);
+    if (groups.count == 0) {
+      flush();
+      table_.reset(buffers_bytes_ + read_buffer_bytes());
+      table_.close();
+      state_ = State::consume;
     }
     return Poll::working;
   }
@@ -94,7 +134,7 @@ class AggregateOperator final : public TreeOperator {
   /// Offers returning rows to the table, and gives those that overflow.
   RowBatch reenter() {
     if (!reenter_) {
-      reenter_.emplace(query_, spec_.reenter, staged_layout_);
+      reenter_.emplace(query_, spec_.reenter, staged_layout_, most_step_rows(query_, &own_spec_));
     }
     const RowBatch overflow = reenter_->step(returning_, staged_layout_.stride);
     if (!spec_.partial || overflow.count == 0) {
@@ -106,7 +146,7 @@ class AggregateOperator final : public TreeOperator {
     return {returning_.rows - size, returning_.count + overflow.count};
   }
 
-  void spill(RowBatch rows) {
+  void spill(RowBatch rows, uint32_t stride, RowFile Partition::* file) {
     if (rows.count == 0) {
       return;
     }
@@ -114,21 +154,31 @@ class AggregateOperator final : public TreeOperator {
     const size_t partitions =
         std::bit_floor(std::min(buffers_bytes_ / least_buffer_bytes, most_partitions));
     while (writing_.size() < partitions) {
-      writing_.emplace_back(account_, staged_shape_);
+      writing_.push_back({.groups = RowFile(account_, table_.saved_shape()),
+                          .rows = RowFile(account_, staged_shape_),
+                          .level = level});
     }
     const size_t buffer_bytes = buffers_bytes_ / partitions;
     const std::byte* row = rows.rows;
-    for (uint32_t i = 0; i < rows.count; ++i, row += staged_layout_.stride) {
+    for (uint32_t i = 0; i < rows.count; ++i, row += stride) {
       const uint64_t mixed = hash_word(header_of(row).hash | (uint64_t{level} << 32U));
-      writing_[(mixed >> 48U) & (partitions - 1)].add(row, buffer_bytes);
+      (writing_[(mixed >> 48U) & (partitions - 1)].*file).add(row, buffer_bytes);
+    }
+  }
+
+  /// Groups and rows share one allowance for buffers, so this comes between them.
+  void flush() {
+    for (Partition& partition : writing_) {
+      partition.groups.flush();
+      partition.rows.flush();
     }
   }
 
   Poll end_round() {
-    for (RowFile& file : writing_) {
-      file.flush();
-      if (file.count() > 0) {
-        waiting_.push_back({.rows = std::move(file), .level = reading_ ? reading_->level + 1 : 0});
+    flush();
+    for (Partition& partition : writing_) {
+      if (partition.groups.count() + partition.rows.count() > 0) {
+        waiting_.push_back(std::move(partition));
         ++account_.counters.batches;
       }
     }
@@ -145,6 +195,7 @@ class AggregateOperator final : public TreeOperator {
     return give(batch, groups);
   }
 
+  const OperatorSpec& own_spec_;
   const AggregateSpec& spec_;
   const RowLayout& staged_layout_;
   RowShape staged_shape_;
@@ -154,7 +205,7 @@ class AggregateOperator final : public TreeOperator {
   std::optional<PipelineRunner> reenter_;
   RowBatch returning_;  ///< overflow rows on their way back in
   size_t buffers_bytes_ = 0;
-  std::vector<RowFile> writing_;
+  std::vector<Partition> writing_;
   std::vector<Partition> waiting_;
   std::optional<Partition> reading_;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/kernel_support.h"
+
 namespace hotshard {
 namespace {
 
@@ -18,6 +20,13 @@ constexpr double most_first_buckets = 8192;
 /// How far an estimate may take the directory past the groups that have really come.
 constexpr double most_buckets_per_group = 32;
 
+// A state that grows doubles and leaves its old bytes behind, so one step can triple the states.
+// New groups stop coming well before that would pass the limit, and restored groups sooner still,
+// since they are all about to double.
+constexpr uint32_t next_step_weight = 3;
+constexpr uint32_t new_group_weight = 4;
+constexpr uint32_t restored_group_weight = 10;
+
 }  // namespace
 
 std::byte* insert_group(TableView* table, const std::byte* staged) {
@@ -31,11 +40,14 @@ GroupTable::GroupTable(Account& account, TableView& view, const AggregateSpec& s
       spec_(spec),
       key_bytes_(spec.key_bytes),
       shape_(layout),
+      saved_shape_(layout),
       groups_(account, shape_),
       directory_(account.memory, view),
       states_(account.memory, std::min(account.page_bytes(), Arena::default_block_bytes)) {
   view.owner = this;
   view.states = &states_;
+  saved_shape_.pointers.insert(saved_shape_.pointers.end(), spec.kept_offsets.begin(),
+                               spec.kept_offsets.end());
 }
 
 void GroupTable::reset(size_t spare_bytes) {
@@ -64,8 +76,33 @@ void GroupTable::reset(size_t spare_bytes) {
   next_growth_ = directory_.buckets() / 2;
 }
 
-size_t GroupTable::bytes() const {
-  return groups_.bytes() + directory_.bytes() + states_.reserved_bytes();
+uint64_t GroupTable::bytes(uint32_t states_weight) const {
+  return groups_.bytes() + directory_.bytes() +
+         (uint64_t{states_.reserved_bytes()} * states_weight);
+}
+
+bool GroupTable::is_outgrowing() const {
+  return states_.reserved_bytes() > 0 && spec_.has_keys &&
+         groups_.count() > (spec_.partial ? 0 : 1) &&
+         bytes(next_step_weight) >
+             std::max<uint64_t>(limit_bytes(), account_.budget_bytes() * 3 / 4);
+}
+
+bool GroupTable::restore(const std::byte* saved) {
+  const uint64_t added =
+      uint64_t{saved_shape_.size_of(saved) - shape_.size_of(saved)} * restored_group_weight;
+  full_ |= groups_.count() > 0 && bytes(restored_group_weight) + added > limit_bytes();
+  std::byte* group = insert(saved);
+  if (group == nullptr) {
+    return false;
+  }
+  copy_short(group + key_bytes_, saved + key_bytes_, shape_.stride - key_bytes_);
+  for (const uint32_t offset : spec_.kept_offsets) {
+    auto& kept = *reinterpret_cast<KeptBytes*>(group + offset);
+    kept = {};
+    append_kept(view_, kept, load<Bytes>(saved + offset));
+  }
+  return true;
 }
 
 size_t GroupTable::limit_bytes() const {
@@ -82,8 +119,7 @@ size_t GroupTable::limit_bytes() const {
     limit = std::min(limit,
                      static_cast<size_t>(std::max(holds_all ? all_groups_bytes : 0, cache_bytes)));
   }
-  // A group cannot leave once it is in, so states that grow need room kept for them.
-  return spec_.growing_states ? std::min(limit, budget / 4) : limit;
+  return limit;
 }
 
 std::byte* GroupTable::insert_in_new_page(const std::byte* staged) {
@@ -94,7 +130,7 @@ std::byte* GroupTable::insert_in_new_page(const std::byte* staged) {
   // The directory must be able to keep up, or chains would grow long.
   const size_t least_directory_bytes = groups_.count() * Directory::bucket_bytes;
   const size_t owed = least_directory_bytes - std::min(least_directory_bytes, directory_.bytes());
-  if (groups_.count() > 0 && uint64_t{bytes()} + page_bytes + owed > limit_bytes()) {
+  if (groups_.count() > 0 && bytes(new_group_weight) + page_bytes + owed > limit_bytes()) {
     full_ = true;
     return nullptr;
   }
@@ -107,8 +143,9 @@ uint32_t GroupTable::wanted_buckets() const {
   const double wanted =
       std::clamp(spec_.estimated_groups * 4, groups * 8, groups * most_buckets_per_group);
   // Groups are still to come, so the directory takes at most half of what is left.
-  const uint64_t left = std::min<uint64_t>(limit_bytes() - std::min(limit_bytes(), bytes()),
-                                           account_.memory.available_bytes());
+  const uint64_t left =
+      std::min<uint64_t>(limit_bytes() - std::min<uint64_t>(limit_bytes(), bytes(new_group_weight)),
+                         account_.memory.available_bytes());
   const uint64_t affordable =
       (directory_.bytes() + std::max(left / 2, std::min<uint64_t>(left, directory_.bytes()))) /
       Directory::bucket_bytes;

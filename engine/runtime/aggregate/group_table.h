@@ -32,17 +32,23 @@ class GroupTable {
     return group;
   }
 
-  /// Whether states that grow have taken the table past its limit, with no new group.
-  [[nodiscard]] bool has_outgrown_limit() const {
-    return groups_.count() > 0 && bytes() > 2 * uint64_t{limit_bytes()};
-  }
+  /// Whether states that grow could pass the limit in one more step, and some can leave.
+  [[nodiscard]] bool is_outgrowing() const;
+  /// Of a group with the bytes of its states, as it goes to disk.
+  [[nodiscard]] const RowShape& saved_shape() const { return saved_shape_; }
+  /// Takes back a saved group, unless there is no room.
+  bool restore(const std::byte* saved);
+  /// Refuses every new group until the next reset.
+  void close() { full_ = true; }
+
   /// The groups in order of arrival, a page at a time, and then none. Each call frees the page
   /// before.
   RowBatch take_groups();
 
  private:
   std::byte* insert_in_new_page(const std::byte* staged);
-  [[nodiscard]] size_t bytes() const;
+  /// With the states that grow counted this many times.
+  [[nodiscard]] uint64_t bytes(uint32_t states_weight) const;
   [[nodiscard]] size_t limit_bytes() const;
   [[nodiscard]] uint32_t wanted_buckets() const;
 
@@ -51,6 +57,7 @@ class GroupTable {
   const AggregateSpec& spec_;
   uint32_t key_bytes_;
   RowShape shape_;
+  RowShape saved_shape_;
   RowStore groups_;
   Directory directory_;
   Arena states_;
