@@ -239,6 +239,7 @@ const Profile& Request::measure() {
   profile.duration_ms = statement_->elapsed_ms();
   if (statement_->query) {
     statement_->query->measure();
+    if (profile.state != "running") profile.advice = advice_for(profile, statement_->settings);
   } else if (profile.state != "running") {
     profile.leader.stopped_ms = profile.duration_ms;
   }

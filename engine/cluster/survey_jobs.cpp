@@ -5,6 +5,7 @@
 #include "catalog/system_views.h"
 #include "cluster/jobs.h"
 #include "profile/explain.h"
+#include "sql/export_ddl.h"
 
 namespace hotshard {
 namespace {
@@ -79,9 +80,14 @@ class ViewJob final : public Job {
     return {.query_log = statement_.session.database().log.entries(),
             .temporary_schema = statement_.session.temporary_schema,
             .search_path = statement_.settings.search_path,
-            .rows_moved = [this](const Catalog& catalog, std::string_view script) {
-              return rows_moved(statement_, catalog, script);
-            }};
+            .export_ddl =
+                [this](std::string_view warehouse) {
+                  return export_ddl(*statement_.catalog, warehouse);
+                },
+            .rows_moved =
+                [this](const Catalog& catalog, std::string_view script) {
+                  return rows_moved(statement_, catalog, script);
+                }};
   }
 
   void fill(std::vector<Value> cells) {

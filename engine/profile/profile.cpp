@@ -262,6 +262,7 @@ PlanOutline outline_plan(const Plan& plan, std::string_view sql) {
   JsonWriter json;
   write_expressions(json, describe_expressions(plan), sql);
   PlanOutline outline{describe_operators(plan), std::move(json.text)};
+  outline.plan = &plan;
   for (const OperatorDescription& description : outline.operators) {
     const auto* scan = description.op ? std::get_if<Scan>(&description.op->details) : nullptr;
     if (scan == nullptr) continue;
@@ -292,6 +293,13 @@ double Profile::compile_ms() const {
   return longest_ms;
 }
 
+std::vector<Advice> advice_for(const Profile& profile, const Settings& settings) {
+  if (profile.outline->plan == nullptr || profile.outline->scanned.empty()) return {};
+  std::vector<std::vector<OperatorCounters>> counters;
+  for (const WorkerReport& node : profile.nodes) counters.push_back(node.operators);
+  return advise(*profile.outline->plan, settings, profile.shard_map, counters);
+}
+
 void write_profile(JsonWriter& json, const Profile& profile) {
   const auto object = json.object("profile");
   write_heading(json, profile);
@@ -309,6 +317,12 @@ void write_profile(JsonWriter& json, const Profile& profile) {
   write_worker(json, "leader", -1, profile.leader);
   write_tables(json, profile);
   const auto advice = json.array("advice");
+  for (const Advice& item : profile.advice) {
+    const auto entry = json.object();
+    json.string("kind", item.kind);
+    json.string("message", item.message);
+    if (!item.sql.empty()) json.string("sql", item.sql);
+  }
 }
 
 Measurements measurements_of(const Profile& profile) {

@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "catalog/catalog.h"
+#include "profile/advice.h"
 #include "profile/explain.h"
 #include "profile/json_writer.h"
 #include "profile/report.h"
@@ -23,6 +24,7 @@ struct PlanOutline {
   std::string expressions_json = R"({"dagNodes":0,"treeNodes":0,"nodes":[]})";
   size_t wasm_bytes = 0;
   std::vector<std::shared_ptr<const Table>> scanned{};
+  const Plan* plan = nullptr;  ///< null for COPY FROM
 };
 
 /// It points into the physical plan.
@@ -53,7 +55,11 @@ struct Profile {
   std::shared_ptr<const Table> written;
   std::vector<WorkerReport> nodes;
   WorkerReport leader;
+  std::vector<Advice> advice;
 };
+
+/// For a run that has ended.
+std::vector<Advice> advice_for(const Profile& profile, const Settings& settings);
 
 /// As the member "profile".
 void write_profile(JsonWriter& json, const Profile& profile);
