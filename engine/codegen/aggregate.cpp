@@ -106,7 +106,9 @@ class AggregateCompiler {
                              .may_be_empty = !spec_.has_keys,
                              .table = spec_.table});
       call.state_offset = group_.add_bytes(call.accumulator->state_bytes());
-      spec_.growing_states |= call.accumulator->grows();
+      if (call.accumulator->grows()) {
+        spec_.kept_offsets.push_back(call.state_offset);
+      }
     }
   }
 
