@@ -53,7 +53,7 @@ test('backslash commands describe, include and copy', async () => {
     out,
     'Schema,Name,Type\npublic,t,table\nColumn,Type,Nullable\nk,integer,not null\nv,character varying(9),""\n',
   );
-  assert.match(err, /Distributed BY \(k\).*Time: [\d.]+ ms/s);
+  assert.match(err, /DISTRIBUTED BY \(k\).*Time: [\d.]+ ms/s);
   assert.equal(readFileSync(join(cwd, 'out.csv'), 'utf8'), 'x\n');
 });
 

@@ -61,6 +61,6 @@ export async function describeTable(shell: Shell, text: string): Promise<void> {
     [found.table_schema === 'public' ? name : qualified],
   );
   for (const { distribution, skew } of stored.rows) {
-    await shell.say(`Distributed ${distribution}, skew ${Number(skew).toFixed(2)}`);
+    await shell.say(`${distribution}, skew ${Number(skew).toFixed(2)}`);
   }
 }
