@@ -93,7 +93,6 @@ struct AggregateSpec {
   uint32_t key_bytes = 0;  ///< header and keys: the same in a staged row and in a group
   bool partial = false;    ///< when full, give all groups and start again
   bool has_keys = true;
-  bool growing_states = false;  ///< states allocate from TableView::states
   double estimated_groups = 0;  ///< on one node
   /// Where a group has states that grow: each is a KeptBytes, allocated from TableView::states.
   std::vector<uint32_t> kept_offsets{};

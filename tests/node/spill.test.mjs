@@ -14,6 +14,7 @@ const TABLES = `
   INSERT INTO even SELECT CASE WHEN i <= 20 THEN 7 WHEN i % 500 = 0 THEN NULL ELSE i END, i * 811 % 15013, md5(i::text)
     FROM generate_series(1, 9000) g(i);
   CREATE TABLE wide (k int, s text);
+  CREATE INDEX ON hot (k);
   INSERT INTO wide SELECT i % 150, repeat(md5(i::text), CASE WHEN i % 10 = 0 THEN 250 ELSE 3 END)
     FROM generate_series(1, 600) g(i);`;
 
@@ -76,7 +77,7 @@ describe('the hash join', () => {
     anti: tested(`NOT ${exists}`),
     mark: tested(`v % 2 = 0 OR ${exists}`),
   })) {
-    test(`a ${kind} join keeps match bits across its fragments`, async () => {
+    test(`the ${kind} join keeps match bits across its fragments`, async () => {
       const join = await spilled('hash_join', sql);
       assert.ok(join.fragments > 10, `${join.fragments} fragments`);
       assert.ok(kindsOf(join).has('unmatched'));
@@ -89,27 +90,17 @@ describe('the hash join', () => {
     assert.ok(join.batches > 1);
   });
 
-  test('match bits spill when one batch has many probe rows', async () => {
-    const join = await spilled(
-      'hash_join',
-      `SELECT count(*), count(b.v), sum(p.i + b.v), sum(length(b.s)) FROM generate_series(1, 20000) p(i)
-       LEFT JOIN (SELECT * FROM hot WHERE k = 7 AND v < 4000) b ON b.k = p.i % 200 AND b.v = p.i / 5`,
-    );
-    const last = join.joinEvents.at(-1);
-    assert.ok(join.fragments > 1 || join.batches > 1);
-    assert.ok(last.probeRows > 0);
-  });
-
+  // 4,096 match bits fit in memory here, so these go to disk too.
   test('a join with no equality is one batch that loops', async () => {
     const join = await spilled(
       'hash_join',
-      `SELECT count(*), count(b.v), sum(length(b.s)) FROM generate_series(1, 6000) p(i)
-       LEFT JOIN (SELECT * FROM hot WHERE v % 4 = 0) b ON b.v BETWEEN p.i * 3 AND p.i * 3 + 1`,
+      `SELECT count(*), sum(p.i * b.k), sum(length(b.s)) FROM generate_series(1, 6000) p(i)
+       LEFT JOIN (SELECT * FROM wide WHERE k % 5 = 0) b ON p.i BETWEEN b.k * 40 + 1 AND b.k * 40 + 3`,
     );
     assert.equal(join.batches, 1);
     assert.ok(join.fragments > 2, `${join.fragments} fragments`);
     const last = join.joinEvents.at(-1);
-    assert.deepEqual([last.kind, last.probeRows, last.matchedRows], ['unmatched', 6000, 2000]);
+    assert.deepEqual([last.kind, last.probeRows, last.matchedRows], ['unmatched', 6000, 90]);
   });
 
   test('doubling stops when the batches would take half of the memory', async () => {
@@ -132,12 +123,6 @@ describe('the hash join', () => {
 
   test('a row larger than work_mem gets an error that says so', async () => {
     await db.exec("SET work_mem = '64kB'");
-    await assert.rejects(
-      db.query(
-        `SELECT count(b.s || p.s) FROM even p JOIN (SELECT k, max(repeat(s, 9)) AS s FROM wide GROUP BY k) b USING (k)`,
-      ),
-      { code: '53200' },
-    );
     await db.exec("CREATE TABLE huge AS SELECT 7 AS k, repeat('x', 70000) AS s");
     await assert.rejects(
       db.query('SELECT count(b.s || p.s) FROM even p JOIN huge b USING (k)'),

@@ -85,7 +85,7 @@ class SortOperator final : public TreeOperator {
     }
     const uint32_t before = store_.count();
     while (!store_.fill(pending_) && state_ == State::collect) {
-      add_page_or_spill();
+      make_room();
     }
     unsorted_ += store_.count() - before;
     if (state_ == State::collect && is_worth_trimming()) {
@@ -101,9 +101,11 @@ class SortOperator final : public TreeOperator {
            std::max<size_t>(account_.page_bytes(), shape_.stride);
   }
 
-  void add_page_or_spill() {
+  void make_room() {
     const size_t bytes = store_.next_page_bytes(pending_.rows);
-    if (store_.count() == 0 || account_.fits(bytes + owed_bytes(bytes / shape_.stride))) {
+    if (is_worth_trimming()) {
+      state_ = State::trim;
+    } else if (store_.count() == 0 || account_.fits(bytes + owed_bytes(bytes / shape_.stride))) {
       store_.add_page(bytes);
     } else {
       state_ = State::spill;
@@ -111,8 +113,9 @@ class SortOperator final : public TreeOperator {
   }
 
   [[nodiscard]] bool is_worth_trimming() const {
-    return store_.count() > limit_ &&
-           store_.count() - limit_ >= std::max(limit_, least_trimmed_rows) &&
+    return store_.count() / 2 >= limit_ &&
+           (store_.count() - limit_ >= least_trimmed_rows ||
+            store_.bytes() > account_.budget_bytes() / 4) &&
            store_.bytes() + account_.page_bytes() + owed_bytes(0) <= account_.room_bytes();
   }
 
