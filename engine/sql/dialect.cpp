@@ -27,6 +27,10 @@ class DialectReader {
     if (tokens_[at].is("table")) return read_create(at + 1);
     if (tokens_[at].is("index")) return read_index(at + 1);
     const size_t last = tokens_.size();
+    if (const size_t quota = tokens_.find(at + 2, "quota");
+        tokens_[at].is("schema") && quota + 1 < last && !tokens_[quota + 1].is("authorization")) {
+      ignore(quota, last, "QUOTA");
+    }
     if (tokens_[at].is("view") && last > 4 && tokens_.match(last - 4, "with no schema binding")) {
       ignore(last - 4, last, "WITH NO SCHEMA BINDING");
     }
