@@ -85,7 +85,7 @@ class OneNode {
   }
 
   Store store;
-  Table table;
+  Table table{.name = {"public", "t"}};
 
  private:
   static void feed(RecordWriter& writer, const WriteSpec& spec, const std::vector<Type>& types,
