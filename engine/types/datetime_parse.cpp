@@ -74,7 +74,7 @@ class Scanner {
       } else {
         set_time(number, minutes, consume(rest_, ':') ? digits() : "");
       }
-    } else if (is_packed && (has_day() || (time_only_ && !is_part))) {
+    } else if (is_packed && (has_day() || (time_only_ && !is_part && number_count_ == 0))) {
       set_time(number.substr(0, 2), number.substr(2, 2), number.substr(4));
     } else if (number.size() >= 6 && number_count_ == 0 && named_month_ == 0 && !is_part) {
       is_year_first_ = true;

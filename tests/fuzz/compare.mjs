@@ -46,7 +46,7 @@ function sorted(rows, types) {
 /** The documented differences: what Hotshard refuses and PostgreSQL computes. */
 function isRefusedByDesign({ code, message }, theirs) {
   const values = theirs.rows?.flat() ?? [];
-  if (code === '0A000') return /infinit/.test(message);
+  if (code === '0A000') return /infinit|both sides of a FULL JOIN/.test(message);
   if (/cannot subtract infinite/.test(message)) return true;
   return (
     /overflows numeric format/.test(message) &&

@@ -16,10 +16,14 @@ namespace {
 
 constexpr int64_t unix_epoch = unix_epoch_date * microseconds_per_day;
 
+[[noreturn]] void fail_unit(std::string_view name, TypeId type) {
+  fail("22023", concat("unit \"", name, "\" not recognized for type ", type_name({type})));
+}
+
 TimeUnit unit_named(std::string_view name, TypeId type) {
   const auto unit = find_unit(name);
   if (!unit) {
-    fail("22023", concat("unit \"", name, "\" not recognized for type ", type_name({type})));
+    fail_unit(name, type);
   }
   return *unit;
 }
@@ -29,6 +33,13 @@ void require_unit(bool is_supported, TimeUnit unit, TypeId type) {
     fail("0A000",
          concat("unit \"", unit_name(unit), "\" not supported for type ", type_name({type})));
   }
+}
+
+void require_length(TimeUnit unit, TypeId type) {
+  if (!has_length(unit) && unit < TimeUnit::timezone) {
+    fail_unit(unit_name(unit), type);
+  }
+  require_unit(has_length(unit), unit, type);
 }
 
 std::optional<TimeUnit> constant_unit(const FunctionCall& call) {
@@ -76,11 +87,12 @@ int32_t scale_of(TimeUnit unit) {
 }
 
 Numeric extract_from_instant(TimeUnit unit, TypeId type, int64_t at) {
+  const Numeric field{field_of(unit, at), scale_of(unit)};
   require_unit(has_field(type, unit), unit, type);
   if (type == TypeId::time && unit >= TimeUnit::hour) {
     return unit == TimeUnit::hour ? Numeric{at / microseconds_per_hour, 0} : Numeric{at, 6};
   }
-  const Numeric field{field_of(unit, at), scale_of(unit)};
+
   if (unit == TimeUnit::epoch) {
     return round_numeric({__int128{at} - unix_epoch, 6}, type == TypeId::date ? 0 : 6);
   }
@@ -172,7 +184,7 @@ SqlValue date_part(const FunctionCall& call) {
 }
 
 int64_t truncate_instant(TimeUnit unit, TypeId type, int64_t at) {
-  require_unit(has_length(unit), unit, type);
+  require_length(unit, type);
   return truncate_timestamp(unit, at);
 }
 
@@ -188,7 +200,8 @@ SqlValue date_trunc(const FunctionCall& call) {
 }
 
 Interval truncate_span(TimeUnit unit, TypeId type, Interval interval) {
-  require_unit(has_length(unit) && unit != TimeUnit::week, unit, type);
+  require_length(unit, type);
+  require_unit(unit != TimeUnit::week, unit, type);
   return truncate_interval(interval, unit);
 }
 

@@ -142,11 +142,13 @@ class Reader {
   }
 
   void read_number(const DateToken& token, bool digits_follow) {
+    const bool has_sign = rest_.starts_with('-') || rest_.starts_with('+');
+    const size_t width = token.digits - (has_sign ? 1 : 0);
     const bool negative = ascii::consume_sign(rest_);
     const bool is_fixed = digits_follow && !token.is_compact && token.ordinal.empty();
     const std::string_view digits =
-        ascii::take_while(rest_, ascii::is_digit, is_fixed ? token.digits : SIZE_MAX);
-    if (digits.empty() || (is_fixed && digits.size() < static_cast<size_t>(token.digits))) {
+        ascii::take_while(rest_, ascii::is_digit, is_fixed ? width : SIZE_MAX);
+    if (digits.empty() || (is_fixed && digits.size() < width)) {
       rest_ = {digits.data(), digits.size() + rest_.size()};
       fail_value(token);
     }

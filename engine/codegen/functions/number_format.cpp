@@ -116,7 +116,7 @@ class NumberPrinter {
     const auto room = static_cast<size_t>(format.whole_digits);
     std::string whole(text.substr(0, whole_size));
     std::string fraction(text.substr(std::min(whole_size + 1, text.size())));
-    if (whole == "0" && (format.places > 0 || room == 0)) {
+    if (whole == "0" && format.places > 0 && room > 0) {
       whole.clear();
     }
     if (whole.size() > room || text.starts_with('#')) {
@@ -224,13 +224,15 @@ std::optional<Numeric> read_number(std::string_view text, std::string_view patte
     return std::nullopt;
   }
   const NumberTemplate format(pattern);
-  const bool has_minus = text.contains('-') || (format.has(Mark::brackets) && text.contains('<'));
+  bool has_minus = (text.contains('-') && format.has(Mark::minus)) ||
+                   (text.ends_with('-') && format.has(Mark::sign));
   std::string digits;
   int32_t places = -1;
   for (const Token& token : format.tokens) {
     if (token.mark <= Mark::point) {
       ascii::consume(text, ' ');
       if (digits.empty() && !text.empty() && std::string_view("+-<").contains(text[0])) {
+        has_minus = has_minus || text[0] != '+';
         text.remove_prefix(1);
       }
       if (!text.empty() && ascii::is_digit(text[0]) && places < format.places) {
