@@ -13,6 +13,7 @@ FROM generate_series(1, 60000) g(i);
 CREATE TABLE coupons (customer int, first_order int) DISTRIBUTED BY (customer);
 INSERT INTO coupons SELECT 7, i * 40 FROM generate_series(1, 2000) g(i);
 
+ANALYZE;
 SET work_mem = '128kB';
 SET optimizer_join_order = 'query';
 

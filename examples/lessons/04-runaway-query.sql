@@ -6,6 +6,7 @@ CREATE TABLE trades (id int, share int, price int) DISTRIBUTED BY (share);
 INSERT INTO trades
 SELECT i, i % 100, 1 + i % 9973 FROM generate_series(1, 600000) g(i);
 
+ANALYZE;
 SET statement_timeout = '500ms';
 
 -- ## Before: only the client times out

@@ -25,7 +25,7 @@ SET node_memory_limit = '4MB';
 -- Find the build side in the picture, and compare its rows with the estimate beside them. The
 -- query fails long before all 400,000 have arrived.
 -- view: plan
-SELECT s.city, max(v.page) AS last_page
+SELECT s.city, max(s.id || v.page) AS last_link
 FROM stores s
 JOIN visits v ON v.store_id = s.id
 GROUP BY s.city
@@ -37,7 +37,7 @@ ORDER BY s.city;
 -- view: plan
 ANALYZE visits;
 
-SELECT s.city, max(v.page) AS last_page
+SELECT s.city, max(s.id || v.page) AS last_link
 FROM stores s
 JOIN visits v ON v.store_id = s.id
 GROUP BY s.city

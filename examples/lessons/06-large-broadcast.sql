@@ -1,7 +1,7 @@
 -- # Out of memory: a large broadcast
 -- The catalogue had 100 products when it was last analyzed. It has since grown to 160,000.
 --
--- Each node may use 8 MB, and spilling is off.
+-- Each node may use 5 MB, and spilling is off.
 -- view: load
 SET auto_analyze = off;
 
@@ -15,7 +15,7 @@ ANALYZE products;
 INSERT INTO products SELECT i, 'Folding chair, model ' || i FROM generate_series(101, 160000) g(i);
 
 SET enable_spill = off;
-SET node_memory_limit = '8MB';
+SET node_memory_limit = '5MB';
 
 -- ## Before
 -- Copying a tiny table to every node is cheaper than moving a large one, and the planner believes

@@ -8,6 +8,7 @@ CREATE TABLE visits (visitor text, quarter int) DISTRIBUTED BY (visitor);
 INSERT INTO visits
 SELECT 'visitor-from-the-web-' || i, 1 + i % 4 FROM generate_series(1, 600000) g(i);
 
+ANALYZE;
 SET enable_spill = off;
 SET node_memory_limit = '6MB';
 

@@ -6,6 +6,7 @@ CREATE TABLE receipts (email text) DISTRIBUTED BY (email);
 INSERT INTO receipts
 SELECT 'customer.' || i || '@example.com' FROM generate_series(1, 300000) g(i);
 
+ANALYZE;
 SET enable_spill = off;
 SET node_memory_limit = '40MB';
 CALL create_resource_group('dashboards', 5);

@@ -8,6 +8,7 @@ INSERT INTO customers SELECT i, i % 6 FROM generate_series(1, 200000) g(i);
 CREATE TABLE payments (id int, customer_id int, amount int) DISTRIBUTED BY (id);
 INSERT INTO payments
 SELECT i, 1 + i * 7 % 200000, i % 90 FROM generate_series(1, 500000) g(i);
+ANALYZE;
 
 -- ## Before: shuffled
 -- Two rows can be joined only on the same node. A payment is stored by its own id, so it is rarely

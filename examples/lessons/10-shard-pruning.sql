@@ -5,6 +5,7 @@
 CREATE TABLE readings (sensor int, celsius int) DISTRIBUTED BY (sensor);
 INSERT INTO readings
 SELECT i % 1000, i % 37 FROM generate_series(1, 800000) g(i);
+ANALYZE;
 
 -- ## Before: every shard
 -- This query wants one sensor, but it hides the key inside a cast. The planner cannot tell which

@@ -26,6 +26,7 @@ const site = await serveSite();
 const browser = await launch();
 const page = await openPage(browser, {
   deviceScaleFactor: 2,
+  hasTouch: true,
   viewport: { width: 1100, height: 700 },
 });
 after(() => browser.close());
@@ -130,6 +131,29 @@ test('Load zooms only with Ctrl, pans by dragging, fits, and selects by a click'
     .waitFor();
   await leave();
   await press('Escape');
+});
+
+test('a tap selects, and a pinch zooms', async () => {
+  const whole = await pixels();
+  const { x, y } = await canvas.boundingBox();
+  await page.touchscreen.tap(x + 200, y + 110);
+  await findings(page)
+    .getByText(/^Node \d: busy for/)
+    .waitFor();
+  await press('Escape');
+  const device = await page.context().newCDPSession(page);
+  const touch = (type, ...offsets) =>
+    device.send('Input.dispatchTouchEvent', {
+      type,
+      touchPoints: offsets.map((offset) => ({ x: x + offset, y: y + 110 })),
+    });
+  await touch('touchStart', 180, 220);
+  await touch('touchMove', 150, 250);
+  await touch('touchMove', 120, 280);
+  await touch('touchEnd');
+  assert.notEqual(await pixels(), whole);
+  await press('0');
+  assert.equal(await pixels(), whole);
 });
 
 test('selecting an expression marks its SQL, and Unfold redraws it as a tree', async () => {

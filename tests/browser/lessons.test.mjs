@@ -50,15 +50,15 @@ async function runStep(setup, { sql }) {
 
 const CLAIMS = {
   'anonymous-users'([before, excluded, split, aggregated, tempting, merged]) {
-    const known = [
-      ['free', 180_000],
-      ['paid', 60_000],
-    ];
-    assert.deepEqual(before.rows, [...known, [null, 360_000]]);
+    assert.deepEqual(before.rows.slice(0, 3), [
+      ['anonymous, day 1', 180_000],
+      ['anonymous, day 2', 180_000],
+      ['free, day 1', 90_000],
+    ]);
     assert.ok(joinSkew(before) > 2.5);
     const [hot] = before.profile.operators.flatMap((each) => each.hotKeys);
     assert.deepEqual([hot.value, hot.node], [null, 0]);
-    assert.deepEqual(excluded.rows, known);
+    assert.deepEqual(excluded.rows, before.rows.slice(2));
     for (const run of [split, aggregated, tempting, merged])
       assert.deepEqual(run.rows, before.rows);
     for (const run of [excluded, split, aggregated, merged])

@@ -44,7 +44,7 @@ test('it opens on a lesson, with data and a picture', async () => {
   await page.goto(site.url);
   await settle(page);
   assert.match(await findings(page).innerText(), /Node 0 is the straggler.*NULL/);
-  assert.ok((await cells()).includes('360000'));
+  assert.ok((await cells()).includes('180000'));
   await assertAccessible(page);
 });
 

@@ -104,7 +104,7 @@ export function Toolbar({ bench, onFile }: { bench: Workbench; onFile: (file: Fi
         <button type="button" class="primary" title="Ctrl+Enter" onClick={() => bench.runEditor()}>
           Run
         </button>
-        <button type="button" disabled={!busy} onClick={() => bench.run.stop()}>
+        <button type="button" disabled={!busy} onClick={() => bench.stop()}>
           Stop
         </button>
       </div>

@@ -42,6 +42,7 @@ export class Workbench {
   #queue: Promise<unknown> = Promise.resolve();
   #pending = 0;
   #picked?: Outcome;
+  #resizing?: AbortController;
 
   open?: OpenLesson;
   run: ScriptRun;
@@ -189,6 +190,11 @@ export class Workbench {
     });
   }
 
+  stop(): void {
+    this.run.stop();
+    this.#resizing?.abort();
+  }
+
   /** Runs a remedy, and then the query again. A statement that wrote rows is not repeated. */
   apply(remedy: string, outcome: Outcome): void {
     const { sql, offset, fields, error } = outcome;
@@ -222,7 +228,8 @@ export class Workbench {
 
   resize(nodes: number): void {
     this.act(async (database) => {
-      if (nodes !== database.nodes) await database.resize(nodes);
+      this.#resizing = new AbortController();
+      if (nodes !== database.nodes) await database.resize(nodes, { signal: this.#resizing.signal });
       this.nodes = nodes;
     });
   }
