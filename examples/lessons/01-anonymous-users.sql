@@ -5,9 +5,9 @@
 -- Both tables are stored evenly, by their own ids. Broadcasting is off, as it would be if `users`
 -- were too large to copy to every node.
 -- view: load
-CREATE TABLE users (id int, plan text) DISTRIBUTED BY (id);
+CREATE TABLE users (id int, plan text, joined_day int) DISTRIBUTED BY (id);
 INSERT INTO users
-SELECT i, CASE WHEN i % 4 = 0 THEN 'paid' ELSE 'free' END
+SELECT i, CASE WHEN i % 4 = 0 THEN 'paid' ELSE 'free' END, i % 3
 FROM generate_series(1, 20000) g(i);
 
 CREATE TABLE clicks (id int, user_id int, visitor_id int, day int)
@@ -28,7 +28,9 @@ SET optimizer_enable_motion_broadcast = off;
 -- view: load
 SELECT coalesce(u.plan, 'anonymous') || ', day ' || c.day
          AS segment,
-       count(*) AS clicks
+       count(*) AS clicks,
+       count(*) FILTER (WHERE c.day = u.joined_day)
+         AS by_new_users
 FROM clicks c
 LEFT JOIN users u ON u.id = c.user_id
 GROUP BY segment
@@ -42,7 +44,9 @@ ORDER BY segment;
 -- view: load
 SELECT coalesce(u.plan, 'anonymous') || ', day ' || c.day
          AS segment,
-       count(*) AS clicks
+       count(*) AS clicks,
+       count(*) FILTER (WHERE c.day = u.joined_day)
+         AS by_new_users
 FROM clicks c
 LEFT JOIN users u ON u.id = c.user_id
 WHERE c.user_id IS NOT NULL
@@ -55,13 +59,15 @@ ORDER BY segment;
 -- view: load
 SELECT coalesce(u.plan, 'anonymous') || ', day ' || c.day
          AS segment,
-       count(*) AS clicks
+       count(*) AS clicks,
+       count(*) FILTER (WHERE c.day = u.joined_day)
+         AS by_new_users
 FROM clicks c
 LEFT JOIN users u ON u.id = c.user_id
 WHERE c.user_id IS NOT NULL
 GROUP BY segment
 UNION ALL
-SELECT 'anonymous, day ' || day, count(*)
+SELECT 'anonymous, day ' || day, count(*), 0
 FROM clicks WHERE user_id IS NULL GROUP BY day
 ORDER BY segment;
 
@@ -73,7 +79,10 @@ ORDER BY segment;
 -- view: load
 SELECT coalesce(u.plan, 'anonymous') || ', day ' || c.day
          AS segment,
-       sum(c.n)::bigint AS clicks
+       sum(c.n)::bigint AS clicks,
+       sum(CASE c.day WHEN u.joined_day THEN c.n
+           ELSE 0 END)::bigint
+         AS by_new_users
 FROM (SELECT user_id, day, count(*) AS n
       FROM clicks GROUP BY user_id, day) c
 LEFT JOIN users u ON u.id = c.user_id
@@ -91,7 +100,9 @@ ANALYZE clicks_by_user;
 
 SELECT coalesce(u.plan, 'anonymous') || ', day ' || c.day
          AS segment,
-       count(*) AS clicks
+       count(*) AS clicks,
+       count(*) FILTER (WHERE c.day = u.joined_day)
+         AS by_new_users
 FROM clicks_by_user c
 LEFT JOIN users u ON u.id = c.user_id
 GROUP BY segment
@@ -110,7 +121,9 @@ ANALYZE clicks_by_person;
 
 SELECT coalesce(u.plan, 'anonymous') || ', day ' || c.day
          AS segment,
-       count(*) AS clicks
+       count(*) AS clicks,
+       count(*) FILTER (WHERE c.day = u.joined_day)
+         AS by_new_users
 FROM clicks_by_person c
 LEFT JOIN users u ON u.id = c.person_id
 GROUP BY segment

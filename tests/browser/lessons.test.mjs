@@ -50,11 +50,14 @@ async function runStep(setup, { sql }) {
 
 const CLAIMS = {
   'anonymous-users'([before, excluded, split, aggregated, tempting, merged]) {
-    assert.deepEqual(before.rows.slice(0, 3), [
-      ['anonymous, day 1', 180_000],
-      ['anonymous, day 2', 180_000],
-      ['free, day 1', 90_000],
-    ]);
+    assert.deepEqual(
+      before.rows.slice(0, 3).map((row) => row.slice(0, 2)),
+      [
+        ['anonymous, day 1', 180_000],
+        ['anonymous, day 2', 180_000],
+        ['free, day 1', 90_000],
+      ],
+    );
     assert.ok(joinSkew(before) > 2.5);
     const [hot] = before.profile.operators.flatMap((each) => each.hotKeys);
     assert.deepEqual([hot.value, hot.node], [null, 0]);

@@ -53,6 +53,12 @@ const MEASURES: {
     format: formatCount,
     minor: true,
   },
+  {
+    name: 'DAG nodes',
+    of: (profile) => profile.expressions.dagNodes,
+    format: formatCount,
+    minor: true,
+  },
   { name: 'Code', of: (profile) => profile.code.wasmBytes, format: formatBytes, minor: true },
 ];
 

@@ -65,8 +65,9 @@ float draw_sizes(Sketch& sketch, Rect area) {
   bar(area.y + 18, "tree, computed", profile.tree_nodes, unshared, Ink::hot);
   const std::array legend{
       LegendEntry{"shared, with its uses", Ink::accent}, LegendEntry{"used once", Ink::rule},
-      LegendEntry{sketch.request.unfolded ? "too many to draw" : "each node as a tree", Ink::hot},
-      LegendEntry{"bars are on log scales", Ink::paper}};
+      LegendEntry{sketch.request.unfolded ? "too many to draw" : "a node's size as a tree",
+                  Ink::hot},
+      LegendEntry{"(bars are on log scales)", Ink::paper}};
   return sketch.legend({area.x, area.y + 40, area.width, 0}, legend);
 }
 
@@ -248,12 +249,13 @@ void draw_expression(Sketch& sketch, Rect rect, int index, float opacity) {
   // What does not fit is left out: first the type, then the uses, then the operation of a named
   // node.
   const float y = rect.centre().y;
-  const float left = rect.x + (rect.width > 60 ? 7.0F : 3.0F);
+  const float left = rect.x + (rect.width > 60 ? 7.0F : 1.0F);
   const float right = rect.right() - (left - rect.x);
   std::string name = expression.alias.empty() || expression.alias == expression.label
                          ? expression.label
                          : expression.alias + " = " + expression.label;
-  if (!expression.alias.empty() && sketch.measure(name) > right - left) name = expression.alias;
+  if (!expression.alias.empty() && sketch.measure(name) > right - left - 16)
+    name = expression.alias;
   const std::string uses = is_shared ? "×" + format_count(expression.uses) : "";
   const float spare = right - left - sketch.measure(name) - 6;
   const float uses_width = is_shared ? sketch.measure(uses) + 5 : 0;

@@ -33,10 +33,13 @@ std::vector<double> level_counts(const std::vector<Expression>& expressions, int
   return counts;
 }
 
-/// Shares a copy's width among its arguments: a leaf needs little, having nothing below it.
-void unfold(const std::vector<Expression>& expressions, const Copy& copy,
-            std::vector<Copy>& arguments) {
-  const auto weight = [&](int index) { return expressions[index].arguments.empty() ? 1.0F : 5.0F; };
+/// Shares a copy's width among its arguments by their sizes, up to a size that fills the picture
+/// anyway.
+void unfold(const std::vector<Expression>& expressions, const std::vector<double>& sizes,
+            const Copy& copy, std::vector<Copy>& arguments) {
+  const auto weight = [&](int index) {
+    return static_cast<float>(std::min(sizes[index] + 1, 24.0));
+  };
   float whole = 0;
   for (const int argument : expressions[copy.index].arguments) whole += weight(argument);
   for (float left = copy.left; const int argument : expressions[copy.index].arguments) {
@@ -98,7 +101,7 @@ void draw_unfolded(Sketch& sketch, Rect area) {
       const std::size_t first = next.size();
       // Copies within one pixel look alike however far they unfold, so one stands for them all.
       if (copy.width >= 1) {
-        unfold(expressions, copy, next);
+        unfold(expressions, sizes, copy, next);
       } else if (sizes[copy.index] > kMostLevels) {
         next.push_back(copy);
       }
