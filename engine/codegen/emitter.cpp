@@ -12,9 +12,10 @@
 namespace hotshard {
 namespace {
 
-// V8 allows 50,000 locals, and its baseline compiler visits each at every branch. Past this many,
-// a function keeps its values in the workspace.
-constexpr size_t max_locals = 6000;
+// V8 allows 50,000 locals, but its baseline compiler copies them all at every branch. Past the
+// first number, values that last are kept in the workspace; past the second, all new ones are.
+constexpr size_t max_lasting_locals = 160;
+constexpr size_t max_locals = 320;
 
 uint32_t size_of(WasmType type) {
   if (type == WasmType::v128) {
@@ -65,6 +66,19 @@ Scalar Emitter::new_local(WasmType type) {
   return {this, type, Scalar::Place::local, parameter_count_ + locals_.size() - 1};
 }
 
+Scalar Emitter::new_slot(WasmType type) {
+  return {this, type, Scalar::Place::workspace, module_.add_workspace(size_of(type))};
+}
+
+Scalar Emitter::lasting(Scalar value) {
+  if (live_.size() <= max_lasting_locals || value.place != Scalar::Place::local) {
+    return value;
+  }
+  const Scalar slot = new_slot(value.type);
+  set(slot, value);
+  return slot;
+}
+
 Scalar Emitter::variable(WasmType type) {
   std::vector<Scalar>& unused = free_[static_cast<size_t>(type)];
   if (!unused.empty()) {
@@ -73,7 +87,7 @@ Scalar Emitter::variable(WasmType type) {
   } else if (locals_.size() < max_locals) {
     live_.push_back(new_local(type));
   } else {
-    live_.push_back({this, type, Scalar::Place::workspace, module_.add_workspace(size_of(type))});
+    live_.push_back(new_slot(type));
   }
   return live_.back();
 }

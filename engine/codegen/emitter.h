@@ -135,6 +135,8 @@ class Emitter {
   /// Lets later code reuse the locals made since the mark, but for those that are kept.
   [[nodiscard]] size_t mark() const { return live_.size(); }
   void release(size_t mark, std::span<const Scalar> kept);
+  /// The same value, moved out of its local if many are in use.
+  Scalar lasting(Scalar value);
 
   /// With `size`, reads that many bytes as an unsigned integer, or writes the low ones.
   Scalar load(WasmType type, Scalar address, uint32_t offset = 0, uint32_t size = 0);
@@ -204,6 +206,7 @@ class Emitter {
   void* sequence(const Code& code, const char* label = nullptr);
   void* sequence(const Body& body, const char* label = nullptr);
   Scalar new_local(WasmType type);
+  Scalar new_slot(WasmType type);
   void assign(Scalar variable, void* expression);
 
   ModuleBuilder& module_;

@@ -73,6 +73,10 @@ SqlValue Evaluator::emit_node(ExpressionId id) {
     default: result = emit_comparison(node);
   }
   result.type = node.type;
+  result.value = emitter_.lasting(result.value);
+  if (result.null) {
+    result.null = emitter_.lasting(*result.null);
+  }
   emitter_.release(mark, std::array{result.value, is_null(result)});
   return result;
 }
