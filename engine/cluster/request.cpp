@@ -28,6 +28,14 @@ bool has_spilled(const WorkerReport& report) {
                      [](const OperatorCounters& counters) { return counters.spill_bytes > 0; });
 }
 
+void write_notices(JsonWriter& json, const std::vector<std::string>& messages) {
+  const auto notices = json.array("notices");
+  for (const std::string& message : messages) {
+    const auto notice = json.object();
+    json.string("message", message);
+  }
+}
+
 }  // namespace
 
 Request::Request(Cluster& cluster, Index& index, std::shared_ptr<Session> session,
@@ -176,12 +184,8 @@ Poll Request::deliver() {
     replies_.post("result", [&](JsonWriter& json) {
       json.string("command", statement.tag);
       json.integer("affectedRows", statement.affected_rows);
+      write_notices(json, statement.notices);
       write_profile(json, statement.profile);
-      const auto notices = json.array("notices");
-      for (const std::string& message : statement.notices) {
-        const auto notice = json.object();
-        json.string("message", message);
-      }
     });
   }
   job_.reset();

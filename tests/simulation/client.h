@@ -1,0 +1,65 @@
+// Speaks the client's protocol to a simulated pool, with one database open.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "simulation/network.h"
+
+namespace hotshard::simulation {
+
+using RequestId = int64_t;
+using SessionId = int64_t;
+
+/// The replies to one request, so far.
+struct Answer {
+  /// The rows, or the SQLSTATE after "error ".
+  [[nodiscard]] std::string outcome() const { return code.empty() ? rows : "error " + code; }
+
+  bool ended = false;
+  std::string rows;  ///< of the last statement: a line each, with `|` between values
+  int row_replies = 0;
+  std::string code, message, detail, hint;
+  SessionId session = 0;
+  // From the latest profile.
+  bool spilled = false;
+  int busy_workers = 0;
+};
+
+class Client {
+ public:
+  explicit Client(int nodes, uint64_t seed = 1);
+
+  /// `members` is JSON, such as `"nodes":2`. Session 0 is the first.
+  RequestId request(std::string_view type, std::string_view members, SessionId session = 0);
+  RequestId submit(std::string_view sql, SessionId session = 0, std::string_view members = {});
+  /// For `cancel` and `more`.
+  void signal(RequestId id, std::string_view type);
+  void kill(Address node);
+  void revive(Address node);
+
+  /// Throws if the pool falls idle first.
+  const Answer& await(RequestId id);
+  const Answer& peek(RequestId id) { return answers_[id]; }
+  /// Runs a script, and gives Answer::outcome.
+  std::string run(std::string_view sql, SessionId session = 0);
+  /// Runs a script, and throws if it fails.
+  void must(std::string_view sql, SessionId session = 0);
+  SessionId open_session() { return await(request("session", {})).session; }
+  /// Until nothing is left to do.
+  void settle();
+  void run_for(double duration_ms);
+
+  Network network;
+
+ private:
+  void take_reply(std::string_view text);
+
+  std::map<RequestId, Answer> answers_;
+  RequestId last_id_ = 0;
+  SessionId first_session_ = 0;
+};
+
+}  // namespace hotshard::simulation

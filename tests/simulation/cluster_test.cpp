@@ -1,0 +1,182 @@
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "base/text.h"
+#include "simulation/client.h"
+
+namespace hotshard::simulation {
+namespace {
+
+constexpr std::string_view tables = R"(
+  CREATE TABLE facts (id int, k int, s text) DISTRIBUTED BY (id);
+  CREATE TABLE keys (k int, w int) DISTRIBUTED BY (w);
+  INSERT INTO facts SELECT i, i % 100, 'row ' || i FROM generate_series(1, 20000) g(i);
+  INSERT INTO keys SELECT i, i * 2 FROM generate_series(0, 99) g(i))";
+constexpr std::string_view hot_table = R"(
+  CREATE TABLE hot (k int, v bigint) DISTRIBUTED BY (k);
+  INSERT INTO hot SELECT 1, i FROM generate_series(1, 50000) g(i))";
+constexpr std::string_view runaway =
+    "SELECT count(*) FROM hot a JOIN hot b ON a.k = b.k WHERE (a.v + b.v) % 1000003 = 17";
+constexpr std::string_view busy_nodes = "SELECT sum(active_queries) FROM sys.nodes";
+
+TEST(Cluster, GivesOneAnswerInAnyOrderOfMessages) {
+  for (uint64_t seed = 1; seed <= 6; ++seed) {
+    Client client(1 + static_cast<int>(seed % 4), seed);
+    client.must(tables);
+    // One credit and tiny pages, so that every sender keeps waiting.
+    client.must("SET exchange_max_batches = 1; SET batch_size = 97");
+    for (const std::string_view broadcast : {"on", "off"}) {
+      client.must(concat("SET optimizer_enable_motion_broadcast = ", broadcast));
+      EXPECT_EQ(client.run("SELECT count(*), sum(w), max(s) FROM facts JOIN keys USING (k)"),
+                "20000|1980000|row 9999");
+    }
+    EXPECT_EQ(client.run("SELECT count(*) FROM (SELECT s FROM facts GROUP BY s) g"), "20000");
+    client.settle();
+    EXPECT_EQ(client.network.query_bytes(), 0U);
+  }
+}
+
+TEST(Cluster, FreesTheSendersWhenAReaderStopsEarly) {
+  for (uint64_t seed = 1; seed <= 4; ++seed) {
+    Client client(3, seed);
+    client.must(tables);
+    client.must("SET exchange_max_batches = 1; SET batch_size = 50");
+    EXPECT_EQ(client.run("SELECT count(*) FROM (SELECT a.id FROM facts a JOIN facts b "
+                         "ON a.k = b.k LIMIT 5) few"),
+              "5");
+    EXPECT_EQ(client.run("SELECT count(*) FROM facts JOIN keys USING (k) WHERE w + id < 0"), "0");
+    EXPECT_EQ(client.network.query_bytes(), 0U);
+  }
+}
+
+TEST(Cluster, InvolvesNoNodeInAQueryWithoutTables) {
+  Client client(4);
+  EXPECT_EQ(client.run("SELECT 6 * 7, 'x' || 'y'"), "42|xy");
+  EXPECT_EQ(client.network.messages_to_nodes, 0U);
+}
+
+TEST(Cluster, StreamsOneReplyPerCredit) {
+  Client client(2);
+  client.must(hot_table);
+  const RequestId id = client.submit("SELECT a.v, b.v FROM hot a, hot b", 0, R"("stream":true)");
+  client.settle();
+  EXPECT_EQ(client.peek(id).row_replies, 1);
+  client.signal(id, "more");
+  client.settle();
+  EXPECT_EQ(client.peek(id).row_replies, 2);
+  EXPECT_LT(client.network.query_bytes(), 8U << 20U);
+  client.signal(id, "cancel");
+  EXPECT_EQ(client.await(id).code, "57014");
+  EXPECT_EQ(client.network.query_bytes(), 0U);
+}
+
+TEST(Deadlines, LeaveEveryWorkerIdleWithinFiftyMilliseconds) {
+  Client client(3);
+  client.must(hot_table);
+  client.must("ANALYZE; SET statement_timeout = '100ms'");
+  const double start_ms = client.network.now_ms();
+  const Answer& answer = client.await(client.submit(runaway));
+  EXPECT_EQ(answer.code, "57014");
+  EXPECT_EQ(answer.busy_workers, 0);
+  EXPECT_GE(client.network.now_ms() - start_ms, 100);
+  EXPECT_LT(client.network.now_ms() - start_ms, 150);
+  EXPECT_EQ(client.network.query_bytes(), 0U);
+}
+
+TEST(Deadlines, ThatAreNotPropagatedLetTheNodesWorkOnForABoundedTime) {
+  Client client(2);
+  client.must(hot_table);
+  client.must("ANALYZE; SET statement_timeout = '100ms'; SET propagate_deadline = off");
+  const RequestId id = client.submit(runaway, 0, R"("progress":true)");
+  EXPECT_EQ(client.await(id).code, "57014");
+  EXPECT_EQ(client.run(busy_nodes), "1");
+  client.network.tick_ms = 5;
+  client.run_for(3100);
+  client.network.tick_ms = 0.2;
+  EXPECT_EQ(client.run(busy_nodes), "0");
+  EXPECT_EQ(client.peek(id).busy_workers, 0);
+}
+
+TEST(Scheduler, ServesAShortQueryBesideARunaway) {
+  Client client(1);
+  client.must(hot_table);
+  const SessionId other = client.open_session();
+  const auto time_short_query = [&] {
+    const double start_ms = client.network.now_ms();
+    EXPECT_EQ(client.run("SELECT max(v) FROM hot WHERE v % 7 = 0", other), "49994");
+    return client.network.now_ms() - start_ms;
+  };
+  time_short_query();
+  const double alone_ms = time_short_query();
+  const RequestId id = client.submit(runaway);
+  client.run_for(200);
+  EXPECT_LT(time_short_query(), 5 * alone_ms);
+  EXPECT_FALSE(client.peek(id).ended);
+}
+
+TEST(Transactions, MakeASecondWriterWaitUnderItsTimeout) {
+  Client client(2);
+  const SessionId other = client.open_session();
+  client.must("CREATE TABLE t (a int); BEGIN; INSERT INTO t VALUES (1)");
+  EXPECT_EQ(client.run("SET statement_timeout = 50; INSERT INTO t VALUES (4)", other),
+            "error 57014");
+  EXPECT_EQ(client.run("RESET statement_timeout; SELECT count(*) FROM t", other), "0");
+  const RequestId waiting = client.submit("INSERT INTO t SELECT a + 1 FROM t", other);
+  client.settle();
+  EXPECT_FALSE(client.peek(waiting).ended);
+  client.must("COMMIT");
+  EXPECT_EQ(client.await(waiting).code, "");
+  EXPECT_EQ(client.run("SELECT a FROM t ORDER BY a"), "1\n2");
+}
+
+TEST(Records, AreDroppedWhenTheLastDatabaseOrSnapshotLetsGo) {
+  Client client(3);
+  client.must(tables);
+  const SessionId reader = client.open_session();
+  const SessionId clone = client.await(client.request("clone", {})).session;
+  client.must("BEGIN; SELECT count(*) FROM keys", reader);
+  client.must("DROP TABLE facts; DROP TABLE keys");
+  EXPECT_EQ(client.run("SELECT count(*) FROM facts", clone), "20000");
+  client.await(client.request("close", {}, clone));
+  EXPECT_EQ(client.run("SELECT max(s) FROM facts", reader), "row 9999");
+  client.must("COMMIT", reader);
+  client.settle();
+  EXPECT_EQ(client.network.table_bytes(), 0U);
+}
+
+TEST(Resize, KeepsEveryKindOfTable) {
+  Client client(4);
+  client.must(tables);
+  client.must(R"(CREATE TABLE copies AS SELECT * FROM keys DISTRIBUTED REPLICATED;
+                 CREATE TABLE dealt AS SELECT * FROM keys DISTRIBUTED RANDOMLY)");
+  for (const int nodes : {2, 1, 3}) {
+    EXPECT_EQ(client.await(client.request("resize", concat("\"nodes\":", nodes))).message, "");
+    EXPECT_EQ(client.run("SELECT count(*), sum(w), max(facts.gp_segment_id) + 1 "
+                         "FROM facts JOIN copies USING (k)"),
+              concat("20000|1980000|", nodes));
+    EXPECT_EQ(client.run("SELECT sum(w), max(gp_segment_id) + 1 FROM dealt"),
+              concat("9900|", nodes));
+    EXPECT_EQ(client.run("SELECT s FROM facts WHERE id = 777"), "row 777");
+  }
+}
+
+TEST(DeadNode, FailsQueriesUntilAReset) {
+  Client client(3);
+  client.must(tables);
+  client.must(hot_table);
+  const SessionId clone = client.await(client.request("clone", {})).session;
+  const RequestId id = client.submit(runaway);
+  client.run_for(50);
+  client.kill(1);
+  EXPECT_EQ(client.await(id).code, "57P02");
+  EXPECT_EQ(client.run("SELECT count(*) FROM facts"), "error 57P02");
+  client.revive(1);
+  client.await(client.request("reset", {}));
+  client.must(tables);
+  EXPECT_EQ(client.run("SELECT count(*) FROM facts"), "20000");
+  EXPECT_EQ(client.run("SELECT count(*) FROM facts", clone), "error 57P02");
+}
+
+}  // namespace
+}  // namespace hotshard::simulation

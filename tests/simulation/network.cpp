@@ -1,0 +1,201 @@
+#include "simulation/network.h"
+
+#include <algorithm>
+#include <cstring>
+#include <iterator>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "bindings/module_loader.h"
+#include "cluster/messages.h"
+
+namespace hotshard::simulation {
+
+class Network::Machine final : public Host {
+ public:
+  Machine(Network& network, Address address) : network_(network), address_(address) {
+    worker = address == leader_address ? make_leader(*this) : make_node(*this, address);
+    worker->query_memory().refuse = [this] { return network_.strikes(Fault::allocation); };
+    worker->table_memory().refuse = [this] { return network_.strikes(Fault::table_allocation); };
+  }
+  ~Machine() override {
+    alive_ = false;
+    worker.reset();
+  }
+
+  double now_ms() override {
+    return network_.now_ms_ +=
+           network_.tick_ms * static_cast<double>(1 + (network_.random() % 8)) / 8;
+  }
+  void wake_at(double time_ms) override { alarm_ms = time_ms; }
+  uint64_t random_seed() override { return network_.random(); }
+
+  void send(Address to, std::span<const std::span<const std::byte>> parts) override {
+    if (!alive_) return;
+    if (network_.strikes(Fault::send)) fail("58030", "could not send a message");
+    size_t size = 0;
+    for (const auto part : parts) size += part.size();
+    Message message;
+    message.reserve(size);
+    for (const auto part : parts) message.insert(message.end(), part.begin(), part.end());
+    network_.post(address_, to, std::move(message));
+  }
+
+  uint64_t file_size(std::string_view name) override { return file(name).size(); }
+  size_t read_file(std::string_view name, uint64_t offset, std::span<std::byte> into) override {
+    const std::string& text = file(name);
+    if (offset >= text.size()) return 0;
+    return text.copy(reinterpret_cast<char*>(into.data()), into.size(), offset);
+  }
+  void write_file(std::string_view name, uint64_t offset,
+                  std::span<const std::byte> bytes) override {
+    std::string& text = network_.files[std::string(name)];
+    text.resize(offset);
+    text.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  }
+
+  void write_spill(uint64_t offset, std::span<const std::byte> bytes) override {
+    if (network_.strikes(Fault::spill_write)) fail("53100", "could not write to the spill file");
+    if (spill.size() < offset + bytes.size()) spill.resize(offset + bytes.size());
+    spill.replace(offset, bytes.size(), reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  }
+  void read_spill(uint64_t offset, std::span<std::byte> into) override {
+    if (network_.strikes(Fault::spill_read)) fail("58030", "could not read the spill file");
+    ensure(offset + into.size() <= spill.size(), "a read of what was spilled");
+    spill.copy(reinterpret_cast<char*>(into.data()), into.size(), offset);
+  }
+  void clear_spill() override { std::string().swap(spill); }
+  SpillMedium spill_medium() override { return SpillMedium::memory; }
+
+  std::vector<FunctionPointer> load_module(std::span<const std::byte> wasm,
+                                           std::span<const FunctionPointer> imports) override {
+    return load_wasm_module(wasm, imports);
+  }
+  void unload_module(std::span<const FunctionPointer> exports) override {
+    unload_wasm_module(exports);
+  }
+
+  std::unique_ptr<Worker> worker;
+  std::string spill;
+  double alarm_ms = never_ms;
+  bool wants_slice = false;
+
+ private:
+  const std::string& file(std::string_view name) {
+    const auto found = network_.files.find(name);
+    if (found == network_.files.end()) fail("58P01", concat("there is no file \"", name, '"'));
+    return found->second;
+  }
+
+  Network& network_;
+  Address address_;
+  bool alive_ = true;
+};
+
+Network::Network(uint64_t seed, int nodes) : random_state_(hash_word(seed)) {
+  for (Address address = leader_address; address < nodes; ++address) revive(address);
+}
+
+Network::~Network() = default;
+
+uint64_t Network::random() { return hash_word(random_state_ += hash_multiplier) >> 32U; }
+
+void Network::arm(Fault fault, uint64_t nth) {
+  fault_ = fault;
+  countdown_ = nth;
+  fired_ = false;
+}
+
+bool Network::strikes(Fault fault) {
+  if (fault != fault_ || countdown_ == 0 || --countdown_ > 0) return false;
+  return fired_ = true;
+}
+
+void Network::kill(Address node) {
+  machines_.erase(node);
+  std::erase_if(queues_, [&](const auto& queue) {
+    return queue.first.first == node || queue.first.second == node;
+  });
+}
+
+void Network::revive(Address node) { machines_[node] = std::make_unique<Machine>(*this, node); }
+
+void Network::send_from_client(std::string_view text) {
+  const auto bytes = std::as_bytes(std::span(text));
+  post(client_address, leader_address, {bytes.begin(), bytes.end()});
+}
+
+void Network::post(Address from, Address to, Message message) {
+  if (to >= 0) ++messages_to_nodes;
+  if (to == client_address || machines_.contains(to)) {
+    queues_[{from, to}].push_back(std::move(message));
+  }
+}
+
+void Network::deliver(std::pair<Address, Address> ends) {
+  std::deque<Message>& queue = queues_[ends];
+  const Message message = std::move(queue.front());
+  queue.pop_front();
+  if (queue.empty()) queues_.erase(ends);
+  const auto [from, to] = ends;
+  if (to == client_address) {
+    return on_reply({reinterpret_cast<const char*>(message.data()), message.size()});
+  }
+  machines_[to]->worker->receive(from, message);
+  machines_[to]->wants_slice = true;
+}
+
+bool Network::step() {
+  std::vector<Machine*> ready;
+  double next_alarm_ms = never_ms;
+  for (const auto& [address, machine] : machines_) {
+    if (machine->alarm_ms <= now_ms_) {
+      machine->alarm_ms = never_ms;
+      machine->wants_slice = true;
+    }
+    if (machine->wants_slice) ready.push_back(machine.get());
+    next_alarm_ms = std::min(next_alarm_ms, machine->alarm_ms);
+  }
+  if (ready.empty() && queues_.empty()) {
+    if (next_alarm_ms == never_ms) return false;
+    now_ms_ = next_alarm_ms;
+    return true;
+  }
+  const size_t choice = random() % (ready.size() + queues_.size());
+  if (choice < ready.size()) {
+    ready[choice]->wants_slice = ready[choice]->worker->run_slice();
+  } else {
+    deliver(std::next(queues_.begin(), static_cast<ptrdiff_t>(choice - ready.size()))->first);
+  }
+  return true;
+}
+
+uint64_t Network::query_bytes() const {
+  uint64_t sum = 0;
+  for (const auto& [address, machine] : machines_)
+    sum += machine->worker->query_memory().used_bytes();
+  return sum;
+}
+
+uint64_t Network::table_bytes() const {
+  uint64_t sum = 0;
+  for (const auto& [address, machine] : machines_)
+    sum += machine->worker->table_memory().used_bytes();
+  return sum;
+}
+
+uint64_t Network::spill_bytes() const {
+  uint64_t sum = 0;
+  for (const auto& [address, machine] : machines_) sum += machine->spill.size();
+  return sum;
+}
+
+uint64_t Network::bytes_in_flight() const {
+  uint64_t sum = 0;
+  for (const auto& [ends, queue] : queues_) {
+    for (const Message& message : queue) sum += message.size();
+  }
+  return sum;
+}
+
+}  // namespace hotshard::simulation

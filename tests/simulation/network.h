@@ -1,0 +1,70 @@
+// A whole pool of workers in one process, on a fake clock. A seed decides which message is
+// delivered or which worker runs next, so a run can be repeated exactly.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cluster/host.h"
+#include "cluster/worker.h"
+
+namespace hotshard::simulation {
+
+enum class Fault : uint8_t { allocation, table_allocation, spill_write, spill_read, send };
+
+class Network {
+ public:
+  Network(uint64_t seed, int nodes);
+  Network(const Network&) = delete;
+  ~Network();
+
+  void send_from_client(std::string_view text);
+  /// Delivers one message, runs one slice, or moves the clock to the next alarm. False when nothing
+  /// is left to do.
+  bool step();
+
+  /// Makes the nth such event from now fail, counting over all workers from 1. With 0, none does.
+  void arm(Fault fault, uint64_t nth);
+  [[nodiscard]] bool has_fired() const { return fired_; }
+  /// Its messages that are still on their way are lost too.
+  void kill(Address node);
+  void revive(Address node);
+
+  [[nodiscard]] double now_ms() const { return now_ms_; }
+  // Sums over the workers.
+  [[nodiscard]] uint64_t query_bytes() const;
+  [[nodiscard]] uint64_t table_bytes() const;
+  [[nodiscard]] uint64_t spill_bytes() const;
+  [[nodiscard]] uint64_t bytes_in_flight() const;
+
+  std::function<void(std::string_view)> on_reply;
+  std::map<std::string, std::string, std::less<>> files;
+  uint64_t messages_to_nodes = 0;
+  /// The most that the clock moves when a worker reads it.
+  double tick_ms = 0.2;
+
+ private:
+  class Machine;
+  using Message = std::vector<std::byte>;
+
+  uint64_t random();
+  bool strikes(Fault fault);
+  void post(Address from, Address to, Message message);
+  void deliver(std::pair<Address, Address> ends);
+
+  uint64_t random_state_;
+  double now_ms_ = 1.7e12;
+  std::map<Address, std::unique_ptr<Machine>> machines_;
+  std::map<std::pair<Address, Address>, std::deque<Message>> queues_;  ///< none is empty
+  Fault fault_ = Fault::allocation;
+  uint64_t countdown_ = 0;
+  bool fired_ = false;
+};
+
+}  // namespace hotshard::simulation
