@@ -1,7 +1,6 @@
 #include "cluster/memory_error.h"
 
 #include <algorithm>
-#include <array>
 
 #include "cluster/query_memory.h"
 
@@ -24,24 +23,14 @@ class Diagnosis {
         limits_(limits),
         operators_(profile.outline->operators),
         report_(failure.worker < 0 ? profile.leader : profile.nodes[failure.worker]) {
-    // The operator that was refused may only have asked for the last few bytes.
-    uint64_t most_bytes = 0;
-    for (const OperatorDescription& op : operators_) {
-      if (counters(op.id).memory_bytes > most_bytes) {
-        most_bytes = counters(op.id).memory_bytes;
-        largest_ = &op;
-      }
-    }
-    if (failure.operator_id && *failure.operator_id < operators_.size()) {
-      refused_ = &operators_[*failure.operator_id];
-      if (by_work_mem() || most_bytes < limits.usable_bytes() / 8) largest_ = refused_;
-    }
+    culprit_ = find_culprit();
   }
 
   [[nodiscard]] std::string place() const {
-    const OperatorDescription* op = refused_ != nullptr ? refused_ : largest_;
     return concat(failure_.worker < 0 ? " on the leader" : concat(" on node ", failure_.worker),
-                  op == nullptr ? "" : concat(" in ", op->label, " (operator ", op->id, ')'));
+                  culprit_ == nullptr
+                      ? ""
+                      : concat(" in ", culprit_->label, " (operator ", culprit_->id, ')'));
   }
 
   [[nodiscard]] std::string usage() const {
@@ -68,15 +57,33 @@ class Diagnosis {
   }
 
  private:
+  /// The operator that was running may only have asked for the last few bytes, or be a scan that
+  /// fills an aggregate's table. So it is blamed only if no other holds much more.
+  [[nodiscard]] const OperatorDescription* find_culprit() const {
+    const OperatorDescription* largest = nullptr;
+    uint64_t most_bytes = 0;
+    for (const OperatorDescription& op : operators_) {
+      if (counters(op.id).memory_bytes <= most_bytes) continue;
+      most_bytes = counters(op.id).memory_bytes;
+      largest = &op;
+    }
+    const uint32_t running = failure_.operator_id.value_or(operators_.size());
+    if (running >= operators_.size()) return largest;
+    const uint64_t limit_bytes = by_work_mem() ? settings_.work_mem_bytes : limits_.usable_bytes();
+    const bool asked_for_much = most_bytes < limit_bytes / 8 && concurrency().empty();
+    const bool holds_much = counters(running).memory_bytes >= most_bytes / 2;
+    return asked_for_much || holds_much ? &operators_[running] : largest;
+  }
+
   [[nodiscard]] bool by_work_mem() const { return usage_.refused_by == "work_mem"; }
   [[nodiscard]] const OperatorCounters& counters(uint32_t id) const {
     return Profile::counters(report_, id);
   }
   /// When a join is what holds the memory.
   [[nodiscard]] const OperatorDescription* build_input() const {
-    if (largest_ == nullptr || largest_->op == nullptr) return nullptr;
-    if (!std::holds_alternative<Join>(largest_->op->details)) return nullptr;
-    return &operators_[largest_->children[1]];
+    if (culprit_ == nullptr || culprit_->op == nullptr) return nullptr;
+    if (!std::holds_alternative<Join>(culprit_->op->details)) return nullptr;
+    return &operators_[culprit_->children[1]];
   }
 
   [[nodiscard]] std::string small_group() const {
@@ -98,9 +105,9 @@ class Diagnosis {
   }
 
   [[nodiscard]] std::string reservation() const {
-    if (!settings_.enable_estimate_hash_table_size || largest_ == nullptr) return {};
+    if (!settings_.enable_estimate_hash_table_size || culprit_ == nullptr) return {};
     const OperatorDescription* build = build_input();
-    if (build == nullptr && largest_->kind != "aggregate") return {};
+    if (build == nullptr && culprit_->kind != "aggregate") return {};
     return "The hash table was reserved from an estimate: SET enable_estimate_hash_table_size = "
            "off.";
   }
@@ -127,7 +134,7 @@ class Diagnosis {
   [[nodiscard]] std::string build_side() const {
     const OperatorDescription* build = build_input();
     if (build == nullptr || settings_.optimizer_join_order != JoinOrder::query ||
-        build->estimated_rows <= operators_[largest_->children[0]].estimated_rows) {
+        build->estimated_rows <= operators_[culprit_->children[0]].estimated_rows) {
       return {};
     }
     return "The join order makes the larger side the build side: swap the two, or "
@@ -139,8 +146,8 @@ class Diagnosis {
     const bool has_union = std::any_of(operators_.begin(), operators_.end(), [](const auto& op) {
       return op.op != nullptr && std::holds_alternative<SetOperation>(op.op->details);
     });
-    if (!has_union || largest_ == nullptr ||
-        counters(largest_->id).memory_bytes > usage_.own_bytes / 4 * 3) {
+    if (!has_union || culprit_ == nullptr ||
+        counters(culprit_->id).memory_bytes > usage_.own_bytes / 4 * 3) {
       return {};
     }
     return "The branches of UNION ALL hold their memory at the same time: "
@@ -148,15 +155,15 @@ class Diagnosis {
   }
 
   [[nodiscard]] std::string skew() const {
-    if (failure_.worker < 0 || largest_ == nullptr || profile_.nodes.size() < 2) return {};
+    if (failure_.worker < 0 || culprit_ == nullptr || profile_.nodes.size() < 2) return {};
     // The other nodes were stopped early, so only one that had finished its input is evidence.
-    const uint32_t input = largest_->children.empty() ? largest_->id : largest_->children.back();
+    const uint32_t input = culprit_->children.empty() ? culprit_->id : culprit_->children.back();
     const bool others_finished =
         std::any_of(profile_.nodes.begin(), profile_.nodes.end(),
                     [&](const auto& node) { return Profile::counters(node, input).exhausted; });
     const bool shuffled = operators_[input].kind == "redistribute";
     if ((!others_finished && !shuffled && !is_stored_skewed()) ||
-        (profile_.skew(largest_->id) < notable_skew && !is_stored_skewed())) {
+        (profile_.skew(culprit_->id) < notable_skew && !is_stored_skewed())) {
       return {};
     }
     return concat("Data skew or shard pruning puts most of the rows on node ", failure_.worker,
@@ -168,7 +175,7 @@ class Diagnosis {
     const ShardMap& map = profile_.shard_map;
     for (const OperatorDescription& op : operators_) {
       const auto* scan = op.op != nullptr ? std::get_if<Scan>(&op.op->details) : nullptr;
-      if (scan == nullptr || op.stage != largest_->stage ||
+      if (scan == nullptr || op.stage != culprit_->stage ||
           scan->table->distribution != DistributionKind::hashed) {
         continue;
       }
@@ -192,8 +199,7 @@ class Diagnosis {
   const MemoryLimits& limits_;
   const std::vector<OperatorDescription>& operators_;
   const WorkerReport& report_;
-  const OperatorDescription* refused_ = nullptr;
-  const OperatorDescription* largest_ = nullptr;
+  const OperatorDescription* culprit_ = nullptr;
 };
 
 }  // namespace

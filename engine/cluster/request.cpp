@@ -90,7 +90,9 @@ Poll Request::run(double until_ms) {
 }
 
 Poll Request::step(double until_ms) {
-  if (phase_ >= Phase::lock && phase_ <= Phase::deliver) statement_->check_deadline();
+  if (phase_ == Phase::lock || phase_ == Phase::work || phase_ == Phase::deliver) {
+    statement_->check_deadline();
+  }
   switch (phase_) {
     case Phase::open: return open();
     case Phase::lock: return lock();
@@ -160,7 +162,8 @@ Poll Request::bind() {
     job_ = start_job(statement, std::move(bound));
   }
   phase_ = job_ ? Phase::work : Phase::deliver;
-  return Poll::working;
+  // A command such as COMMIT has taken effect, so no cancel or timeout may come before its reply.
+  return job_ ? Poll::working : deliver();
 }
 
 Poll Request::work(double until_ms) {

@@ -297,7 +297,12 @@ std::vector<Advice> advice_for(const Profile& profile, const Settings& settings)
   if (profile.outline->plan == nullptr || profile.outline->scanned.empty()) return {};
   std::vector<std::vector<OperatorCounters>> counters;
   for (const WorkerReport& node : profile.nodes) counters.push_back(node.operators);
-  return advise(*profile.outline->plan, settings, profile.shard_map, counters);
+  try {
+    return advise(*profile.outline->plan, settings, profile.shard_map, counters);
+  } catch (const SqlError&) {
+    // The statement's outcome is settled, and must reach the client.
+    return {};
+  }
 }
 
 void write_profile(JsonWriter& json, const Profile& profile) {
