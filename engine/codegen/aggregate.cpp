@@ -9,6 +9,7 @@
 #include "codegen/accumulator.h"
 #include "codegen/comparison.h"
 #include "codegen/compiler.h"
+#include "codegen/group_memo.h"
 #include "runtime/kernel.h"
 
 namespace hotshard {
@@ -122,15 +123,23 @@ class AggregateCompiler {
 
   RowLayout update(Row& row, const GroupInput& values) const {
     const Scalar view = table_view(row.emitter, spec_.table);
-    const Scalar group =
-        spec_.has_keys ? find_group(row, view, values)
-                       : row.emitter.load(WasmType::i32, view, offsetof(TableView, only_group));
+    const Scalar group = group_of(row, view, values);
     for (size_t i = 0; i < calls_.size(); ++i) {
       const size_t mark = row.emitter.mark();
       calls_[i].accumulator->update(group + calls_[i].state_offset, values.arguments[i]);
       row.emitter.release(mark, {});
     }
     return staged_.layout();
+  }
+
+  Scalar group_of(Row& row, Scalar view, const GroupInput& values) const {
+    if (!spec_.has_keys) {
+      return row.emitter.load(WasmType::i32, view, offsetof(TableView, only_group));
+    }
+    const auto find = [&] { return find_group(row, view, values); };
+    return suits_group_memo(values.keys, spec_.estimated_groups)
+               ? remembered_group(values.keys, find)
+               : find();
   }
 
   Scalar find_group(Row& row, Scalar view, const GroupInput& values) const {

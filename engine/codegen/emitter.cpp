@@ -258,7 +258,7 @@ Scalar Emitter::call_member(uint32_t offset, WasmType type) {
     }
   }
   const Scalar value = new_local(type);
-  capture(prologue_, [&] {
+  at_start([&] {
     assign(value, BinaryenLoad(module_of(*this), size_of(type), false, offset, 0,
                                binaryen_type(type), use(parameter(0)), nullptr));
   });

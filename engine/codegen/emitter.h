@@ -156,6 +156,8 @@ class Emitter {
   /// has seen the others. Such code jumps to no label outside itself.
   void capture(Code& code, const Body& body);
   void insert(const Code& code);
+  /// Appends to the start of the function, where no value made so far may be read.
+  void at_start(const Body& body) { capture(prologue_, body); }
 
   /// Calls a precompiled function, which may throw. `name` is a literal, for the module's text.
   template <class Result, class... Parameters>
