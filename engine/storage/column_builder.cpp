@@ -78,6 +78,13 @@ bool same_bytes(Bytes a, Bytes b) {
   return (differing & ((uint64_t{1} << (8 * (size - at))) - 1)) == 0;
 }
 
+/// Equals hash_bytes. The heap is padded, so a short value needs no loop.
+uint64_t hash_padded(Bytes text) {
+  const size_t size = text.size();
+  if (size >= sizeof(uint64_t)) return hash_bytes(text);
+  return hash_word((load<uint64_t>(text.data()) & ((uint64_t{1} << (8 * size)) - 1)) + size);
+}
+
 struct Dictionary {
   std::vector<uint16_t> codes;       ///< by row; empty when it was given up
   std::vector<uint16_t> first_rows;  ///< by code
@@ -98,7 +105,7 @@ Dictionary build_dictionary(Texts texts, std::span<const uint16_t> null_rows,
       continue;
     }
     const Bytes text = texts.at(row);
-    const uint64_t hash = hash_bytes(text);
+    const uint64_t hash = hash_padded(text);
     if (given_up) {
       sketch.add(hash);
       continue;

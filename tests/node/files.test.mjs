@@ -70,6 +70,7 @@ const SPELLINGS = {
   'a delimiter at each end': CLEAN.replace(/^(.+)$/gm, ',$1,'),
   "Excel's sep line": `sep=,\n${CLEAN}`,
   'JSON Lines': `${OBJECTS.join('\r\n')}\n`,
+  'a comment above JSON': `// exported\n${OBJECTS.join('\n')}`,
   'a JSON array': `[\n${OBJECTS.join(',\n')}]`,
   gzip: gzipSync(CLEAN),
 };
@@ -112,8 +113,59 @@ test('a type that changes on the last line is widened', async () => {
   const { columns, notices } = await load(
     `a,b,c\n${'1,2,2024-01-01\n'.repeat(30000)}0.5,two,2024-01-01 10:00\n`,
   );
-  assert.deepEqual(columns, ['a numeric(18,1)', 'b text', 'c timestamp']);
+  assert.deepEqual(columns, ['a numeric(18,1)', 'b text', 'c timestamp without time zone']);
   assert.match(notices, /column b is text, because line 30002 has "two"/);
+});
+
+test("an account's negatives are numbers, and its total is pointed out", async () => {
+  const { rows, notices } = await load('item,sum,sex\na,(1.50),f\nb,2.25-,f\nTotal,-3.75,f\n');
+  assert.deepEqual(
+    rows.map((row) => row.join(' ')),
+    ['Total -3.75 f', 'a -1.50 f', 'b -2.25 f'],
+  );
+  assert.match(notices, /line 4 looks like a total/);
+});
+
+test('COPY reads numbers exactly as a cast does', async () => {
+  const texts = [
+    '0',
+    '7',
+    '0012',
+    '99999999',
+    '123456789',
+    '1.5',
+    '1.50',
+    '1.505',
+    '.25',
+    '12.',
+    '999.99',
+    '1000.00',
+    '999.995',
+    '-1.25',
+    ' 3',
+    '1e2',
+    '1.2x',
+    '4:',
+    '/1',
+    '.',
+  ];
+  for (const type of ['int', 'bigint', 'numeric(5,2)', 'numeric(2,2)', 'numeric(18,0)']) {
+    const table = `t${tables++}`;
+    await db.query(`CREATE TABLE ${table} (n ${type})`);
+    for (const text of texts) {
+      const copy = `TRUNCATE ${table}; COPY ${table} FROM '${saved(text)}' (FORMAT csv); TABLE ${table}`;
+      const outcome = (script) =>
+        db.exec(script).then(
+          (results) => results.at(-1).rows,
+          ({ code }) => code,
+        );
+      assert.deepEqual(
+        await outcome(copy),
+        await outcome(`SELECT '${text}'::${type} AS n`),
+        `${text} as ${type}`,
+      );
+    }
+  }
 });
 
 test('one column keeps its commas', async () => {
@@ -237,7 +289,7 @@ test('a compressed Arrow stream loads, with nested values as JSON', async () => 
 const EVERY_TYPE = `SELECT * FROM (VALUES
   (1, true, 9007199254740993, 1.5e-30::float8, 12.30::numeric(18,2), date '1999-12-31',
    timestamp '2024-02-29 01:02:03.000004', time '23:59:58', E' a,"b"\\n\\\\'),
-  (2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '')) v(id, flag, big, tiny, money, day, at, clock, note)`;
+  (2, false, NULL, NULL, NULL, NULL, NULL, NULL, '')) v(id, flag, big, tiny, money, day, at, clock, note)`;
 
 test('results come back the same from every format', async () => {
   const expected = await rowsOf(`${EVERY_TYPE} ORDER BY id`);

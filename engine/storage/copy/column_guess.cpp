@@ -4,6 +4,7 @@
 
 #include "storage/copy/escapes.h"
 #include "storage/copy/line_reader.h"
+#include "types/ascii.h"
 #include "types/numeric.h"
 #include "types/parse.h"
 
@@ -50,18 +51,26 @@ void ColumnGuess::add(std::string_view text, uint64_t line, bool json_string) {
       return;
     }
   }
-  if (kind_ != ValueKind::none) widened_by_ = {line, excerpt(text)};
+  const bool only_letters = kind_ == ValueKind::boolean && !(saw_true_ && saw_false_);
+if (kind_ != ValueKind::none && !only_letters) widened_by_ = {line, excerpt(text)};
   kind_ = ValueKind::text;
 }
 
 bool ColumnGuess::add_as(ValueKind kind, std::string_view text, uint64_t line) {
   switch (kind) {
-    case ValueKind::boolean:
-      return text.size() <= 5 && (lowered(text) == "true" || lowered(text) == "false");
+    case ValueKind::boolean: return add_boolean(text);
     case ValueKind::number: return add_number(text, line);
     case ValueKind::date: return add_date(text, line);
     default: return respell_time(text, respelled_);
   }
+}
+
+bool ColumnGuess::add_boolean(std::string_view text) {
+  // PostgreSQL writes t and f. One of them alone may be any code.
+  const bool word = ascii::equal_ignoring_case(text, "true") || ascii::equal_ignoring_case(text, "false");
+  saw_true_ = saw_true_ || word || text == "t";
+  saw_false_ = saw_false_ || word || text == "f";
+  return word || text == "t" || text == "f";
 }
 
 bool ColumnGuess::narrow(std::array<bool, 2> fits, bool differs, std::string_view text,
@@ -130,7 +139,7 @@ Type ColumnGuess::number_type(bool decimal_comma) const {
 Type ColumnGuess::type(Spelling spelling) const {
   if (declared_.id != TypeId::unknown) return declared_;
   switch (kind_) {
-    case ValueKind::boolean: return {TypeId::boolean};
+    case ValueKind::boolean: return {saw_true_ && saw_false_ ? TypeId::boolean : TypeId::text};
     case ValueKind::number: return number_type(spelling.decimal_comma);
     case ValueKind::time: return {TypeId::time};
     case ValueKind::date:
@@ -145,7 +154,7 @@ ValueKind kind_of(std::string_view text) {
   ColumnGuess guess;
   guess.add(text, 1);
   const bool code = !text.empty() && text.find_first_not_of("0123456789") == text.npos;
-  return code ? ValueKind::number : guess.kind();
+  return code ? ValueKind::number : text == "t" || text == "f" ? ValueKind::text : guess.kind();
 }
 
 }  // namespace hotshard

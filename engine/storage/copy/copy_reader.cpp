@@ -51,7 +51,7 @@ class CopyReader final : public Operator {
       reader_.reset();
       return Poll::working;
     }
-    throw *later_error_;
+    throw SqlError(*later_error_);
   }
 
   void close() override {

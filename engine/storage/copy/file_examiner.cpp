@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "types/ascii.h"
+
 namespace hotshard {
 namespace {
 
@@ -59,6 +61,8 @@ void FileExaminer::examine_line() {
   const std::span<const Cell> cells = reader_.cells();
   Row* row = options_->preview && first_rows_.size() < preview_rows ? &first_rows_.emplace_back()
                                                                     : nullptr;
+  const bool sums_up = !json && ascii::equal_ignoring_case(cells[0].text().substr(0, 5), "total");
+  last_total_line_ = sums_up ? reader_.line() : 0;
   size_t index = 0;
   for (size_t at = 0; at < cells.size(); ++at, ++index) {
     if (json) index = column_of_key(cells[at++].text(), index);
@@ -108,6 +112,9 @@ bool FileExaminer::choose_reading(const ExaminedColumn& column, std::optional<bo
 std::vector<std::string> FileExaminer::settle_spellings() {
   std::vector<std::string> notices;
   if (!shape_->lines.dialect.lenient) return notices;
+  if (last_total_line_ != 0) {
+    notices.push_back(concat("line ", last_total_line_, " looks like a total, and was loaded as a row"));
+  }
   std::optional<bool> day_first;
   if (options_->date_order != DateOrder::unknown)
     day_first = options_->date_order == DateOrder::day_first;

@@ -55,7 +55,8 @@ class FileExaminer {
   LineReader reader_;
   std::vector<ExaminedColumn> columns_;
   std::vector<Row> first_rows_;
-  bool complete_ = false;
+  uint64_t last_total_line_ = 0;  ///< the latest line, if it starts with "Total"
+bool complete_ = false;
 };
 
 }  // namespace hotshard

@@ -106,7 +106,7 @@ Sample choose_delimiter(const InputFile& file, FileLines from, const CopyOptions
   for (const char delimiter : {'\t', ';', '|', ','}) {
     Sample sample = sample_with(delimiter);
     if (sample.error && (sample.error->code != "22P04" && sample.lines.empty()))
-      throw *sample.error;
+      throw SqlError(*sample.error);
     const Width width = usual_width(sample.lines);
     const size_t score = (width.lines * 2) + (width.lines > 0 && width.cells == columns);
     if (score <= best_score) continue;
@@ -208,7 +208,7 @@ FileShape stated_shape(const InputFile& file, const FileLines& whole, bool heade
   const Sample sample = read_sample(file, whole, 16);
   measure_lines(shape, sample.lines);
   if (!header) return shape;
-  if (sample.lines.empty() && sample.error) throw *sample.error;
+  if (sample.lines.empty() && sample.error) throw SqlError(*sample.error);
   if (sample.lines.empty()) return shape;
   shape.header = sample.lines[0].cells;
   start_after(shape, sample.lines[0]);
@@ -246,7 +246,7 @@ FileShape delimited_shape(const InputFile& file, const Sample& sample, FileLines
   from.dialect = sample.dialect;
   FileShape shape{from};
   std::span<const Line> lines = sample.lines;
-  if (lines.empty() && sample.error) throw *sample.error;
+  if (lines.empty() && sample.error) throw SqlError(*sample.error);
   if (lines.empty()) {
     shape.lines.start_offset = file.size;
     return shape;
@@ -313,8 +313,15 @@ FileShape find_shape(const InputFile& file, const CopyOptions& options,
   if (constexpr std::string_view mark = "\uFEFF"; text.starts_with(mark))
     text.remove_prefix(mark.size());
   from.start_offset = head.size() - text.size();
-  if (!options.delimiter && starts_as_json(text)) {
+  std::string_view json = text;
+  uint64_t comments = 0;
+  for (; (json.starts_with('#') || json.starts_with("//")) && json.contains('\n'); ++comments) {
+    json.remove_prefix(json.find('\n') + 1);
+  }
+  if (!options.delimiter && starts_as_json(json)) {
     from.dialect.format = FileFormat::json;
+    from.start_offset = head.size() - json.size();
+    from.start_line += comments;
     FileShape shape{from};
     measure_lines(shape, read_sample(file, from, 16).lines);
     return shape;

@@ -1,21 +1,31 @@
 #include "storage/copy/line_reader.h"
 
-#include <wasm_simd128.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <utility>
 
+#include "base/bytes.h"
 #include "storage/copy/escapes.h"
 #include "types/utf8.h"
 
 namespace hotshard {
 namespace {
 
-constexpr uint32_t vector_bytes = 16;
-/// Room for a vector that starts at the last byte.
-constexpr uint32_t padding_bytes = vector_bytes;
+/// A line is searched this many bytes at a time, with a bit for each.
+constexpr uint32_t block_bytes = 64;
+/// Room for a block that starts at the last byte.
+constexpr uint32_t padding_bytes = block_bytes;
+
+using ByteVector [[gnu::vector_size(16)]] = signed char;
+
+template <class Test>
+[[gnu::always_inline]] inline uint64_t find_in_block(const char* block, Test test) {
+  const auto part = [&](uint32_t at) {
+    return static_cast<uint64_t>(__builtin_wasm_bitmask_i8x16(test(load<ByteVector>(block + at)))) << at;
+  };
+  return part(0) | part(16) | part(32) | part(48);
+}
 
 [[noreturn]] void fail_on_line_end(char found, FileFormat format) {
   const bool csv = format == FileFormat::csv;
@@ -105,12 +115,13 @@ bool LineReader::is_blank() const {
          });
 }
 
-void LineReader::add_cell_room() {
+Cell* LineReader::cell_room(uint32_t used, uint32_t wanted) {
   const uint32_t cells_per_column = dialect_->format == FileFormat::json ? 2 : 1;
-  if (cell_room_ == max_file_columns * cells_per_column) {
+  if (used >= max_file_columns * cells_per_column) {
     fail("54011", concat("the line has more than the limit of ", max_file_columns, " columns"));
   }
-  cells_.resize(++cell_room_);
+  if (cells_.size() < used + wanted) cells_.resize(used + wanted);
+  return cells_.data() + used;
 }
 
 /// To a lenient reader, only a quote that starts a cell is special.
@@ -120,53 +131,56 @@ bool LineReader::opens_quote(const char* quote) const {
   return quote == at_ || quote[-1] == dialect_->delimiter;
 }
 
-/// Finds the bytes that matter 16 at a time, and looks only at those.
+/// Looks only at the bytes that matter: delimiters in a tight loop, and the rarer ones one by one.
 template <bool with_cells>
 bool LineReader::split() {
   if (at_ == end_ || ended_) return false;
   const bool csv = dialect_->format == FileFormat::csv;
-  const char delimiter = dialect_->delimiter;
-  const char quote = csv ? dialect_->quote : '\\';
-  const char escape = csv ? dialect_->escape : '\\';
+  const signed char delimiter = dialect_->delimiter;
+  const signed char quote = csv ? dialect_->quote : '\\';
+  const signed char escape = csv ? dialect_->escape : '\\';
   char* const start = at_;
   char* cell = start;
+  Cell* next_cell = cells_.data();
   const char* escaped = nullptr;
   bool in_quotes = false;
   bool quoted = false;
   uint32_t inner_breaks = 0;
-  v128_t beyond_ascii = wasm_i8x16_splat(0);
+  ByteVector beyond_ascii{};
   line_ = next_line_;
-  cell_count_ = 0;
 
   char* end = nullptr;
-  for (char* block = start; end == nullptr && block < end_; block += vector_bytes) {
-    const v128_t bytes = wasm_v128_load(block);
-    const auto equal = [bytes](char byte) { return wasm_i8x16_eq(bytes, wasm_i8x16_splat(byte)); };
-    v128_t special = equal('\n') | equal('\r') | equal(quote) | equal(escape);
+  for (char* block = start; end == nullptr && block < end_; block += block_bytes) {
+    uint64_t others = find_in_block(block, [&](ByteVector bytes) {
+      if constexpr (with_cells) beyond_ascii |= bytes <= 0;
+      return (bytes == '\n') | (bytes == '\r') | (bytes == quote) | (bytes == escape);
+    });
+    uint64_t delimiters = 0;
     if constexpr (with_cells) {
-      special |= equal(delimiter);
-      beyond_ascii |= wasm_i8x16_le(bytes, wasm_i8x16_splat(0));
+      delimiters = find_in_block(block, [&](ByteVector bytes) { return bytes == delimiter; });
+      next_cell = cell_room(next_cell - cells_.data(), block_bytes);
     }
-    for (uint32_t found = wasm_i8x16_bitmask(special); found != 0; found &= found - 1) {
-      char* at = block + std::countr_zero(found);
-      const char byte = *at;
-      if (byte == delimiter) [[likely]] {
-        if (in_quotes || at == escaped) continue;
-        add_cell(cell, at, quoted);
+    for (; end == nullptr; others &= others - 1) {
+      const uint64_t before_other = ~others & (others - 1);
+      for (uint64_t found = in_quotes ? 0 : delimiters & before_other; found != 0; found &= found - 1) {
+        char* at = block + std::countr_zero(found);
+        if (at == escaped) continue;
+        *next_cell++ = {cell, static_cast<uint32_t>(at - cell), quoted};
         cell = at + 1;
         quoted = false;
-      } else if (byte == '\n' || byte == '\r') {
-        if (!in_quotes && at != escaped) {
-          end = at;
-          break;
-        }
-        inner_breaks += byte == '\n' || at[1] != '\n';
+      }
+      delimiters &= ~before_other;
+      if (others == 0) break;
+      char* at = block + std::countr_zero(others);
+      if (*at == '\n' || *at == '\r') {
+        if (!in_quotes && at != escaped) end = at;
+        inner_breaks += end == nullptr && (*at == '\n' || at[1] != '\n');
       } else if (at == escaped) {
         continue;
-      } else if (!csv || (in_quotes && byte == escape && (at[1] == quote || at[1] == escape))) {
+      } else if (!csv || (in_quotes && *at == escape && (at[1] == quote || at[1] == escape))) {
         escaped = at + 1;
         quoted = true;
-      } else if (byte == quote && (in_quotes || opens_quote(at))) {
+      } else if (*at == quote && (in_quotes || opens_quote(at))) {
         in_quotes = !in_quotes;
         quoted = true;
       }
@@ -178,8 +192,9 @@ bool LineReader::split() {
   if (ended_) return false;
 
   if constexpr (with_cells) {
-    add_cell(cell, end, quoted);
-    if (wasm_v128_any_true(beyond_ascii)) check_encoding({start, end});
+    cell_count_ = next_cell - cells_.data();
+add_cell(cell, end, quoted);
+    if (__builtin_wasm_bitmask_i8x16(beyond_ascii) != 0) check_encoding({start, end});
     const size_t null_size = dialect_->null_text.size();
     const bool lenient = dialect_->lenient;
     for (Cell& each : std::span(cells_.data(), cell_count_)) {

@@ -18,6 +18,7 @@ namespace hotshard {
 inline constexpr uint32_t max_line_bytes = 16U << 20U;
 inline constexpr uint32_t max_file_columns = 1600;
 
+/// Its text lies in the window, which is padded: whole words may be read past its end.
 struct Cell {
   [[nodiscard]] std::string_view text() const { return {data, size}; }
 
@@ -56,12 +57,9 @@ class LineReader {
   bool end_line(char* end, uint32_t inner_breaks);
   [[nodiscard]] bool opens_quote(const char* quote) const;
   void add_cell(char* start, char* end, bool quoted) {
-    if (cell_count_ == cell_room_) [[unlikely]] {
-      add_cell_room();
-    }
-    cells_[cell_count_++] = {start, static_cast<uint32_t>(end - start), quoted};
+    *cell_room(cell_count_++, 1) = {start, static_cast<uint32_t>(end - start), quoted};
   }
-  void add_cell_room();
+  Cell* cell_room(uint32_t used, uint32_t wanted);
   void decode(Cell& cell) const;
   static void check_encoding(std::string_view text);
   bool split_object(bool with_cells);
@@ -84,7 +82,6 @@ class LineReader {
   bool in_array_ = false;
   std::vector<Cell> cells_;
   uint32_t cell_count_ = 0;
-  uint32_t cell_room_ = 0;
 };
 
 /// The error, with the place in the file in front of its message. A column and value are optional.

@@ -5,6 +5,7 @@
 
 #include "storage/copy/escapes.h"
 #include "storage/copy/spellings.h"
+#include "types/numeric.h"
 #include "types/parse.h"
 
 namespace hotshard {
@@ -14,6 +15,41 @@ template <class Stored, class Parsed>
 bool store_parsed(std::byte* at, std::optional<Parsed> value) {
   if (value) store(at, static_cast<Stored>(*value));
   return value.has_value();
+}
+
+/// The value of 1 to 8 digits, or a negative number. With no loop, their count is no branch to
+/// mispredict. It reads a whole word.
+int64_t short_digits(const char* text, uint32_t size) {
+  if (size - 1 >= sizeof(uint64_t)) return -1;
+  uint64_t digits = (load<uint64_t>(text) ^ 0x3030303030303030) << (64 - (8 * size));
+  if ((((digits + 0x7676767676767676) | digits) & 0x8080808080808080) != 0) return -1;
+  digits = ((digits * 10) + (digits >> 8U)) & 0x00FF00FF00FF00FF;
+  digits = ((digits * 100) + (digits >> 16U)) & 0x0000FFFF0000FFFF;
+  return static_cast<uint32_t>((digits * 10000) + (digits >> 32U));
+}
+
+/// Takes most cells of most files: text, and short numbers with no sign and the column's scale.
+[[gnu::always_inline]] inline bool parse_commonest(const Field& field, const Cell& cell, std::byte* at) {
+  const Type& type = field.type;
+  if (type.id == TypeId::text || type.id == TypeId::varchar) {
+    store(at, Bytes(cell.data, cell.size));
+    return cell.size <= static_cast<uint32_t>(type.length);
+  }
+  if (type.id == TypeId::int4 || type.id == TypeId::int8) {
+    const int64_t value = short_digits(cell.data, cell.size);
+    type.id == TypeId::int4 ? store(at, static_cast<int32_t>(value)) : store(at, value);
+    return value >= 0;
+  }
+  if (type.id != TypeId::numeric || field.form != Form::i64) return false;
+  const uint32_t scale = type.scale;
+  const bool has_point = cell.size > scale && cell.data[cell.size - scale - 1] == '.';
+  const uint32_t whole_size = has_point ? cell.size - scale - 1 : cell.size;
+  const int64_t whole = short_digits(cell.data, whole_size);
+  const int64_t fraction = has_point ? short_digits(cell.data + whole_size + 1, scale) : 0;
+  if ((whole | fraction) < 0 || whole >= powers_of_ten[type.length > type.scale ? type.length - type.scale : 0]) return false;
+  const int64_t value = (whole * powers_of_ten[scale]) + fraction;
+  store(at, value);
+  return value < powers_of_ten[type.length];
 }
 
 /// False leaves the value to parse_value, which allocates, and words the errors.
@@ -34,10 +70,6 @@ bool parse_quickly(const Field& field, std::string_view text, std::byte* at) {
     case TypeId::timestamp:
     case TypeId::timestamptz:
       return type.length < 0 && store_parsed<int64_t>(at, parse_timestamp(text, type.id));
-    case TypeId::text:
-    case TypeId::varchar:
-      store(at, Bytes(text));
-      return text.size() <= static_cast<uint32_t>(type.length);
     default: return false;
   }
 }
@@ -68,8 +100,8 @@ void RowParser::parse(std::span<const Cell> cells, std::byte* row) {
   }
   const Cell* cell = cells.data();
   for (const Target& target : targets_) {
-    const bool done = target.plain && !cell->null &&
-                      parse_quickly(target.field, cell->text(), row + target.field.offset);
+    std::byte* at = row + target.field.offset;
+const bool done = target.plain && !cell->null && (parse_commonest(target.field, *cell, at) || parse_quickly(target.field, cell->text(), at));
     if (!done) parse_unusual(target, *cell, row);
     ++cell;
   }

@@ -163,7 +163,11 @@ std::optional<NumberShape> respell_number(std::string_view spelled, bool decimal
   NumberShape shape;
   out.clear();
   const bool plus = text.take("+");
-  if (!plus && (text.take("-") || text.take("\u2212"))) out += '-';
+  // As accounts write them: (12.50) and 12.50-.
+  const bool bracketed = spelled.ends_with(')') && text.take("(");
+  const bool minus_last = bracketed || (spelled.size() > 1 && spelled.ends_with('-') && !plus);
+  if (minus_last) text.rest.remove_suffix(1);
+  if (minus_last || (!plus && (text.take("-") || text.take("\u2212")))) out += '-';
   if (text.rest == "NaN" || text.rest == "Infinity" || text.rest == "inf") {
     out += text.rest;
     return NumberShape{.floating = true};
@@ -188,7 +192,7 @@ std::optional<NumberShape> respell_number(std::string_view spelled, bool decimal
     shape.code_like = !signed_exponent && whole.size() > 1;
   }
   constexpr uint32_t telephone_digits = 7;
-  shape.code_like = shape.code_like || (whole.size() > 1 && whole[0] == '0') ||
+  shape.code_like = shape.code_like || (minus_last && !shape.separators) || (whole.size() > 1 && whole[0] == '0') ||
                     (plus && shape.scale == 0 && shape.whole_digits >= telephone_digits);
   return text.rest.empty() ? std::optional(shape) : std::nullopt;
 }

@@ -18,7 +18,7 @@ struct NumberShape {
   bool code_like = false;   ///< a number would lose its leading zero, or a telephone number's plus
 };
 
-/// Takes groups of thousands and a typographic minus. `out` is replaced.
+/// Takes groups of thousands, a typographic minus, and (1.50) or 1.50- for a negative. `out` is replaced.
 std::optional<NumberShape> respell_number(std::string_view text, bool decimal_comma,
                                           std::string& out);
 
