@@ -1,10 +1,12 @@
 #include "catalog/analyze.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "catalog/surveyed_table.h"
 #include "storage/distinct_sketch.h"
+#include "types/numeric.h"
 
 namespace hotshard {
 namespace {
@@ -22,11 +24,38 @@ struct Run {
   uint32_t count = 0;
 };
 
-std::vector<Run> runs_of(std::span<const Value* const> sorted, TypeId type) {
+/// A sampled value, with a number that settles most comparisons quickly.
+struct Sortable {
+  int64_t key = 0;
+  const Value* value = nullptr;
+};
+
+bool has_exact_key(Type type) { return form_of(type) == Form::i32 || form_of(type) == Form::i64; }
+
+int64_t sort_key(const Value& value, Type type) {
+  if (has_exact_key(type)) {
+    return type.id == TypeId::numeric ? static_cast<int64_t>(unbox_value<Numeric>(value).coefficient) : std::get<int64_t>(value);
+  }
+  if (type.id != TypeId::text && type.id != TypeId::varchar) return 0;
+  uint64_t prefix = 0;
+  std::get<std::string>(value).copy(reinterpret_cast<char*>(&prefix), sizeof prefix);
+  return static_cast<int64_t>(std::byteswap(prefix) >> 1U);
+}
+
+/// Sorts the values, and gives the runs of equal ones.
+std::vector<Run> sort_into_runs(std::vector<const Value*>& values, Type type) {
+  std::vector<Sortable> sorted;
+  sorted.reserve(values.size());
+  for (const Value* value : values) sorted.push_back({sort_key(*value, type), value});
+  const auto less = [type, exact = has_exact_key(type)](const Sortable& a, const Sortable& b) {
+    return a.key != b.key || exact ? a.key < b.key : compare_values(*a.value, *b.value, type.id) < 0;
+  };
+  std::sort(sorted.begin(), sorted.end(), less);
   std::vector<Run> runs;
   for (uint32_t i = 0; i < sorted.size(); ++i) {
-    if (i == 0 || compare_values(*sorted[i - 1], *sorted[i], type) != 0) runs.push_back({i, 0});
+    if (i == 0 || less(sorted[i - 1], sorted[i])) runs.push_back({i, 0});
     ++runs.back().count;
+    values[i] = sorted[i].value;
   }
   return runs;
 }
@@ -46,15 +75,13 @@ std::vector<Run> common_runs(std::vector<Run> runs, double sampled, double disti
 }
 
 /// Fills in what the sample tells, and corrects the sketch's count by it.
-void describe_sample(ColumnStatistics& column, TypeId type, double rows) {
+void describe_sample(ColumnStatistics& column, Type type, double rows) {
   std::vector<const Value*> sorted;
   for (const Value& value : column.sample) {
     if (!is_null(value)) sorted.push_back(&value);
   }
   if (sorted.empty()) return;
-  std::sort(sorted.begin(), sorted.end(),
-            [type](const Value* a, const Value* b) { return compare_values(*a, *b, type) < 0; });
-  const std::vector<Run> runs = runs_of(sorted, type);
+  const std::vector<Run> runs = sort_into_runs(sorted, type);
 
   const bool whole = column.sample.size() >= rows;
   const double values = rows * (1 - column.null_share);
@@ -128,7 +155,7 @@ std::shared_ptr<const TableStatistics> merge_statistics(const Table& table, size
     column.null_share = nulls / std::max(1.0, rows);
     column.mean_bytes = bytes / std::max(1.0, rows - nulls);
     column.distinct = std::round(sketch.estimate());
-    describe_sample(column, table.columns[i].type.id, rows);
+    describe_sample(column, table.columns[i].type, rows);
   }
   return statistics;
 }

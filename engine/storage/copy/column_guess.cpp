@@ -14,6 +14,7 @@ namespace {
 /// More decimal places than this come from printing a float, not from counting.
 constexpr uint32_t max_exact_scale = 9;
 constexpr uint32_t float8_digits = 17;
+constexpr uint32_t always_int4_digits = 9;
 
 ValueKind kind_for(TypeId type) {
   if (type == TypeId::unknown) return ValueKind::none;
@@ -35,7 +36,7 @@ ColumnGuess::ColumnGuess(Type declared) : declared_(declared), kind_(kind_for(de
 
 void ColumnGuess::add(std::string_view text, uint64_t line, bool json_string) {
   saw_anything_ = saw_anything_ || !text.empty();
-  if (kind_ == ValueKind::text) return;
+  if (kind_ == ValueKind::text || (!json_string && is_nothing_new(text))) return;
   text = trimmed(text);
   if (means_missing(text)) return;
   if (declared_.id != TypeId::unknown) {
@@ -54,6 +55,18 @@ void ColumnGuess::add(std::string_view text, uint64_t line, bool json_string) {
   const bool only_letters = kind_ == ValueKind::boolean && !(saw_true_ && saw_false_);
 if (kind_ != ValueKind::none && !only_letters) widened_by_ = {line, excerpt(text)};
   kind_ = ValueKind::text;
+}
+
+/// Most values are plainly spelled, and fit what is known already.
+bool ColumnGuess::is_nothing_new(std::string_view text) const {
+  if (kind_ == ValueKind::date) return text.size() == 10 && has_iso_date(text) && parse_date(text);
+  if (kind_ != ValueKind::number || !readings.possible[0]) return false;
+  const std::string_view whole = ascii::take_while(text, ascii::is_digit);
+  if (whole.empty() || whole.size() > std::min(numbers_[0].whole_digits, always_int4_digits) || (whole[0] == '0' && whole.size() > 1)) return false;
+  if (text.empty()) return !readings.possible[1] || whole.size() <= numbers_[1].whole_digits;
+  if (readings.possible[1] || !ascii::consume(text, '.')) return false;
+  const size_t scale = ascii::take_while(text, ascii::is_digit).size();
+  return text.empty() && scale > 0 && scale <= numbers_[0].scale && whole.size() + scale <= float8_digits;
 }
 
 bool ColumnGuess::add_as(ValueKind kind, std::string_view text, uint64_t line) {
@@ -98,7 +111,7 @@ bool ColumnGuess::add_number(std::string_view text, uint64_t line) {
     widest.floating = widest.floating || shape->floating;
     if (respelled_.size() > most_digits_)
       most_digits_ = std::max(most_digits_, significant_digits(respelled_));
-    constexpr uint32_t always_int4_digits = 9;
+    
     if (shape->scale == 0 && shape->whole_digits > always_int4_digits) {
       const TypeId needed = parse_integer(respelled_, TypeId::int4)   ? TypeId::int4
                             : parse_integer(respelled_, TypeId::int8) ? TypeId::int8

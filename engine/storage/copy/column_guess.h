@@ -52,7 +52,8 @@ class ColumnGuess {
   Readings readings;
 
  private:
-  bool add_as(ValueKind kind, std::string_view text, uint64_t line);
+  [[nodiscard]] bool is_nothing_new(std::string_view text) const;
+bool add_as(ValueKind kind, std::string_view text, uint64_t line);
   bool add_boolean(std::string_view text);
   bool add_number(std::string_view text, uint64_t line);
   bool add_date(std::string_view text, uint64_t line);

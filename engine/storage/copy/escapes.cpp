@@ -120,7 +120,8 @@ void append_quoted(std::string& out, std::string_view text, char quote, char esc
 
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view no_break_space = "\u00A0";
-  while (!text.empty()) {
+  const auto is_plain = [](char byte) { return byte > ' '; };
+  while (!text.empty() && !(is_plain(text.front()) && is_plain(text.back()))) {
     if (text.front() == ' ' || text.front() == '\t') {
       text.remove_prefix(1);
     } else if (text.back() == ' ' || text.back() == '\t') {

@@ -83,8 +83,8 @@ RowParser::RowParser(const CopySpec& spec, const RowLayout& layout, MemoryTracke
     Target& target = targets_.emplace_back(Target{.column = &column});
     if (column.field == FileColumn::skipped) continue;
     target.field = layout.fields[column.field];
-    const bool respelt = spec.lines.dialect.lenient && !is_string(target.field.type.id);
-    target.plain = !respelt && !column.force_null;
+    target.plain = !column.force_null && !column.spelling.decimal_comma;
+target.needs_iso_date = column.spelling.date_order != DateOrder::unknown;
     in_file[column.field] = true;
   }
   for (size_t i = 0; i < in_file.size(); ++i) {
@@ -101,7 +101,7 @@ void RowParser::parse(std::span<const Cell> cells, std::byte* row) {
   const Cell* cell = cells.data();
   for (const Target& target : targets_) {
     std::byte* at = row + target.field.offset;
-const bool done = target.plain && !cell->null && (parse_commonest(target.field, *cell, at) || parse_quickly(target.field, cell->text(), at));
+const bool done = target.plain && !cell->null && (!target.needs_iso_date || has_iso_date(cell->text())) && (parse_commonest(target.field, *cell, at) || parse_quickly(target.field, cell->text(), at));
     if (!done) parse_unusual(target, *cell, row);
     ++cell;
   }

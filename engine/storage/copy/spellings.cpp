@@ -14,7 +14,7 @@ using ascii::value_of;
 
 struct Cursor {
   bool take(std::string_view prefix) {
-    if (!rest.starts_with(prefix)) return false;
+    if (rest.empty() || rest[0] != prefix[0] || !rest.starts_with(prefix)) return false;
     rest.remove_prefix(prefix.size());
     return true;
   }
@@ -246,7 +246,8 @@ bool respell_time(std::string_view spelled, std::string& out) {
 bool means_missing(std::string_view text) {
   constexpr std::array<std::string_view, 10> marks{"",     "NA",   "N/A",  "n/a", "#N/A",
                                                    "NULL", "null", "None", "\\N", "-"};
-  return text.size() <= 4 && std::count(marks.begin(), marks.end(), text) > 0;
+  if (!text.empty() && ascii::is_digit(text[0])) return false;
+return text.size() <= 4 && std::count(marks.begin(), marks.end(), text) > 0;
 }
 
 }  // namespace hotshard

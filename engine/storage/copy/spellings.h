@@ -33,6 +33,9 @@ struct DateShape {
 /// optional time. An unknown order is taken as month first, like PostgreSQL's. `out` is replaced.
 std::optional<DateShape> respell_date(std::string_view text, DateOrder order, std::string& out);
 
+/// Starts as 2024-03-09 does, and so needs no respelling.
+inline bool has_iso_date(std::string_view text) { return text.size() >= 10 && text[4] == '-' && text[7] == '-'; }
+
 /// Takes 14:05, 14:05:09.5 and 2:05 PM. `out` is replaced.
 bool respell_time(std::string_view text, std::string& out);
 
