@@ -1,5 +1,5 @@
 // A worker's spill file in a browser: OPFS, or plain buffers outside the wasm heap without it.
-import { SqlError } from '../client/errors.ts';
+import { cachedSpill, memorySpill, spillFull } from './blocks.ts';
 import type { Spill } from './environment.ts';
 
 /** The part of the worker-only API that is used here; TypeScript's DOM library lacks it. */
@@ -12,12 +12,6 @@ interface SyncFileHandle {
 }
 
 const FOLDER = 'hotshard-spill';
-const PAGE_BYTES = 1 << 20;
-/** Buffers are the tab's own memory, so spilling to them has to stop somewhere. */
-const MEMORY_SPILL_BYTES = 1 << 30;
-
-const full = (cause: unknown) =>
-  new SqlError({ code: '53100', message: `could not write the spill file: ${cause}` });
 
 /** A worker holds a lock named like its file until it ends, however it ends. */
 function holdLock(name: string): Promise<void> {
@@ -51,42 +45,13 @@ async function opfsSpill(): Promise<Spill> {
       try {
         written = handle.write(bytes, { at });
       } catch (error) {
-        throw full(error);
+        throw spillFull(error);
       }
-      if (written !== bytes.length) throw full('the storage quota is used up');
+      if (written !== bytes.length) throw spillFull('the storage quota is used up');
     },
     read: (at, into) => void handle.read(into, { at }),
     clear: () => handle.truncate(0),
   };
 }
 
-function memorySpill(): Spill {
-  const pages: Uint8Array[] = [];
-  /** Pairs each part of `bytes` with its place in a page. */
-  function* pieces(offset: number, bytes: Uint8Array) {
-    for (let done = 0; done < bytes.length; ) {
-      const [index, start] = [
-        Math.floor((offset + done) / PAGE_BYTES),
-        (offset + done) % PAGE_BYTES,
-      ];
-      pages[index] ??= new Uint8Array(PAGE_BYTES);
-      const stored = pages[index].subarray(start, start + bytes.length - done);
-      yield { stored, given: bytes.subarray(done, done + stored.length) };
-      done += stored.length;
-    }
-  }
-  return {
-    medium: 'memory',
-    write(offset, bytes) {
-      if (offset + bytes.length > MEMORY_SPILL_BYTES)
-        throw full('without OPFS it holds at most 1 GB');
-      for (const { stored, given } of pieces(offset, bytes)) stored.set(given);
-    },
-    read(offset, into) {
-      for (const { stored, given } of pieces(offset, into)) given.set(stored);
-    },
-    clear: () => void pages.splice(0),
-  };
-}
-
-export const openSpill = (): Promise<Spill> => opfsSpill().catch(memorySpill);
+export const openSpill = (): Promise<Spill> => opfsSpill().then(cachedSpill, memorySpill);
