@@ -195,7 +195,8 @@ void split_call(Plan& plan, AggregateCall& call, Aggregate& lower) {
   const ExpressionId part = add_call(plan, lower, call, plan.columns[call.column].type);
   call = {.column = call.column,
           .kind = is_count(call.kind) ? AggregateKind::sum_counts : call.kind,
-          .arguments = {part}};
+          .arguments = {part},
+          .combines = true};
 }
 
 Aggregate split_aggregate(Plan& plan, Aggregate& aggregate) {

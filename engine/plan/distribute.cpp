@@ -14,6 +14,8 @@ constexpr double min_rows_to_split = 10'000;
 constexpr double max_groups_on_leader = 256;
 /// A partial aggregate must be able to drop this share of its rows.
 constexpr double min_partial_reduction = 0.3;
+/// Among this many possible groups for each row, rows seldom meet.
+constexpr double sparse_combinations_per_row = 100;
 constexpr size_t max_selected_hashes = 4096;
 
 Slots key_slots(std::vector<SortKey>& keys) {
@@ -54,8 +56,12 @@ std::optional<std::vector<uint64_t>> allowed_hashes(const Plan& plan, const Filt
 }  // namespace
 
 void Distributor::run() {
-  for (SharedPlan& shared : plan_.shared) {
-    Placement placement = visit(shared.root, false);
+  for (size_t i = 0, count = plan_.shared.size(); i < count; ++i) {
+    // Held apart, because adding a shared plan moves the others.
+    PlanPointer root = std::move(plan_.shared[i].root);
+    Placement placement = visit(root, false);
+    SharedPlan& shared = plan_.shared[i];
+    shared.root = std::move(root);
     if (placement.locality == Locality::anywhere) placement.locality = Locality::leader;
     shared.site = placement.locality == Locality::leader ? Site::leader : Site::all_nodes;
     shared_placements_.push_back(std::move(placement));
@@ -157,8 +163,19 @@ void Distributor::select_shards(Scan& scan, const Filter& filter) const {
   scan.shards = std::move(shards);
 }
 
-/// Keys are often correlated, so only one key that is nearly unique by itself is evidence against.
-bool Distributor::partial_phase_reduces(const ExpressionList& keys, double rows) const {
+bool Distributor::are_measured(const ExpressionList& keys) const {
+  return std::all_of(keys.begin(), keys.end(),
+                     [&](ExpressionId key) { return estimator_.facts_of(key).is_measured; });
+}
+
+/// The keys of a GROUP BY often follow from each other, so only one that is nearly unique by itself
+/// is evidence against. A DISTINCT is written because its columns do not.
+bool Distributor::partial_phase_reduces(const Aggregate& aggregate, double rows) const {
+  const ExpressionList keys = key_expressions(aggregate);
+  if (aggregate.calls.empty() && are_measured(keys) &&
+      estimator_.combinations(keys, rows) > rows * sparse_combinations_per_row) {
+    return false;
+  }
   return std::none_of(keys.begin(), keys.end(), [&](ExpressionId key) {
     if (!estimator_.facts_of(key).is_measured) return false;
     const double on_one_node = estimator_.distinct(key, rows / nodes());
@@ -179,16 +196,14 @@ Placement Distributor::visit_aggregate(PlanOperator& op) {
   const ExpressionList keys = key_expressions(aggregate);
   if (has_groups_together(placement, keys)) return placement_after(plan_, op, std::move(placement));
   if (settings_.debug_rewrites && !is_sorted && can_split(aggregate) &&
-      partial_phase_reduces(keys, input->estimated_rows)) {
+      partial_phase_reduces(aggregate, input->estimated_rows)) {
     const double rows = std::min(input->estimated_rows, op.estimated_rows * nodes());
     Aggregate lower = split_aggregate(plan_, aggregate);
     lower.partial = true;
     wrap(input, std::move(lower));
     input->estimated_rows = rows;
-    const bool is_measured = std::all_of(keys.begin(), keys.end(), [&](ExpressionId key) {
-      return estimator_.facts_of(key).is_measured;
-    });
-    if (is_measured && op.estimated_rows <= max_groups_on_leader) return to_leader(input, {});
+    if (are_measured(keys) && op.estimated_rows <= max_groups_on_leader)
+      return to_leader(input, {});
   } else {
     Slots slots;
     for (Definition& key : aggregate.keys) slots.push_back(&key.expression);
@@ -276,6 +291,7 @@ Placement Distributor::visit_union(PlanOperator& op, bool ordered) {
 
 void distribute(Plan& plan, Estimator& estimator, const PlannerContext& context) {
   Distributor(plan, estimator, context).run();
+  sort_shared_plans(plan);
 }
 
 }  // namespace hotshard::planning

@@ -126,6 +126,26 @@ bool Distributor::spread_skew(PlanOperator& op, const Placement& probe, const Pl
   return true;
 }
 
+/// A join's own key filter does not cross a motion, so a semi join stands in for it there.
+void Distributor::filter_before_motion(PlanOperator& op, const JoinShape& shape) {
+  Join semi{JoinKind::semi, {}, as<Join>(op)->keys};
+  PlanPointer& build = op.inputs[1];
+  const double matched = estimator_.fan_out(semi, build->estimated_rows);
+  if (!settings_.debug_rewrites || !settings_.optimizer_enable_motion_broadcast ||
+      settings_.optimizer_join_order == JoinOrder::query || !drops_unmatched(shape.kind, 0) ||
+      shape.probe.locality != Locality::partitioned ||
+      shape.build.locality != Locality::partitioned ||
+      !filtering_first_pays(shape, matched, nodes())) {
+    return;
+  }
+  share(plan_, build, "build_side", estimator_.carried_columns(*build));
+  Clone keys = clone_tree(plan_, *build);
+  for (JoinKey& key : semi.keys) key.build = substitute(plan_, key.build, keys.columns);
+  add_motion(keys.root, {}, MotionKind::broadcast);
+  add_join(op.inputs[0], std::move(semi), std::move(keys.root));
+  op.inputs[0]->estimated_rows *= matched;
+}
+
 Placement Distributor::visit_join(PlanOperator& op) {
   const Join& join = *as<Join>(op);
   Placement probe = visit(op.inputs[0], false);
@@ -142,11 +162,11 @@ Placement Distributor::visit_join(PlanOperator& op) {
     return JoinSide{input.estimated_rows, estimator_.row_bytes(input), placement.locality,
                     is_aligned};
   };
-  const JoinMethod method =
-      cheapest_method({join.kind, side(*op.inputs[0], probe, !by_probe.empty()),
-                       side(*op.inputs[1], build, !by_build.empty()), !join.keys.empty(),
-                       are_colocated(plan_, join, probe, build)},
-                      context_);
+  const JoinShape shape{join.kind, side(*op.inputs[0], probe, !by_probe.empty()),
+                        side(*op.inputs[1], build, !by_build.empty()), !join.keys.empty(),
+                        are_colocated(plan_, join, probe, build)};
+  const JoinMethod method = cheapest_method(shape, context_);
+  if (method.probe == Move::redistribute) filter_before_motion(op, shape);
   std::vector<size_t> keys(join.keys.size());
   std::iota(keys.begin(), keys.end(), 0);
   if (method.probe == Move::stay) keys = by_probe;

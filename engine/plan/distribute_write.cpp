@@ -84,6 +84,12 @@ Placement Distributor::visit_write(PlanPointer& op) {
   const ColumnId total = std::exchange(write.count, plan_.add_column("rows", bigint_type));
   const bool is_replicated = write.table->distribution == DistributionKind::replicated;
   unwrap(op);
+  // Each node sorts its own rows. The copies of a replicated table must agree on ties, though.
+  std::optional<Sort> order;
+  if (is<Sort>(*op) && !is_replicated) {
+    order = std::move(*as<Sort>(*op));
+    unwrap(op);
+  }
   compute_above(plan_, op, slots_of(write));
   Placement placement = visit(op, false);
   const auto row_id = write.row_id ? as_column(plan_, *write.row_id) : std::nullopt;
@@ -91,6 +97,7 @@ Placement Distributor::visit_write(PlanPointer& op) {
   ExpressionId count = plan_.read(write.count);
   if (!write.row_id) {
     insert_rows(op, placement, std::move(write));
+    if (order) wrap(op->inputs[0], std::move(*order));
   } else if (write.values.empty()) {
     delete_rows(op, placement, std::move(write), is_in_place);
   } else {

@@ -38,10 +38,12 @@ class Distributor {
 
   [[nodiscard]] bool has_groups_together(const Placement& placement,
                                          const ExpressionList& keys) const;
-  [[nodiscard]] bool partial_phase_reduces(const ExpressionList& keys, double rows) const;
+  [[nodiscard]] bool partial_phase_reduces(const Aggregate& aggregate, double rows) const;
+  [[nodiscard]] bool are_measured(const ExpressionList& keys) const;
   void select_shards(Scan& scan, const Filter& filter) const;
 
   Placement move_side(PlanPointer& side, const Placement& from, Move move, ExpressionList keys);
+  void filter_before_motion(PlanOperator& op, const JoinShape& shape);
   bool spread_skew(PlanOperator& op, const Placement& probe, const Placement& build,
                    const std::vector<size_t>& keys);
 

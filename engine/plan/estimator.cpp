@@ -18,6 +18,35 @@ constexpr double min_unmatched_share = 0.1;
 
 ValueFacts unique_among(double rows) { return {.domain = rows, .source_rows = rows}; }
 
+/// The mean of some sampled values, or 0 unless those are all positive numbers.
+double typical_positive(const ValueFacts& facts, Type type) {
+  constexpr size_t max_values = 32;
+  if (facts.statistics == nullptr || facts.statistics->sample.empty()) return 0;
+  const std::vector<Value>& sample = facts.statistics->sample;
+  const size_t count = std::min(sample.size(), max_values);
+  double sum = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const Value& value = sample[i * sample.size() / count];
+    const auto number = is_null(value) ? 0 : as_number(value, type);
+    if (!(number >= 0)) return 0;
+    sum += *number;
+  }
+  return sum / static_cast<double>(count);
+}
+
+/// How many values a part of a date can have, such as its month; none for an unknown part.
+std::optional<double> values_of_part(const Value& part) {
+  // Years are a guess.
+  constexpr std::pair<std::string_view, double> counts[]{
+      {"year", 10}, {"quarter", 4}, {"month", 12}, {"week", 53},
+      {"day", 31},  {"dow", 7},     {"hour", 24},  {"minute", 60}};
+  const auto* name = std::get_if<std::string>(&part);
+  for (const auto& [known, count] : counts) {
+    if (name != nullptr && *name == known) return count;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void KeySelectivity::add(const ValueFacts& left, const ValueFacts& right) {
@@ -59,9 +88,14 @@ ValueFacts Estimator::facts_of(ExpressionId id, int depth) const {
     facts.source_rows = std::max(facts.source_rows, part.source_rows);
     if (node.kind == ExpressionKind::cast) facts.is_measured = part.is_measured;
   }
-  if (node.kind == ExpressionKind::call && node.function->name == "%") {
-    const auto divisor = as_integer(plan_, node.arguments[1]);
-    if (divisor > 0) facts.domain = std::min(facts.domain, static_cast<double>(*divisor));
+  const std::string_view name = node.kind == ExpressionKind::call ? node.function->name : "";
+  std::optional<double> most;
+  if (name == "%") most = as_integer(plan_, node.arguments[1]);
+  if (name == "extract" || name == "date_part")
+    most = values_of_part(plan_.expressions[node.arguments[0]].value);
+  if (most > 0 && *most <= facts.domain) {
+    facts.domain = *most;
+    facts.is_measured = true;
   }
   return facts;
 }
@@ -74,6 +108,10 @@ double Estimator::distinct(ExpressionId id, double rows) const {
 }
 
 double Estimator::groups(const ExpressionList& keys, double rows) const {
+  return std::clamp(combinations(keys, rows), 1.0, std::max(rows, 1.0));
+}
+
+double Estimator::combinations(const ExpressionList& keys, double rows) const {
   // The keys from one table have no more combinations than it has rows.
   std::map<const Scan*, double> by_scan;
   double product = 1;
@@ -88,7 +126,7 @@ double Estimator::groups(const ExpressionList& keys, double rows) const {
                             std::max({facts.source_rows, combinations, 1.0}));
   }
   for (const auto& entry : by_scan) product *= entry.second;
-  return std::clamp(product, 1.0, std::max(rows, 1.0));
+  return product;
 }
 
 double Estimator::fan_out(const Join& join, double right_rows) const {
@@ -113,11 +151,16 @@ double Estimator::fan_out(const Join& join, double right_rows) const {
   }
 }
 
+std::vector<ColumnId> Estimator::carried_columns(const PlanOperator& op) const {
+  std::vector<ColumnId> columns = output_columns(op);
+  std::erase_if(columns, [&](ColumnId c) { return c < pruned_columns_ && !carried_.contains(c); });
+  return columns;
+}
+
 double Estimator::row_bytes(const PlanOperator& op) const {
   constexpr double default_text_bytes = 24;
   double bytes = 0;
-  for (const ColumnId column : output_columns(op)) {
-    if (column < pruned_columns_ && !carried_.contains(column)) continue;
+  for (const ColumnId column : carried_columns(op)) {
     const Form form = form_of(plan_.columns[column].type);
     bytes += size_of(form);
     if (form != Form::bytes) continue;
@@ -184,14 +227,26 @@ double Estimator::estimate_series(const Series& series, double rows) {
 
 double Estimator::estimate_aggregate(const Aggregate& aggregate, double rows) {
   const double count = groups(key_expressions(aggregate), rows);
+  bool is_measured = true;
   for (const Definition& key : aggregate.keys) {
     ValueFacts facts = facts_of(key.expression);
+    is_measured &= facts.is_measured;
     // The stored frequencies are those of rows, not of groups.
     facts.statistics = nullptr;
     facts.source_rows = std::max(facts.domain, count);
     learn(key.column, facts);
   }
-  for (const AggregateCall& call : aggregate.calls) learn(call.column, unique_among(count));
+  for (const AggregateCall& call : aggregate.calls) {
+    ValueFacts facts = unique_among(count);
+    if (is_measured && !call.filter) {
+      if (call.kind <= AggregateKind::count) facts.mean = rows / count;
+      if (call.kind == AggregateKind::sum) {
+        const ExpressionId term = without_widening(plan_, call.arguments[0]);
+        facts.mean = rows / count * typical_positive(facts_of(term), plan_.expressions[term].type);
+      }
+    }
+    learn(call.column, facts);
+  }
   return count;
 }
 

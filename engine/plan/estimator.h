@@ -18,7 +18,11 @@ struct ValueFacts {
   double domain = 0;
   double source_rows = 0;  ///< among which the whole domain occurs
   bool is_measured = false;
+  double mean = 0;  ///< of a count or a positive sum, if it is known
 };
+
+/// Of a number, date or time that is not NULL.
+std::optional<double> as_number(const Value& value, Type type);
 
 /// The chance that two rows agree on several keys, which are seldom independent.
 class KeySelectivity {
@@ -47,10 +51,14 @@ class Estimator {
   /// The share of rows that pass all the conditions.
   [[nodiscard]] double selectivity(const ExpressionList& conditions) const;
   [[nodiscard]] double distinct(ExpressionId id, double rows) const;
+  /// How many groups there could be if the keys of different tables were independent.
+  [[nodiscard]] double combinations(const ExpressionList& keys, double rows) const;
   [[nodiscard]] double groups(const ExpressionList& keys, double rows) const;
   /// A join's rows for each row of its left side. Its keys are set.
   [[nodiscard]] double fan_out(const Join& join, double right_rows) const;
-  /// Of one row, counting the columns that are needed later.
+  /// The operator's columns that are needed later.
+  [[nodiscard]] std::vector<ColumnId> carried_columns(const PlanOperator& op) const;
+  /// Of those columns in one row.
   [[nodiscard]] double row_bytes(const PlanOperator& op) const;
 
  private:

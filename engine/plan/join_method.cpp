@@ -17,6 +17,8 @@ constexpr double byte_cost = 0.5;
 constexpr double pair_cost = 3;
 /// Starting a stage, so that small inputs take the plan with fewer motions.
 constexpr double motion_cost = 2000;
+/// The code and the two stages that a filter by the build side's keys adds.
+constexpr double filter_stages_cost = 300'000;
 
 class MethodChooser {
  public:
@@ -80,6 +82,17 @@ bool may_copy_probe(JoinKind kind) {
 }
 
 double output_cost(double rows) { return rows * match_cost; }
+
+bool filtering_first_pays(const JoinShape& shape, double matched, double nodes) {
+  // The estimate of a match is the least sure figure here.
+  constexpr double margin = 2;
+  const double probe = shape.probe.rows;
+  const double saved = probe * (1 - matched) * (move_cost + (shape.probe.row_bytes * byte_cost));
+  const double sharing = move_cost + (shape.build.row_bytes * byte_cost);
+  const double listing = shape.build.rows * (sharing + (nodes * (move_cost + build_cost)));
+  const double testing = (probe * probe_cost) + output_cost(probe * matched);
+  return saved > margin * (listing + testing + filter_stages_cost);
+}
 
 JoinMethod cheapest_method(const JoinShape& shape, const PlannerContext& context) {
   const JoinSide& probe = shape.probe;

@@ -121,6 +121,12 @@ JoinKind mirrored(JoinKind kind) {
   }
 }
 
+bool drops_unmatched(JoinKind kind, size_t side) {
+  if (kind == JoinKind::mark) return side == 1;
+  if (side == 1) kind = mirrored(kind);
+  return kind != JoinKind::left && kind != JoinKind::full && kind != JoinKind::anti;
+}
+
 void mirror(PlanOperator& op) {
   Join& join = *as<Join>(op);
   join.kind = mirrored(join.kind);
@@ -306,6 +312,8 @@ bool input_order_matters(const PlanOperator& op, bool visible) {
     return std::any_of(aggregate->calls.begin(), aggregate->calls.end(), depends_on_arrival);
   }
   if (const auto* window = as<Window>(op)) return window->order.empty();
+  // Rows that are stored in order let scans skip chunks.
+  if (const auto* write = as<Write>(op)) return !write->row_id;
   return is<Limit>(op) || (visible && is<Filter, Project, Series, SetOperation>(op));
 }
 
@@ -332,21 +340,22 @@ Clone clone_tree(Plan& plan, const PlanOperator& op) {
   return clone;
 }
 
-void share(Plan& plan, PlanPointer& op, std::string name) {
+void share(Plan& plan, PlanPointer& op, std::string name, std::vector<ColumnId> columns) {
   if (is<SharedScan>(*op)) return;
   Clone clone = clone_tree(plan, *op);
-  SharedScan scan{static_cast<uint32_t>(plan.shared.size()), output_columns(*op)};
+  SharedScan scan{static_cast<uint32_t>(plan.shared.size()), std::move(columns)};
   ExpressionList outputs;
   for (const ColumnId column : scan.columns) outputs.push_back(clone.columns[column]);
   plan.shared.push_back({std::move(name), std::move(clone.root), std::move(outputs)});
-  op = make_operator(std::move(scan));
+  op->details = std::move(scan);
+  op->inputs.clear();
 }
 
 void prepare_to_reread(Plan& plan, PlanPointer& op, std::string name) {
   const bool is_costly = any_operator(*op, [&](const PlanOperator& each) {
     return !is<Scan, Values, SharedScan, Filter, Project>(each) || is_volatile(plan, each);
   });
-  if (is_costly) share(plan, op, std::move(name));
+  if (is_costly) share(plan, op, std::move(name), output_columns(*op));
 }
 
 }  // namespace hotshard::planning

@@ -39,6 +39,8 @@ void add_project(PlanPointer& op, std::vector<Definition> columns);
 /// Swaps a join's sides, and keeps its meaning. A mark join has no mirror image.
 void mirror(PlanOperator& op);
 JoinKind mirrored(JoinKind kind);
+/// Whether the join gives nothing for a row of that input that has no partner.
+bool drops_unmatched(JoinKind kind, size_t side);
 
 /// A new column for the expression.
 Definition define(Plan& plan, ExpressionId id);
@@ -88,8 +90,9 @@ struct Clone {
 
 /// A copy that defines new columns. The tree has no subquery.
 Clone clone_tree(Plan& plan, const PlanOperator& op);
-/// Makes a tree with no free columns a shared plan, and `op` a scan of it with the same columns.
-void share(Plan& plan, PlanPointer& op, std::string name);
+/// Makes a tree with no free columns a shared plan, and `op` a scan that gives these of its
+/// columns.
+void share(Plan& plan, PlanPointer& op, std::string name, std::vector<ColumnId> columns);
 /// Shares the tree, unless it is cheaper to run twice. Its clones then give the same rows.
 void prepare_to_reread(Plan& plan, PlanPointer& op, std::string name);
 

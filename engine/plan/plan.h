@@ -107,6 +107,8 @@ struct AggregateCall {
   std::optional<ExpressionId> filter{};  ///< the arguments are evaluated only where it is true
   bool distinct = false;                 ///< logical only
   std::vector<SortKey> order{};          ///< logical only
+  bool combines =
+      false;  ///< for EXPLAIN: its argument is this call's result over part of the group
 };
 
 /// Its output is its keys and calls only. With no keys it gives exactly one row.

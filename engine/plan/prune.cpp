@@ -63,6 +63,8 @@ class Pruner {
     if (auto* window = as<Window>(op)) return drop_unread(window->calls);
     if (const auto* limit = as<Limit>(op)) return limit->count || limit->offset;
     if (const auto* sort = as<Sort>(op)) return order_is_visible && !sort->keys.empty();
+    if (const auto* join = as<Join>(op))
+      return join->kind != JoinKind::mark || read_.contains(join->mark);
     if (auto* scan = as<Scan>(op)) drop_unread(scan->columns);
     if (auto* aggregate = as<Aggregate>(op)) drop_unread(aggregate->calls);
     if (auto* set = as<SetOperation>(op)) {

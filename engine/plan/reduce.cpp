@@ -23,14 +23,6 @@ constexpr double max_group_share = 0.25;
 
 ExpressionId key_of(const JoinKey& key, size_t side) { return side == 0 ? key.probe : key.build; }
 
-/// Whether the join gives nothing for a row of that side that has no partner.
-bool drops_unmatched(JoinKind kind, size_t side) {
-  if (side == 1) kind = mirrored(kind);
-  return kind == JoinKind::mark
-             ? side == 1
-             : kind != JoinKind::left && kind != JoinKind::full && kind != JoinKind::anti;
-}
-
 bool has_column(const Plan& plan, const PlanOperator& op, ExpressionId id) {
   const auto column = as_column(plan, id);
   return column && contains(output_columns(op), *column);

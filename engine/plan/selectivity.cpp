@@ -1,6 +1,7 @@
 // The share of rows that pass a condition: from common values and histograms where a column meets
 // a literal, from the sample of rows for patterns and pairs of columns, and else from a guess.
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <map>
 
@@ -14,7 +15,7 @@ using enum ExpressionKind;
 
 constexpr int max_depth = 4;
 // Guesses, of the size of PostgreSQL's.
-constexpr double guessed_equal = 0.005;
+constexpr double guessed_equal = 0.01;
 constexpr double guessed_range = 1.0 / 3;
 constexpr double guessed_pattern = 0.1;
 constexpr double guessed_other = 0.5;
@@ -28,13 +29,6 @@ bool holds(ExpressionKind comparison, int order) {
     case greater: return order > 0;
     default: return order >= 0;
   }
-}
-
-std::optional<double> as_number(const Value& value, Type type) {
-  if (const auto* integer = std::get_if<int64_t>(&value)) return static_cast<double>(*integer);
-  if (const auto* real = std::get_if<double>(&value)) return *real;
-  if (type.id != TypeId::numeric) return std::nullopt;
-  return std::strtod(format_value(value, type).c_str(), nullptr);
 }
 
 /// The share of the histogram's values that are less than `value`.
@@ -55,6 +49,12 @@ double share_below(const std::vector<Value>& bounds, const Value& value, Type ty
 
 double share_compared(const ValueFacts& facts, ExpressionKind kind, const Value& value, Type type) {
   if (hotshard::is_null(value)) return 0;
+  const auto number = as_number(value, type);
+  if (facts.mean > 0 && number >= 0 && kind != equal && kind != not_equal) {
+    // Only its mean is known, and the exponential distribution assumes nothing more.
+    const double above = std::exp(-*number / facts.mean);
+    return std::max(kind == greater || kind == greater_equal ? above : 1 - above, guessed_equal);
+  }
   if (facts.statistics == nullptr) {
     const double same =
         facts.is_measured ? 1 / facts.domain : std::max(guessed_equal, 1 / facts.domain);
@@ -125,6 +125,13 @@ double share_like(const ValueFacts& facts, const Expression& pattern) {
 }
 
 }  // namespace
+
+std::optional<double> as_number(const Value& value, Type type) {
+  if (const auto* integer = std::get_if<int64_t>(&value)) return static_cast<double>(*integer);
+  if (const auto* real = std::get_if<double>(&value)) return *real;
+  if (type.id != TypeId::numeric) return std::nullopt;
+  return std::strtod(format_value(value, type).c_str(), nullptr);
+}
 
 double Estimator::selectivity(const ExpressionList& conditions) const {
   return selectivity(conditions, 0);

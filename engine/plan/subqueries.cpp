@@ -10,8 +10,9 @@ namespace {
 
 /// Passes recurse over operators, and a browser gives a worker little stack.
 constexpr size_t max_plan_depth = 600;
-/// Subqueries that are read twice double at each level of nesting.
 constexpr size_t max_columns = 500'000;
+/// A correlated subquery that is read twice is copied, which doubles it at each level of nesting.
+constexpr size_t max_copied_depth = 14;
 
 bool has_at_most_one_row(const Plan& plan, const PlanOperator& op) {
   const Limit* limit = as<Limit>(op);
@@ -230,7 +231,8 @@ class Expander {
     if (inside.contains_any(columns_of(plan_, outer))) return std::nullopt;
     if (free_columns(plan_, *subquery.root).empty()) {
       prepare_to_reread(plan_, subquery.root, "in_list");
-    } else if (!is_repeatable(plan_, *subquery.root)) {
+    } else if (!is_repeatable(plan_, *subquery.root) ||
+               depth_of(*subquery.root) > max_copied_depth) {
       return std::nullopt;
     }
     Clone again = clone_tree(plan_, *subquery.root);

@@ -111,7 +111,9 @@ void ExpressionPrinter::name_column(ColumnId column, std::span<const ExpressionI
                           return plan_.expressions[id].tree_size <= max_repeated_size;
                         });
   const std::string& name = plan_.columns[column].name;
-  columns_[column] = is_short ? std::move(text) : name.empty() ? concat("column", column) : name;
+  columns_[column] = is_short                             ? std::move(text)
+                     : name.empty() || name == "?column?" ? concat("column", column)
+                                                          : name;
 }
 
 void ExpressionPrinter::name_columns(const PlanOperator& op, bool qualifies) {
@@ -235,6 +237,7 @@ std::string ExpressionPrinter::sort_keys(const std::vector<SortKey>& keys) {
 }
 
 std::string ExpressionPrinter::call(const AggregateCall& call) {
+  if (call.combines) return text(call.arguments[0]);
   return concat(aggregate_names[static_cast<size_t>(call.kind)], '(',
                 call.arguments.empty() ? "*" : list(call.arguments), ')',
                 call.filter ? concat(" FILTER (WHERE ", text(*call.filter), ')') : "");

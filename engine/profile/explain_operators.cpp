@@ -1,5 +1,6 @@
 #include "profile/explain_operators.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/text.h"
@@ -82,10 +83,14 @@ class OperatorExplainer {
 
   void operator()(const Aggregate& aggregate) {
     const bool is_plain = aggregate.keys.empty();
+    const bool is_final =
+        !aggregate.calls.empty() && std::all_of(aggregate.calls.begin(), aggregate.calls.end(),
+                                                [](const auto& call) { return call.combines; });
+    const std::string mode = aggregate.partial ? "Partial" : is_final ? "Finalize" : "Simple";
     name("aggregate", "Aggregate",
-         concat(aggregate.partial ? "Partial " : "", is_plain ? "Aggregate" : "HashAggregate"));
-    out_.identity = {{"Strategy", {is_plain ? "Plain" : "Hashed"}},
-                     {"Partial Mode", {aggregate.partial ? "Partial" : "Simple"}}};
+         concat(is_final || aggregate.partial ? mode + " " : "",
+                is_plain ? "Aggregate" : "HashAggregate"));
+    out_.identity = {{"Strategy", {is_plain ? "Plain" : "Hashed"}}, {"Partial Mode", {mode}}};
     std::vector<std::string> keys;
     for (const Definition& key : aggregate.keys) keys.push_back(printer_.text(key.expression));
     add_list("Group Key", std::move(keys));

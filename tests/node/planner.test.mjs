@@ -156,6 +156,21 @@ test('EXPLAIN ANALYZE names the straggler, and the skew join removes it', () =>
 test('EXPLAIN writes a shared expression once', async () => {
   const steps = Array.from({ length: 30 }, (_, i) => `f${i} * f${i} + ${i + 1000} AS f${i + 1}`);
   const text = await explain(`VERBOSE SELECT f30 FROM (SELECT id AS f0, ${steps} FROM shop) s`);
-  assert.equal(text.match(/\+ 1010\b/g).length <= 2, true);
+  assert.equal(text.match(/\+ 1010\b/g).length, 1);
   assert.ok(text.length < 5000);
+});
+
+test('rows with no partner are dropped before they are redistributed', async () => {
+  const sql = 'SELECT count(buyer) FROM shop LEFT JOIN refund ON buyer = shop.id';
+  const { rows, profile } = await db.query(sql);
+  assert.deepEqual(rows, [{ count: 399 }]);
+  const motions = profile.operators.filter((op) => op.kind === 'redistribute');
+  const moved = motions.flatMap((op) => op.perNode).reduce((sum, node) => sum + node.rowsIn, 0);
+  assert.ok(moved < 1000, `${moved} rows moved`);
+});
+
+test('an ordered insert is sorted on the nodes', async () => {
+  const root = await plan('INSERT INTO refund SELECT id, buyer FROM sale ORDER BY day');
+  assert.equal(find(root, 'ModifyTable')[0].Plans[0]['Node Type'], 'Sort');
+  assert.equal(find(root, 'Gather Motion').length, 1);
 });
