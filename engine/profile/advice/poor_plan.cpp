@@ -41,12 +41,25 @@ void find_stale_statistics(const Run& run, Findings& findings) {
   }
 }
 
+/// A side that is whole on every node counts once.
+double distinct_rows(const Run& run, const PlanOperator& join, size_t side) {
+  const PlanOperator& source = source_of(*join.inputs[side]);
+  const Scan* scan = as<Scan>(source);
+  const bool is_copied =
+      as_motion(source, MotionKind::broadcast) != nullptr ||
+      (scan != nullptr && scan->table->distribution == DistributionKind::replicated);
+  const Spread rows = run.side_rows(join, side);
+  return is_copied ? rows.most : rows.total;
+}
+
 /// Tells whether it found a remedy.
 bool find_wrong_build_side(const Run& run, const PlanOperator& join, Findings& findings) {
   const Spread probe = run.side_rows(join, 0);
   const Spread build = run.side_rows(join, 1);
-  if (as<Join>(join)->kind == JoinKind::mark || build.total < least_costly_rows ||
-      build.total < wrong_side_ratio * probe.total ||
+  const double probe_rows = distinct_rows(run, join, 0);
+  const double build_rows = distinct_rows(run, join, 1);
+  if (as<Join>(join)->kind == JoinKind::mark || build_rows < least_costly_rows ||
+      build_rows < wrong_side_ratio * probe_rows ||
       !run.counters(build.hot_node, *join.inputs[0]).exhausted) {
     return false;
   }
@@ -61,9 +74,9 @@ bool find_wrong_build_side(const Run& run, const PlanOperator& join, Findings& f
   findings.push_back(
       {.kind = "wrong_build_side",
        .message =
-           concat("A join built its hash table from ", count_text(build.total), " rows of ",
+           concat("A join built its hash table from ", count_text(build_rows), " rows of ",
                   run.describe_tables(*join.inputs[1]), ", to probe it with only ",
-                  count_text(probe.total), " of ", run.describe_tables(*join.inputs[0]), ". ",
+                  count_text(probe_rows), " of ", run.describe_tables(*join.inputs[0]), ". ",
                   is_forced ? "Let the planner choose the order, and" : "With current statistics,",
                   " the smaller side builds."),
        .remedies = std::move(remedies),

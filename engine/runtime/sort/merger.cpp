@@ -3,44 +3,66 @@
 #include <utility>
 
 namespace hotshard {
+namespace {
 
-void Merger::add(std::span<const SortEntry> run) {
-  advance(sources_.emplace_back(Source{.entries = run}));
+constexpr size_t touched_rows = 16;
+
+}  // namespace
+
+/// A run's rows lie in order of arrival, so each is a cache miss. wasm cannot prefetch, but the
+/// misses of several reads that nothing waits for overlap.
+void Merger::touch(std::span<const SortEntry> entries) const {
+  const auto read = [](const void* address) { return *static_cast<const volatile char*>(address); };
+  for (const SortEntry& entry : entries) {
+    read(entry.row + shape_.stride - 1);
+  }
+  for (const uint32_t offset : shape_.pointers) {
+    for (const SortEntry& entry : entries) {
+      if (const auto value = load<Bytes>(entry.row + offset); value.size() > 0) {
+        read(value.data());
+      }
+    }
+  }
 }
 
-void Merger::add(RowFile& run) { advance(sources_.emplace_back(Source{.file = &run})); }
-
-inline void Merger::advance(Source& source) const {
+inline Merger::Player Merger::advance(uint32_t index) {
+  Source& source = sources_[index];
   if (!source.entries.empty()) {
-    source.head = source.entries.front();
+    if (source.entries.size() % touched_rows == 0) {
+      touch(source.entries.first(touched_rows));
+    }
+    const SortEntry entry = source.entries.front();
     source.entries = source.entries.subspan(1);
-    return;
+    source.head = entry.row;
+    return {.prefix = entry.prefix, .source = index};
   }
   if (source.file != nullptr && source.page.count == 0) {
     source.page = source.file->read();
   }
-  source.head = source.page.count > 0 ? SortEntry::of(take_rows(source.page, 1, stride_).rows)
-                                      : SortEntry{.prefix = UINT64_MAX, .row = nullptr};
+  source.head = source.page.count > 0 ? take_rows(source.page, 1, shape_.stride).rows : nullptr;
+  return {.prefix = source.head != nullptr ? load<uint64_t>(source.head) : UINT64_MAX,
+          .source = index};
 }
 
-inline bool Merger::beats(uint32_t a, uint32_t b) const {
-  const SortEntry& first = sources_[a].head;
-  const SortEntry& second = sources_[b].head;
-  if (first.prefix != second.prefix) {
-    return first.prefix < second.prefix;
+bool Merger::wins_tie(uint32_t a, uint32_t b) const {
+  const std::byte* first = sources_[a].head;
+  const std::byte* second = sources_[b].head;
+  if (first == nullptr || second == nullptr) {
+    return first != nullptr;
   }
-  if (first.row == nullptr || second.row == nullptr) {
-    return first.row != nullptr;
-  }
-  const int32_t comparison = order_.kernel(order_.call, first.row, second.row);
+  const int32_t comparison = order_.kernel(order_.call, first, second);
   return comparison != 0 ? comparison < 0 : a < b;
 }
 
-uint32_t Merger::play_all(uint32_t node) {
+inline bool Merger::beats(Player a, Player b) const {
+  return a.prefix != b.prefix ? a.prefix < b.prefix : wins_tie(a.source, b.source);
+}
+
+Merger::Player Merger::play_all(uint32_t node) {
   if (node >= sources_.size()) {
-    return node - sources_.size();
+    return advance(node - sources_.size());
   }
-  uint32_t winner = play_all(2 * node);
+  Player winner = play_all(2 * node);
   losers_[node] = play_all((2 * node) + 1);
   if (beats(losers_[node], winner)) {
     std::swap(winner, losers_[node]);
@@ -49,13 +71,16 @@ uint32_t Merger::play_all(uint32_t node) {
 }
 
 inline void Merger::replace_winner() {
-  uint32_t winner = winner_;
-  advance(sources_[winner]);
-  for (uint32_t node = (winner + sources_.size()) / 2; node > 0; node /= 2) {
-    const uint32_t rival = losers_[node];
-    const bool upset = beats(rival, winner);
-    losers_[node] = upset ? winner : rival;
-    winner = upset ? rival : winner;
+  Player winner = advance(winner_.source);
+  Player* losers = losers_.data();
+  for (uint32_t node = (winner.source + sources_.size()) / 2; node > 0; node /= 2) {
+    // The two swap by masks, since a branch here would be wrong half of the time.
+    Player& loser = losers[node];
+    const uint64_t upset = -static_cast<uint64_t>(beats(loser, winner));
+    const uint64_t prefixes = (loser.prefix ^ winner.prefix) & upset;
+    const uint32_t sources = (loser.source ^ winner.source) & upset;
+    loser = {.prefix = loser.prefix ^ prefixes, .source = loser.source ^ sources};
+    winner = {.prefix = winner.prefix ^ prefixes, .source = winner.source ^ sources};
   }
   winner_ = winner;
 }
@@ -71,13 +96,13 @@ uint32_t Merger::take(std::span<const std::byte*> rows) {
   uint32_t count = 0;
   while (count < rows.size()) {
     if (winner_taken_) {
-      const Source& source = sources_[winner_];
+      const Source& source = sources_[winner_.source];
       if (count > 0 && source.file != nullptr && source.page.count == 0) {
         break;  // its next page would overwrite rows that have been taken
       }
       replace_winner();
     }
-    const std::byte* row = sources_[winner_].head.row;
+    const std::byte* row = sources_[winner_.source].head;
     winner_taken_ = row != nullptr;
     if (row == nullptr) {
       break;

@@ -13,33 +13,41 @@ namespace hotshard {
 
 class Merger {
  public:
-  Merger(RowOrder order, uint32_t stride) : order_(order), stride_(stride) {}
+  Merger(RowOrder order, const RowShape& shape) : order_(order), shape_(shape) {}
 
   // Runs are borrowed, and are all added before the first take.
-  void add(std::span<const SortEntry> run);
-  void add(RowFile& run);
+  void add(std::span<const SortEntry> run) { sources_.push_back({.entries = run}); }
+  void add(RowFile& run) { sources_.push_back({.file = &run}); }
 
   /// Writes the addresses of the next rows, which last until the next call. 0 is the end.
   uint32_t take(std::span<const std::byte*> rows);
 
  private:
   struct Source {
-    SortEntry head{};  ///< its row is null when the run has ended
+    const std::byte* head = nullptr;  ///< null when the run has ended
     std::span<const SortEntry> entries{};
     RowFile* file = nullptr;
     RowBatch page{};
   };
 
-  void advance(Source& source) const;
-  [[nodiscard]] bool beats(uint32_t a, uint32_t b) const;
-  uint32_t play_all(uint32_t node);
+  /// A source's head in the tree. Most games are decided without a look at the source.
+  struct Player {
+    uint64_t prefix = 0;
+    uint32_t source = 0;
+  };
+
+  Player advance(uint32_t index);
+  void touch(std::span<const SortEntry> entries) const;
+  [[nodiscard]] bool beats(Player a, Player b) const;
+  [[nodiscard]] bool wins_tie(uint32_t a, uint32_t b) const;
+  Player play_all(uint32_t node);
   void replace_winner();
 
   RowOrder order_;
-  uint32_t stride_;
+  const RowShape& shape_;
   std::vector<Source> sources_;
-  std::vector<uint32_t> losers_;  ///< a binary heap's shape, whose leaves would be the sources
-  uint32_t winner_ = 0;
+  std::vector<Player> losers_;  ///< a binary heap's shape, whose leaves would be the sources
+  Player winner_;
   bool winner_taken_ = false;
 };
 

@@ -145,7 +145,7 @@ class SortOperator final : public TreeOperator {
   }
 
   void start_merge() {
-    merger_.emplace(order_, shape_.stride);
+    merger_.emplace(order_, shape_);
     merged_ = 0;
     for (const Block& run : runs_) {
       merger_->add(entries_of(run));
