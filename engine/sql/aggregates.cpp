@@ -196,6 +196,22 @@ class Expansion {
   std::vector<AggregateCall>& calls_;
 };
 
+/// For count(DISTINCT (a, b)): a text that is never NULL, and the same only for equal rows.
+ExpressionId row_as_text(Binder& binder, const ExpressionIds& fields) {
+  Builder& build = binder.build;
+  ExpressionIds parts{build.text("")};
+  for (ExpressionId field : fields) {
+    field = build.settle(field);
+    const TypeId type = build.type_id(field);
+    if (type == TypeId::interval) binder.unsupported("an interval in a counted row");
+    if (type == TypeId::numeric) field = build.call("trim_scale", {field});
+    if (is_float(type)) field = build.call("+", {field, build.integer(0)});  // -0 becomes 0
+    field = build.convert(field, TypeId::text);
+    parts.insert(parts.end(), {build.call("length", {field}), build.text(":"), field});
+  }
+  return build.call("concat", std::move(parts));
+}
+
 /// An aggregate belongs to the innermost query whose columns it reads.
 class OwnerFinder {
  public:
@@ -221,8 +237,13 @@ class OwnerFinder {
 }  // namespace
 
 AggregateCall bind_aggregate_parts(Binder& binder, const FuncCall& syntax, const Scope& scope) {
-  AggregateCall parts{.arguments = bind_expressions(binder, syntax.args, scope),
-                      .distinct = syntax.agg_distinct};
+  AggregateCall parts{.distinct = syntax.agg_distinct};
+  if (length(syntax.args) == 1 && tag_of(Items(syntax.args)[0]) == T_RowExpr &&
+      function_name(syntax) == "count") {
+    parts.arguments = {row_as_text(binder, bind_row(binder, Items(syntax.args)[0], scope))};
+  } else {
+    parts.arguments = bind_expressions(binder, syntax.args, scope);
+  }
   if (syntax.agg_filter != nullptr) {
     parts.filter = bind_condition(binder, syntax.agg_filter, scope, "FILTER");
   }

@@ -147,6 +147,10 @@ bool is_star(const Node* node);
 bool has_column(const Scope& scope, std::string_view name);
 
 // functions.cpp
+/// Those by which Citus, Hologres and dumps change a table or a setting. Each is a whole statement.
+inline constexpr std::string_view command_functions =
+    "create_distributed_table create_distributed_table_concurrently create_reference_table "
+    "alter_distributed_table undistribute_table set_table_property set_config";
 ExpressionId bind_function(Binder& binder, const FuncCall& syntax, const Scope& scope);
 ExpressionId bind_value_function(Binder& binder, const SQLValueFunction& syntax);
 
@@ -176,6 +180,7 @@ ExpressionId bind_window_call(Binder& binder, const FuncCall& syntax, const Scop
 ExpressionId add_ranking(Binder& binder, Rows& rows, WindowKind kind, ExpressionIds partition,
                          std::vector<SortKey> order);
 SortKey sort_key(const SortBy& syntax, ExpressionId value);
+
 bool same_order(std::span<const SortKey> a, std::span<const SortKey> b);
 
 // series.cpp

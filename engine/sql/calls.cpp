@@ -6,10 +6,6 @@
 namespace hotshard::sql {
 namespace {
 
-constexpr std::string_view command_functions =
-    "create_distributed_table create_distributed_table_concurrently create_reference_table "
-    "alter_distributed_table undistribute_table set_table_property set_config";
-
 /// Literals or parameters, given by position or by name.
 class Arguments {
  public:

@@ -7,11 +7,23 @@
 namespace hotshard::sql {
 namespace {
 
+/// A warehouse prints one table's DDL without that of its schema.
+void create_missing_schema(Definer& definer, const std::string& schema) {
+  const Dialect& dialect = definer.dialect;
+  const bool is_pasted = dialect.distribution || !dialect.ignored.empty() ||
+                         !dialect.hashed_key.empty() || is_restoring_dump(definer.context.settings);
+  if (is_pasted && !schema.empty() && !schema.starts_with("pg_") && !is_system_schema(schema) &&
+      definer.catalog.schemas.insert(schema).second) {
+    definer.notice(concat("creating the missing schema ", quoted(schema)));
+  }
+}
+
 std::optional<Table> start_table(Definer& definer, const RangeVar& relation, bool if_not_exists,
                                  OnCommitAction on_commit) {
   if (on_commit == ONCOMMIT_DROP || on_commit == ONCOMMIT_DELETE_ROWS) {
     unsupported("ON COMMIT DROP or DELETE ROWS", relation.location);
   }
+  create_missing_schema(definer, std::string(view_of(relation.schemaname)));
   const QualifiedName name = definer.search_path().name_for_new(
       written_name(relation), relation.relpersistence == 't', relation.location);
   if (!definer.claim(name, if_not_exists, relation.location)) return std::nullopt;
@@ -129,8 +141,7 @@ void create_index(Definer& definer, const IndexStmt& syntax) {
     definer.notice(message + ", skipping");
     return;
   }
-  definer.notice(syntax.unique ? "no index is built, and UNIQUE is not enforced"
-                               : "no index is built, and none is enforced");
+  definer.notice("the index is not built, and not enforced");
   table.indexes.push_back(std::move(name));
   definer.store(std::move(table));
 }

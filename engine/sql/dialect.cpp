@@ -235,8 +235,9 @@ class DialectReader {
     if (tokens_[at - 1].is_any("references constraint default collate . :"))
       return tokens_.skip(at);
     if (tokens_.match(at, "( max )")) return blank(at, at + 3);
-    if (word.is("encode") && next.is_name()) return ignore(at, at + 2, "ENCODE");
-    if (word.is("encode") && next.kind == TokenKind::string) return ignore(at, at + 2, "ENCODE");
+    if (word.is("encode") && (next.is_name() || next.kind == TokenKind::string))
+      return ignore(at, at + 2, "ENCODE");
+    if (tokens_.match(at, "encrypted with (")) return ignore(at, skip_group(at + 2), "ENCRYPTED");
     if (tokens_.match(at, "encoding (")) return ignore(at, skip_group(at + 1), "ENCODING");
     if (word.is("sortkey")) return ignore(at, at + 1, "SORTKEY");
     if (word.is("distkey")) {
@@ -351,9 +352,9 @@ class DialectReader {
         fail_at(stop);
       return true;
     }
-    if (tokens_.match(at, "set subpartition") || tokens_.match(at, "add partition") ||
-        tokens_.match(at, "alter partition")) {
-      return tokens_[at + 2].is_any("template for") && ignore(at, end, "PARTITION BY") == end;
+    if (tokens_.match(at, "set subpartition template") ||
+        tokens_.match(at, "alter partition for")) {
+      return ignore(at, end, "PARTITION BY") == end;
     }
     if (!tokens_[at].is("alter")) return false;
     if (tokens_[end - 2].is("encode")) return ignore(at, end, "ENCODE") == end;

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "catalog/settings.h"
 #include "storage/placement.h"
 
 namespace hotshard::sql {
@@ -42,6 +43,10 @@ Dialect read_dialect(std::string_view sql);
 
 /// The name of a statement that dumps hold and that has no effect here, such as GRANT.
 std::optional<std::string> ignored_statement(std::string_view sql);
+
+/// Whether the session is running a dump, each of which starts by turning off
+/// check_function_bodies.
+bool is_restoring_dump(const Settings& settings);
 
 /// Hologres gives a key as text: 'a, "B"'.
 Distribution parse_key_list(std::string_view text, int32_t position);

@@ -19,9 +19,9 @@ constexpr std::string_view missing_names =
     "array_agg corr covar_pop covar_samp bit_and bit_or bit_xor mode xmlagg range_agg unnest "
     "string_to_array string_to_table regexp_match regexp_matches regexp_split_to_array "
     "regexp_split_to_table generate_subscripts cardinality nextval currval setval lastval "
-    "to_json to_jsonb row_to_json to_tsvector to_tsquery pg_sleep current_setting set_config "
+    "to_json to_jsonb row_to_json to_tsvector to_tsquery pg_sleep "
     "encode "
-    "sha224 sha256 sha384 sha512 convert_to convert_from overlaps timeofday";
+    "sha224 sha256 sha384 sha512 convert_to convert_from timeofday";
 
 constexpr std::string_view fixed_user = "hotshard";
 
@@ -98,6 +98,43 @@ ExpressionId bind_setseed(Binder& binder, ExpressionId argument) {
   return build.text("");
 }
 
+ExpressionId bind_current_setting(Binder& binder, ExpressionId argument) {
+  Builder& build = binder.build;
+  const ExpressionId name = build.convert(argument, TypeId::text);
+  if (!build.is_literal(name)) binder.unsupported("current_setting of anything but a literal name");
+  if (is_null(build[name].value)) return name;
+  binder.reads_live_state = true;
+  return build.text(binder.context.settings.show(std::get<std::string>(build[name].value)));
+}
+
+/// (a, b) OVERLAPS (c, d). A period holds its start but not its end, and a NULL end is unknown.
+ExpressionId bind_overlaps(Builder& build, ExpressionIds ends) {
+  for (const size_t i : {1, 3}) {
+    if (build.type_id(ends[i]) == TypeId::interval)
+      ends[i] = build.call("+", {ends[i - 1], ends[i]});
+  }
+  if (!build.try_common_type(ends) ||
+      category_of(*build.try_common_type(ends)) != TypeCategory::date_time)
+    build.fail_no_overload("overlaps", ends);
+  build.unify(ends, "OVERLAPS");
+  const auto less = [&](ExpressionId a, ExpressionId b) {
+    return build.compare(ExpressionKind::less, a, b);
+  };
+  for (const size_t i : {0, 2}) {
+    const ExpressionId start = greatest_or_least(build, {ends[i], ends[i + 1]}, false);
+    const ExpressionId is_reversed = less(ends[i + 1], ends[i]);
+    ends[i + 1] = build.case_when(
+        {is_reversed, ends[i], build.negate(is_reversed), ends[i + 1], build.null()});
+    ends[i] = start;
+  }
+  const ExpressionId known = build.all_of({build.is_not_null(ends[1]), build.is_not_null(ends[3])});
+  const ExpressionId surely =
+      build.any_of({build.all_of({less(ends[2], ends[0]), less(ends[0], ends[3])}),
+                    build.all_of({less(ends[0], ends[2]), less(ends[2], ends[1])})});
+  return build.case_when({surely, build.boolean(true), known,
+                          build.compare(ExpressionKind::equal, ends[0], ends[2]), build.null()});
+}
+
 /// decode(value, search, result, …, default), in which NULL matches NULL.
 ExpressionId bind_decode(Builder& build, const ExpressionIds& arguments) {
   const ExpressionId value = build.settle(arguments[0]);
@@ -129,7 +166,9 @@ std::optional<ExpressionId> bind_rewritten(Binder& binder, std::string_view name
     }
     return total;
   }
+  if (name == "overlaps" && count == 4) return bind_overlaps(build, arguments);
   if (count != 1) return std::nullopt;
+  if (name == "current_setting") return bind_current_setting(binder, arguments[0]);
   if (name == "setseed") return bind_setseed(binder, arguments[0]);
   if (name == "pg_typeof") return build.text(plain_type_name(build.type_id(arguments[0])));
   if (name == "age") {
@@ -214,6 +253,8 @@ ExpressionId bind_function(Binder& binder, const FuncCall& syntax, const Scope& 
   }
   const bool is_defined = !find_functions(name).empty();
   if (!is_defined && is_missing(name)) binder.unsupported(concat("the function ", name));
+  if (is_listed(name, command_functions))
+    binder.unsupported(concat(name, " in a SELECT that does more than call it"));
   refuse_aggregate_syntax(binder, syntax, name);
   if (name == "generate_series") return bind_select_series(binder, syntax, scope);
   ExpressionIds arguments = bind_arguments(binder, name, syntax.args, scope);

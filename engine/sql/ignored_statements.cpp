@@ -6,6 +6,10 @@
 
 namespace hotshard::sql {
 
+bool is_restoring_dump(const Settings& settings) {
+  return is_listed(to_lower(settings.show("check_function_bodies")), "false off");
+}
+
 std::optional<std::string> ignored_statement(std::string_view sql) {
   constexpr size_t words_needed = 8;
   const Tokens head(sql, words_needed);

@@ -33,7 +33,8 @@ std::vector<StatementText> split_script(std::string_view script) {
 bool statement_writes(std::string_view sql) {
   Lexer lexer(sql);
   Token token = lexer.next();
-  if (token.is_any("insert update delete create drop alter truncate call")) return true;
+  if (token.is_any("insert update delete create drop alter truncate")) return true;
+  if (token.is("call")) return !lexer.next().is("create_resource_group");
   if (token.is("copy")) {
     const sql::Tokens tokens(sql);
     return tokens[tokens.find(0, "from to")].is("from");

@@ -16,10 +16,11 @@ std::string command_tag(std::string_view text) {
   std::string tag = to_upper(tokens[0].text);
   if (!tokens[0].is_any("create alter drop refresh")) return tag;
   size_t at = 1;
-  while (tokens[at].is_any("or replace global local temp temporary unlogged unique recursive"))
+  while (tokens[at].is_any(
+      "or replace global local temp temporary unlogged unique recursive readable writable"))
     ++at;
   tag += concat(' ', to_upper(tokens[at].text));
-  if (tokens[at].is_any("materialized foreign external event"))
+  if (tokens[at].is_any("materialized foreign external event constraint"))
     tag += concat(' ', to_upper(tokens[at + 1].text));
   return tag;
 }
@@ -98,24 +99,42 @@ void bind_node(const Node* node, const BindContext& context, const Dialect& dial
   }
 }
 
+Statement parse_and_bind(std::string_view text, const std::string& tag,
+                         const BindContext& context) {
+  // These have clauses of their own in each warehouse, which would read as syntax errors.
+  if (tag.contains("EXTERNAL") || tag.contains("MATERIALIZED") || tag == "UNLOAD")
+    unsupported(tag, 0);
+  Statement statement{.tag = tag};
+  const Dialect dialect = read_dialect(text);
+  const ParseTree tree(dialect.text);
+  bind_node(tree.root(), context, dialect, statement);
+  return statement;
+}
+
+/// Whether a dump's tables are whole without the statement, which failed for want of a feature or
+/// of something that was skipped before it.
+bool is_dispensable(std::string_view tag, const SqlError& error) {
+  if (tag == "CREATE VIEW" || tag == "CREATE INDEX")
+    return is_listed(error.code, "0A000 42883 42P01 42704");
+  return error.code == "0A000" && tag != "CREATE TABLE" &&
+         (tag.starts_with("CREATE ") || tag.starts_with("ALTER ") || tag.starts_with("DROP ") ||
+          tag.starts_with("REFRESH "));
+}
+
 }  // namespace
 }  // namespace sql
 
 Statement bind_statement(std::string_view sql, const BindContext& context) {
-  Statement statement{.tag = sql::command_tag(sql)};
+  const std::string tag = sql::command_tag(sql);
   if (const std::optional<std::string> ignored = sql::ignored_statement(sql)) {
-    statement.notices.push_back(*ignored + " has no effect here");
-    return statement;
+    return {tag, {*ignored + " has no effect here"}};
   }
-  // These have clauses of their own in each warehouse, which would read as syntax errors.
-  if (statement.tag.contains("EXTERNAL") || statement.tag.contains("MATERIALIZED") ||
-      statement.tag == "UNLOAD") {
-    unsupported(statement.tag, 0);
+  try {
+    return sql::parse_and_bind(sql, tag, context);
+  } catch (const SqlError& error) {
+    if (!sql::is_dispensable(tag, error) || !sql::is_restoring_dump(context.settings)) throw;
+    return {tag, {concat("skipping the dump's ", tag, ": ", error.message)}};
   }
-  const sql::Dialect dialect = sql::read_dialect(sql);
-  const sql::ParseTree tree(dialect.text);
-  sql::bind_node(tree.root(), context, dialect, statement);
-  return statement;
 }
 
 Statement bind_staged_insert(std::shared_ptr<const Table> loaded, const QualifiedName& target,

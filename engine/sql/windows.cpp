@@ -260,8 +260,11 @@ ExpressionId bind_window_call(Binder& binder, const FuncCall& syntax, const Scop
       binder, over, over.name != nullptr ? over.name : over.refname, level, SIZE_MAX);
   // Inside the definition a window function could name this same window.
   const Override in_definition(level.clause, Clause{"window definitions", true});
-  Window definition{bind_expressions(binder, resolved.partition, scope), {}, {}};
-  for (ExpressionId& key : definition.partition) key = binder.build.settle(key);
+  Window definition;
+  for (const Node* key : Items(resolved.partition)) {
+    for (const ExpressionId field : bind_row(binder, key, scope))
+      definition.partition.push_back(binder.build.settle(field));
+  }
   for (const SortBy* key : Items<SortBy>(resolved.order)) {
     definition.order.push_back(
         sort_key(*key, binder.build.settle(bind_expression(binder, key->node, scope))));

@@ -74,6 +74,9 @@ const DUMPS = {
   },
   Greenplum: {
     sql: `SET gp_default_storage_options = ''; ${DUMP_HEAD} SET default_with_oids = false;
+      CREATE FUNCTION public.touch() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NEW; END; $$;
+      CREATE MATERIALIZED VIEW public.summary AS SELECT 1 AS n WITH NO DATA DISTRIBUTED BY (n);
+      CREATE VIEW public.on_summary AS SELECT n FROM public.summary;
       CREATE TYPE public.mood AS ENUM ('calm', 'busy');
       CREATE DOMAIN public.cents AS numeric(9,2);
       CREATE TABLE public.sale (
@@ -94,18 +97,25 @@ const DUMPS = {
       ALTER TABLE feed SET WITH (reorganize=true) DISTRIBUTED BY (distributed);
       INSERT INTO sale (day) VALUES ('2024-05-01')`,
     keys: { sale: 'BY (day, id)', shop: 'REPLICATED', feed: 'BY (distributed)' },
-    notices: [/PARTITION BY/, /appendonly/, /ENCODING/, /COMMENT/, /SEQUENCE/],
+    notices: [
+      /PARTITION BY/,
+      /appendonly/,
+      /ENCODING/,
+      /COMMENT/,
+      /SEQUENCE/,
+      /skipping the dump's CREATE FUNCTION/,
+    ],
     query: 'SELECT id, mood, price, tags FROM sale',
     row: [1, 'calm', '1.00', '{}'],
   },
   Yellowbrick: {
     sql: `CREATE TABLE game (id int, day date, host ipv4) DISTRIBUTE ON (day) SORT ON (id)
         PARTITION BY (RANGE (day BETWEEN date '2024-01-01' AND date '2024-12-31' EACH interval '1 month', OUTSIDE RANGE));
-      CREATE TABLE team (id int, city varchar(9)) DISTRIBUTE REPLICATE CLUSTER ON (id, city);
+      CREATE TABLE league.team (id int, city varchar(9)) DISTRIBUTE REPLICATE CLUSTER ON (id, city);
       CREATE TABLE feed (id int) DISTRIBUTE ON RANDOM;
       CREATE TABLE copied AS (SELECT 1 AS id) DISTRIBUTE ON (id) SORT ON (id)`,
     keys: { game: 'BY (day)', team: 'REPLICATED', feed: 'RANDOMLY', copied: 'BY (id)' },
-    notices: [/SORT ON/, /CLUSTER ON/],
+    notices: [/SORT ON/, /CLUSTER ON/, /missing schema/],
     query: 'SELECT id FROM copied',
     row: [1],
   },
