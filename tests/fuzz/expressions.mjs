@@ -109,7 +109,7 @@ export class Expressions {
       [depth > 0 ? 6 : 0, () => this.#fill(this.random.pick(FORMS[kind]), operand)],
       [depth > 0 ? 2 : 0, () => this.#conditional(kind, operand)],
       [kind === 'bool' ? 8 : 0, () => this.#test(this.kindIn(columns), operand)],
-      [kind === 'bool' ? 2 : 0.7, () => this.subquery(kind, columns) ?? this.leaf(kind, columns)],
+      [kind === 'bool' ? 4 : 1.2, () => this.subquery(kind, columns) ?? this.leaf(kind, columns)],
     ]);
     const plain = kind === 'bool' ? ['true', 'false'] : [this.literal(kind)];
     return or(made, ...plain, this.leaf(kind, columns), ...sameKind);

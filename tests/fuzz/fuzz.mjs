@@ -98,12 +98,18 @@ export async function fuzz({
   settings,
   maxDifferences = 10,
   reduces = true,
+  seconds = Infinity,
   report,
 }) {
   const engines = [await startHotshard(), startPostgres()];
   const totals = { compared: 0, skipped: 0, differences: 0, nextSeed: seed };
+  const deadline = Date.now() + seconds * 1000;
   try {
-    while (totals.compared < count && totals.differences < maxDifferences) {
+    while (
+      totals.compared < count &&
+      totals.differences < maxDifferences &&
+      Date.now() < deadline
+    ) {
       const roundSeed = totals.nextSeed++;
       const round = makeRound(roundSeed, { only, settings });
       await loadBoth(engines, round);

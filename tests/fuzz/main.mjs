@@ -5,6 +5,7 @@ import { fuzz } from './fuzz.mjs';
 const USAGE = `Usage: node tests/fuzz/main.mjs [options]
   --seed N                   the first round's seed (1)
   --count N                  how many statements to compare (1000)
+  --seconds N                start no round after this long
   --only queries|functions   one kind of round
   --set name=value           a setting for every round of queries
   --max-differences N        stop after this many (10)
@@ -14,6 +15,7 @@ const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: '1' },
     count: { type: 'string', default: '1000' },
+    seconds: { type: 'string', default: 'Infinity' },
     only: { type: 'string' },
     set: { type: 'string', multiple: true, default: [] },
     'max-differences': { type: 'string', default: '10' },
@@ -28,6 +30,7 @@ if (values.help) {
   const { compared, skipped, differences, nextSeed } = await fuzz({
     seed: Number(values.seed),
     count: Number(values.count),
+    seconds: Number(values.seconds),
     only: values.only,
     settings: Object.fromEntries(values.set.map((setting) => setting.split('='))),
     maxDifferences: Number(values['max-differences']),

@@ -6,7 +6,7 @@ import { join, optional, or, sql } from './fragment.mjs';
 import { randomKind } from './schema.mjs';
 
 /** Bounds the product of the sizes of the tables that one statement reads. */
-const MAX_COMBINATIONS = 200_000;
+const MAX_COMBINATIONS = 50_000;
 const JOINS = ['JOIN', 'JOIN', 'JOIN', 'LEFT JOIN', 'LEFT JOIN', 'RIGHT JOIN', 'FULL JOIN'];
 const SET_OPERATIONS = ['UNION', 'UNION ALL', 'INTERSECT', 'INTERSECT ALL', 'EXCEPT', 'EXCEPT ALL'];
 
@@ -16,7 +16,7 @@ class Generator {
     this.sources = tables.map(({ name, columns, rows }) => ({ name, columns, size: rows.length }));
     this.combinations = 1;
     this.aliasCount = 0;
-    this.selectsLeft = random.pick([0, 1, 1, 2, 2, 3, 5]);
+    this.selectsLeft = random.pick([0, 1, 2, 2, 3, 3, 5]);
     this.expressions = new Expressions(random, (kind, columns) => this.subquery(kind, columns));
     this.flat = new Expressions(random, () => undefined);
   }

@@ -75,10 +75,10 @@ function makeTable(random, name, rowCount) {
   return { name, columns, distribution: ` DISTRIBUTED ${distribution}`, rows };
 }
 
-/** One round in six has a table that does not fit in the smallest work_mem. */
+/** One round in twelve has a table that does not fit in the smallest work_mem. */
 export function makeTables(random) {
   const sizes = [
-    random.chance(1 / 6) ? random.integer(1500, 4000) : random.integer(10, 60),
+    random.chance(1 / 12) ? random.integer(1500, 4000) : random.integer(10, 60),
     random.integer(5, 25),
     random.pick([0, 1, 6, 8, 8, 12, 12, 16, 16, 20]),
     random.integer(1, 3),

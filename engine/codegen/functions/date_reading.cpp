@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 #include <string>
+#include <tuple>
 
 #include "base/error.h"
 #include "codegen/functions/date_template.h"
@@ -212,7 +213,9 @@ class Reader {
 };
 
 int32_t to_date(std::string_view text, std::string_view pattern) {
-  return Reader(text, pattern).date();
+  const Reader reader(text, pattern);
+  std::ignore = reader.time();  // a bad time is an error here too
+  return reader.date();
 }
 
 int64_t to_timestamp(std::string_view text, std::string_view pattern) {

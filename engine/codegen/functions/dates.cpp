@@ -134,6 +134,14 @@ int32_t last_day(int64_t at) {
   return date + days_in_month(day.year, day.month) - day.day;
 }
 
+/// As in the warehouses, a month's last day stays the last.
+int64_t add_months(int64_t at, int32_t months) {
+  const int64_t moved = add_interval(at, {.months = months});
+  return last_day(at) == timestamp_to_date(at)
+             ? add_interval(moved, {.days = last_day(moved) - timestamp_to_date(moved)})
+             : moved;
+}
+
 /// A zone is an abbreviation, or in POSIX's form such as UTC+3, whose sign counts westwards.
 Interval zone_offset(std::string_view name) {
   if (const auto offset = find_zone(name)) {
@@ -199,8 +207,12 @@ constexpr Definition definitions[] = {
     {"to_timestamp(float8) timestamptz", native<from_unix_time>},
     {"date_bin(interval, anystamp, anystamp) anystamp", native<date_bin>},
     {"last_day(anystamp) date", native<last_day>, never_fails},
+    {"add_months(timestamp, int4) timestamp", native<add_months>},
+    {"isfinite(interval) boolean", native<[](Interval) { return true; }>, never_fails},
     {"isfinite(date) boolean", native<is_finite_date>, never_fails},
     {"isfinite(anystamp) boolean", native<is_finite_timestamp>, never_fails},
+    {"timezone(timestamptz) timestamp", same_value, branch_free},
+    {"timezone(timestamp) timestamptz", same_value, branch_free},
     {"timezone(text, timestamptz) timestamp", native<move_by_zone<add_interval>>},
     {"timezone(text, timestamp) timestamptz", native<move_by_zone<subtract_interval>>},
     {"timezone(interval, timestamptz) timestamp", native<move_by_offset<add_interval>>},

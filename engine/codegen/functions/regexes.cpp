@@ -47,7 +47,6 @@ void check_parameter(const char* name, int32_t value, int32_t least, int32_t mos
 class Matches {
  public:
   Matches(Regex& regex, Text text, int32_t start) : regex_(regex), text_(text) {
-    check_parameter("start", start, 1);
     const bool is_past_end = start > 1 && static_cast<size_t>(start - 1) > count_characters(text);
     from_ = is_past_end ? text.size() + 1 : skip_characters(text, start - 1);
   }
@@ -62,8 +61,6 @@ class Matches {
 
   /// Moves to the nth match, and gives one of its groups.
   std::optional<Text> nth(int32_t n, int32_t group) {
-    check_parameter("n", n, 1);
-    check_parameter("subexpr", group, 0);
     group = group == 1 && regex_.group_count() == 0 ? 0 : group;
     for (; n > 0; --n) {
       if (!next()) {
@@ -97,6 +94,7 @@ bool has_match(FunctionContext& context, Text text, Text pattern) {
 
 int32_t count_matches(FunctionContext& context, Text text, Text pattern, int32_t start,
                       Text flags) {
+  check_parameter("start", start, 1);
   int32_t count = 0;
   for (Matches matches(regex_for(context, pattern, flags), text, start); matches.next();) {
     ++count;
@@ -106,6 +104,9 @@ int32_t count_matches(FunctionContext& context, Text text, Text pattern, int32_t
 
 std::optional<Text> match_text(FunctionContext& context, Text text, Text pattern, int32_t start,
                                int32_t n, Text flags, int32_t group) {
+  check_parameter("start", start, 1);
+  check_parameter("n", n, 1);
+  check_parameter("subexpr", group, 0);
   return Matches(regex_for(context, pattern, flags), text, start).nth(n, group);
 }
 
@@ -144,6 +145,7 @@ void append_replacement(std::string& out, Text replacement, const Matches& match
 /// Replaces the nth match, or all for 0.
 std::string replace_nth(FunctionContext& context, Text text, Text pattern, Text replacement,
                         int32_t start, int32_t n, Text flags) {
+  check_parameter("start", start, 1);
   check_parameter("n", n, 0);
   Regex& regex = regex_for(context, pattern, flags, true);
   Matches matches(regex, text, start);

@@ -210,6 +210,7 @@ constexpr Definition definitions[] = {
     {"left(text, int4) text", native<left>, never_fails},
     {"right(text, int4) text", native<right>, never_fails},
     {"position strpos(text, text) int4", native<position>, never_fails},
+    {"charindex(text, text) int4", commuted<native<position>>, never_fails},
     {"^@ starts_with(text, text) boolean", native<[](Text a, Text b) { return a.starts_with(b); }>, never_fails},
     {"overlay(text, text, int4, int4) text", native<overlay>},
     {"overlay(text, text, int4) text", native<[](Text a, Text b, int32_t start) { return overlay(a, b, start, count_characters(b)); }>},
