@@ -1,16 +1,16 @@
 -- # The runaway query
--- There are 600,000 trades in 100 shares. Pairing each trade with every other in the same share
--- makes 3.6 billion pairs, and the client will wait only half a second.
+-- There are a million trades in 100 shares. Pairing each trade with every other in the same share
+-- makes ten billion pairs, and the client will wait only a second.
 -- view: load
 CREATE TABLE trades (id int, share int, price int) DISTRIBUTED BY (share);
 INSERT INTO trades
-SELECT i, i % 100, 1 + i % 9973 FROM generate_series(1, 600000) g(i);
+SELECT i, i % 100, 1 + i % 9973 FROM generate_series(1, 1000000) g(i);
 
 ANALYZE;
-SET statement_timeout = '500ms';
+SET statement_timeout = '1s';
 
 -- ## Before: only the client times out
--- This join is a mistake, and after half a second the client gets its timeout. To the person who
+-- This join is a mistake, and after a second the client gets its timeout. To the person who
 -- ran it, that is the end.
 --
 -- But nobody told the nodes. Watch them work on past the deadline, on an answer that no one will

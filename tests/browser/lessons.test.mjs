@@ -81,7 +81,7 @@ const CLAIMS = {
   },
   'unsplittable-batch'([before, cured]) {
     assert.deepEqual(cured.rows, before.rows);
-    assert.deepEqual(before.rows[0].slice(0, 2), [2000, 1500]);
+    assert.deepEqual(before.rows[0].slice(0, 2), [1000, 799]);
     assert.ok(Math.max(...counters(before, 'hash_join', 'fragments')) > 5);
     assert.ok(Math.max(...counters(before, 'hash_join', 'memoryBytes')) <= 128 * 1024);
     const events = counters(before, 'hash_join', 'joinEvents').flat().filter(Boolean);

@@ -177,7 +177,7 @@ test('a bad setting is refused, and the old one stands', async () => {
 });
 
 test('a join over work_mem spills to OPFS', async () => {
-  await setBox('work_mem', '64kB');
+  await setBox('work_mem', '1MB');
   await runSql(
     page,
     'SELECT count(*), sum(a.id + b.id) FROM events a JOIN events b ON a.id = b.id + 1',
@@ -233,7 +233,7 @@ test('the text survives a reload, and a link brings script and settings without 
   assert.equal(await sqlText(), "SELECT 'shared ✓'");
   assert.deepEqual(
     [await page.getByLabel('nodes').inputValue(), await page.getByLabel('work_mem').inputValue()],
-    ['2', '64kB'],
+    ['2', '1MB'],
   );
   assert.deepEqual(await cells(), []);
 

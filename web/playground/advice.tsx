@@ -66,6 +66,7 @@ function changeOf(before: number, after: number): string {
   if (before === after) return 'the same';
   if (before === 0 || after === 0) return after === 0 ? 'none now' : 'none before';
   const ratio = after / before;
+  if (Math.abs(ratio - 1) < 0.01) return 'about the same';
   if (ratio >= 2) return `${formatRatio(ratio)} more`;
   if (ratio <= 0.5) return `${formatRatio(1 / ratio)} less`;
   return `${ratio > 1 ? '+' : '−'}${Math.round(Math.abs(ratio - 1) * 100)}%`;

@@ -105,7 +105,7 @@ TEST(Load, TellsAPromptStopFromARunaway) {
   profile.state = RunState::timed_out;
   profile.deadline_ms = 95;
   const auto headline = [&] { return lay_out(profile, request_for(View::load)).findings[0]; };
-  EXPECT_EQ(headline(), "The client gave up at 95 ms, and every node had stopped 4 ms later.");
+  EXPECT_EQ(headline(), "The client gave up at 95 ms; all work ended 4 ms later.");
   profile.nodes[2].stopped_ms = 2095;
   EXPECT_EQ(headline(), "The client gave up at 95 ms, but work went on for 2 s more.");
   profile.nodes[2].stopped_ms.reset();

@@ -120,7 +120,7 @@ float draw_node_charts(Sketch& sketch, Rect area, double now_ms) {
   const float room = area.width - kWorkerColumn;
   const std::size_t columns = room >= 3 * kNarrowestChart ? 3 : 1;
   const float width = (room + kGap) / static_cast<float>(columns);
-  const int straggler = straggler_of(sketch);
+  const int straggler = straggler_of(sketch.profile, sketch.request.selected_operator);
   float top = area.y;
   float bottom = area.y;
   for (std::size_t index = 0; index < charts.size(); index++) {
@@ -147,13 +147,6 @@ float roominess(const Sketch& sketch) {
   constexpr float kFixedHeight = 215;
   const float flexible = 50 + (50 * static_cast<float>(sketch.profile.nodes.size()));
   return std::clamp((sketch.request.height - kFixedHeight) / flexible, 1.0F, 1.5F);
-}
-
-int straggler_of(const Sketch& sketch) {
-  const Operator& op =
-      sketch.profile.operators[telling_operator(sketch.profile, sketch.request.selected_operator)];
-  const Spread rows = spread_of(rows_per_node(op));
-  return is_skewed(rows) ? rows.largest_node : -1;
 }
 
 void draw_worker_name(Sketch& sketch, Rect row, int node, int straggler) {

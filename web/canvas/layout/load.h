@@ -10,8 +10,7 @@ constexpr float kWorkerColumn = 52;
 
 /// How much to stretch rows and gaps, from 1 up, so that a few nodes still fill a tall picture.
 float roominess(const Sketch& sketch);
-/// The node with notably more rows than the mean, or -1.
-int straggler_of(const Sketch& sketch);
+
 void draw_worker_name(Sketch& sketch, Rect row, int node, int straggler);
 
 float draw_timeline(Sketch& sketch, Rect area, double now_ms);

@@ -110,8 +110,8 @@ float draw_shards(Sketch& sketch, Rect area) {
     const Table& table = tables[index];
     sketch.text({area.x, y + 6}, table.name + "  " + table.distribution,
                 {.ink = Ink::text, .most_width = area.width});
-    draw_table(sketch, {area.x, y + 15, area.width, height}, index);
-    y += height + 19;
+    draw_table(sketch, {area.x, y + 17, area.width, height}, index);
+    y += height + 22;
   }
   sketch.text({area.x, y + 5}, "hash 0000");
   sketch.text({area.centre().x, y + 5}, "8000", {.align = Align::centre});

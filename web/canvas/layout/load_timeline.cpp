@@ -112,14 +112,18 @@ void draw_ticks(Sketch& sketch, const TimeAxis& axis) {
 void draw_deadline(Sketch& sketch, const TimeAxis& axis, double deadline_ms) {
   const Rect plot = axis.plot;
   const float x = axis.x_of(deadline_ms);
-  sketch.add(
-      Box{.rect = {x, plot.y, plot.right() - x, plot.height}, .ink = Ink::hot, .opacity = 0.14F});
+  const float wasted = axis.x_of(end_of_run_ms(sketch.profile)) - x;
+  if (wasted >= kSmallestMark) {
+    sketch.add(Box{.rect = {x, plot.y, wasted, plot.height}, .ink = Ink::hot, .opacity = 0.14F});
+  }
   if (!axis.shows(deadline_ms)) return;
   sketch.add(Line{{x, plot.y - 16}, {x, plot.bottom()}, Ink::hot, 2});
   const std::string name = "deadline " + format_time(deadline_ms);
   if (!sketch.text({x - 5, plot.y - 9}, name, {.ink = Ink::hot, .align = Align::right}))
     sketch.text({x + 5, plot.y - 9}, name, {.ink = Ink::hot});
-  sketch.text({x + 6, plot.y - 9}, "nobody is waiting for this work", {.ink = Ink::hot});
+  if (wasted > plot.width / 3) {
+    sketch.text({x + 6, plot.y - 9}, "nobody is waiting for this work", {.ink = Ink::hot});
+  }
 }
 
 std::vector<LegendEntry> lane_legend(const Profile& profile) {
@@ -154,7 +158,7 @@ float draw_timeline(Sketch& sketch, Rect area, double now_ms) {
   sketch.scene.zoom_origin = {plot.x, plot.y};
   sketch.scene.overflow_x = plot.width * (request.zoom - 1);
 
-  const int straggler = straggler_of(sketch);
+  const int straggler = straggler_of(sketch.profile, sketch.request.selected_operator);
   for (int node = kLeader; node < node_count; node++) {
     const Rect row{area.x, plot.y + (pitch * static_cast<float>(node + 1)), area.width, pitch};
     const Rect lane{plot.x, row.y + 1, plot.width, pitch - (node_count > 8 ? 2.0F : 3.0F)};

@@ -102,6 +102,18 @@ void draw_node_bars(Sketch& sketch, Rect plot, const Operator& op) {
   }
 }
 
+/// The most that the operator held on one node, where that is enough to matter.
+void draw_memory(Sketch& sketch, Point right, const Operator& op) {
+  constexpr double kLittleBytes = 256 * 1024;
+  double bytes = op.leader.memory_bytes;
+  for (const Counters& node : op.nodes) bytes = std::max(bytes, node.memory_bytes);
+  if (bytes < kLittleBytes) return;
+  const bool is_to_blame =
+      sketch.profile.error_code == "53200" && bytes > sketch.profile.node_memory_bytes / 10;
+  sketch.text(right, format_bytes(bytes) + (is_to_blame ? ", ran out" : ""),
+              {.ink = is_to_blame ? Ink::hot : Ink::muted, .align = Align::right});
+}
+
 void draw_card(Sketch& sketch, Rect card, int index, bool started) {
   const Operator& op = sketch.profile.operators[index];
   const bool selected = index == sketch.request.selected_operator;
@@ -120,6 +132,7 @@ void draw_card(Sketch& sketch, Rect card, int index, bool started) {
               {lines > 1 ? Font::strong : Font::small, started ? Ink::text : Ink::muted,
                Align::left, inner.width});
   if (lines == 1) return;
+  if (started) draw_memory(sketch, {inner.right(), y}, op);
   const auto node_count = static_cast<float>(op.nodes.size());
   const float bars = node_count * std::clamp(32 / std::max(node_count, 1.0F), kSmallestMark, 7.0F);
   if (lines == 3) {
@@ -145,7 +158,7 @@ class PlanPicture {
   PlanPicture(Sketch& sketch, float top)
       : sketch_(sketch),
         zoom_(sketch.request.zoom),
-        gap_{std::max(8.0F, 22 * std::min(zoom_, 1.0F)), 24 * zoom_ * std::min(zoom_, 1.0F)},
+        gap_{std::max(8.0F, 22 * std::min(zoom_, 1.0F)), 22 * zoom_ * std::min(zoom_, 1.0F)},
         placement_(
             sketch.profile,
             std::max(2, static_cast<int>(sketch.page(0).width /
@@ -184,7 +197,7 @@ class PlanPicture {
  private:
   static constexpr float kNarrowestColumn = 200;
   static constexpr float kWidestColumn = 290;
-  static constexpr float kCardHeight = 54;
+  static constexpr float kCardHeight = 51;
 
   [[nodiscard]] const Operator& op(int index) const { return sketch_.profile.operators[index]; }
 
@@ -248,7 +261,7 @@ class PlanPicture {
     if (gap_.y < 20) return;
     const std::string name =
         "stage " + std::to_string(op(index).stage) + (op(index).stage == 0 ? ", leader" : "");
-    sketch_.text({card(index).x + 2, card(index).y - 13}, name);
+    sketch_.text({card(index).x + 2, card(index).y - 12}, name);
   }
 
   void name_inputs(int index) {

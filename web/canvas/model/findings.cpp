@@ -28,7 +28,7 @@ std::string deadline_finding(const Profile& profile, double deadline_ms) {
     late_ms = std::max(late_ms, node.stopped_ms.value_or(0) - deadline_ms);
   if (late_ms > kPromptMs)
     return gave_up + ", but work went on for " + format_time(late_ms) + " more.";
-  return gave_up + ", and every node had stopped " + format_time(late_ms) + " later.";
+  return gave_up + "; all work ended " + format_time(late_ms) + " later.";
 }
 
 std::string memory_finding(const Profile& profile) {
@@ -43,11 +43,20 @@ std::string memory_finding(const Profile& profile) {
   }
   if (largest == nullptr || largest->memory_bytes == 0)
     return "Out of memory after " + format_time(profile.duration_ms) + ".";
-  return "Out of memory: " + worker_name(largest->node) + " held " +
-         format_bytes(profile.nodes[largest->node].peak_memory_bytes) + " of the " +
-         format_bytes(profile.node_memory_bytes) + " allowed, " +
-         format_bytes(largest->memory_bytes) + " of it in " + hungriest->label +
-         ", and needed more.";
+  int holders = 0;
+  double bytes = 0;
+  for (const Operator& op : profile.operators) {
+    const double held = op.nodes[largest->node].memory_bytes;
+    if (op.label != hungriest->label || held < largest->memory_bytes / 10) continue;
+    holders++;
+    bytes += held;
+  }
+  const std::string limit = "Out of memory at " + format_bytes(profile.node_memory_bytes) +
+                            ": on " + worker_name(largest->node) + ", ";
+  if (holders == 1)
+    return limit + hungriest->label + " held " + format_bytes(bytes) + " and needed more.";
+  return limit + std::to_string(holders) + " " + hungriest->label + " operators took " +
+         format_bytes(bytes) + " between them.";
 }
 
 std::string outcome_finding(const Profile& profile) {
@@ -72,6 +81,7 @@ std::string balance_finding(const Profile& profile, int only) {
   if (rows.skew() < kNotableSkew)
     return "The load is even: the busiest node has " + format_ratio(rows.skew()) +
            " the mean rows.";
+  if (straggler_of(profile, only) < 0) return "So far " + node + " has had the most rows.";
   const std::string straggler =
       rows.largest == rows.total
           ? node + " alone took the " + format_count(rows.total, "row") + " of " + op.label

@@ -72,6 +72,14 @@ int telling_operator(const Profile& profile, int only) {
   return best;
 }
 
+int straggler_of(const Profile& profile, int only) {
+  const Spread rows = spread_of(rows_per_node(profile.operators[telling_operator(profile, only)]));
+  // In an unfinished run, one node may merely be ahead of the others.
+  const bool is_certain = profile.state == RunState::done || rows.largest == rows.total ||
+                          hot_key_of(profile, rows.largest_node, only) != nullptr;
+  return is_skewed(rows) && is_certain ? rows.largest_node : -1;
+}
+
 const HotKey* hot_key_of(const Profile& profile, int node, int only) {
   const HotKey* heaviest = nullptr;
   for (const Operator& op : chosen(profile, only)) {

@@ -39,6 +39,8 @@ double total(const Operator& op, double Counters::* counter);
 double misestimate(const Operator& op);
 /// The operator that best shows how rows were spread over the nodes, or -1 without a plan.
 int telling_operator(const Profile& profile, int only);
+/// The node with notably more rows than the mean, or -1.
+int straggler_of(const Profile& profile, int only);
 /// The heaviest key that went to `node`, or null.
 const HotKey* hot_key_of(const Profile& profile, int node, int only);
 /// Rows sent between nodes, at [sender * nodes + receiver].
