@@ -93,7 +93,11 @@ export async function measureCanvas(report: (line: Line) => void): Promise<void>
   process.env.CHROMIUM = await setUpChromium();
   const { measureFrameTimes } = await import(pathToFileURL('tests/browser/frame_times.mjs').href);
   for (const { view, firstMs, fittedMs } of await measureFrameTimes()) {
-    report({ name: `${view}: a frame at its first zoom`, unit: 'ms', figures: { Hotshard: firstMs } });
+    report({
+      name: `${view}: a frame at its first zoom`,
+      unit: 'ms',
+      figures: { Hotshard: firstMs },
+    });
     report({
       name: `${view}: a frame with everything in view`,
       unit: 'ms',

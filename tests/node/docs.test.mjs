@@ -12,10 +12,15 @@ const pool = await connect({ nodes: 4 });
 after(() => pool.close());
 
 const blocksOf = (page) =>
-  marked.lexer(readFileSync(join(root, 'docs', page), 'utf8')).filter(({ type }) => type === 'code');
+  marked
+    .lexer(readFileSync(join(root, 'docs', page), 'utf8'))
+    .filter(({ type }) => type === 'code');
 
 const joined = (page, language) =>
-  blocksOf(page).filter(({ lang }) => lang === language).map(({ text }) => text).join('\n');
+  blocksOf(page)
+    .filter(({ lang }) => lang === language)
+    .map(({ text }) => text)
+    .join('\n');
 
 /** Runs a program in a folder where the package and its command are installed. */
 async function runInstalled(program, args) {
@@ -44,10 +49,18 @@ for (const page of readdirSync(join(root, 'docs')).filter((name) => name.endsWit
 
 test('the examples in api.md print what their comments say', async () => {
   const program = joined('api.md', 'js');
-  const expected = [...program.matchAll(/console\.log\(.*; \/\/ (.*)/g)].map(([, line]) => `${line}\n`);
-  assert.equal(await runInstalled(process.execPath, ['--input-type=module', '-e', program]), expected.join(''));
+  const expected = [...program.matchAll(/console\.log\(.*; \/\/ (.*)/g)].map(
+    ([, line]) => `${line}\n`,
+  );
+  assert.equal(
+    await runInstalled(process.execPath, ['--input-type=module', '-e', program]),
+    expected.join(''),
+  );
 });
 
 test('the examples in command-line.md run', async () => {
-  assert.match(await runInstalled('sh', ['-e', '-c', joined('command-line.md', 'sh')]), /5050.*"Oslo"/s);
+  assert.match(
+    await runInstalled('sh', ['-e', '-c', joined('command-line.md', 'sh')]),
+    /5050.*"Oslo"/s,
+  );
 });

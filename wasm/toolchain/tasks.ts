@@ -71,7 +71,7 @@ async function unit(): Promise<void> {
 
 async function lint(): Promise<void> {
   if (named.length === 0) await lintTypeScript();
-  await lintCpp(await configure(preset('dev')), named);
+  await lintCpp(await configure(preset('release')), named);
 }
 
 async function test(): Promise<void> {
