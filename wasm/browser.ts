@@ -35,8 +35,13 @@ const platform: Platform = {
 
   startThread(onMessage) {
     script ??= workerScript();
-    const worker = new Worker(script, { type: 'module', name: 'hotshard' });
+    const name = `hotshard-${crypto.getRandomValues(new BigUint64Array(1))[0]}`;
+    const worker = new Worker(script, { type: 'module', name });
     worker.onmessage = ({ data }) => onMessage(data);
+    // A worker that is ended sends no event, but lets go of the lock that it took at its start.
+    const reportEnd = () => onMessage({ kind: 'crash', reason: 'the worker was ended' });
+    const awaitEnd = () => navigator.locks?.request(name, reportEnd).catch(() => {});
+    worker.addEventListener('message', awaitEnd, { once: true });
     worker.onerror = ({ message }) =>
       onMessage({ kind: 'crash', reason: message || 'worker.js could not be loaded' });
     return {

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include <functional>
+
 #include "cluster/module_cache.h"
 #include "plan/expression.h"
 
@@ -13,6 +15,7 @@ namespace hotshard {
 /// As PlannerContext::fold.
 std::vector<std::optional<Value>> fold_constants(ModuleCache& modules,
                                                  const Expressions& expressions,
-                                                 std::span<const ExpressionId> roots);
+                                                 std::span<const ExpressionId> roots,
+                                                 const std::function<void()>& check_deadline);
 
 }  // namespace hotshard

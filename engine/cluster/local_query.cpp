@@ -120,11 +120,12 @@ Poll LocalQuery::run(double until_ms) {
 
 Poll LocalQuery::work(double until_ms) {
   Poll poll = Poll::working;
-  double time_ms = 0;
-  while (poll == Poll::working && time_ms < until_ms) {
+  double time_ms = now_ms();
+  do {
     poll = step();
-    time_ms = now_ms();
-  }
+    const double began_ms = std::exchange(time_ms, now_ms());
+    execution_->end_step(time_ms - began_ms);
+  } while (poll == Poll::working && time_ms < until_ms);
   if (poll == Poll::done) return poll;
   // A stage that never blocks must not starve the others.
   ++current_;
@@ -209,7 +210,9 @@ double LocalQuery::alarm_ms() const {
 }
 
 void LocalQuery::note_failure(std::optional<uint32_t> operator_id) {
-  ending_.failure = {current_error(), worker_.address, operator_id};
+  // A step that fails after the deadline would not have got so far, had it been able to stop.
+  const bool is_late = now_ms() >= spec_.deadline_ms;
+  ending_.failure = {is_late ? timeout_error() : current_error(), worker_.address, operator_id};
   if (ending_.failure->error.code == "53200") ending_.failure->memory = memory_->usage();
 }
 

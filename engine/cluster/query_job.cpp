@@ -197,10 +197,11 @@ class QueryJob final : public Job {
 }  // namespace
 
 void optimise(const ActiveStatement& statement, Plan& plan, const ShardMap& shard_map) {
+  const std::function<void()> check_deadline = [&] { statement.check_deadline(); };
   const auto fold = [&](const Expressions& expressions, std::span<const ExpressionId> roots) {
-    return fold_constants(statement.cluster.modules, expressions, roots);
+    return fold_constants(statement.cluster.modules, expressions, roots, check_deadline);
   };
-  plan_statement(plan, {statement.settings, shard_map, fold, [&] { statement.check_deadline(); }});
+  plan_statement(plan, {statement.settings, shard_map, fold, check_deadline});
 }
 
 std::unique_ptr<Job> start_query(ActiveStatement& statement, Statement bound) {

@@ -9,8 +9,8 @@
 namespace hotshard {
 namespace {
 
-/// Build rows that one call may look at, matching or not.
-constexpr int32_t max_step_candidates = 4 * max_step_rows;
+/// One call may look at this many build rows, matching or not, for each pair that it has room for.
+constexpr int32_t candidates_per_pair = 4;
 
 class MatchKernel {
  public:
@@ -27,7 +27,8 @@ class MatchKernel {
         output_(e_.variable(e_.call_member(offsetof(KernelCall, output)))),
         output_end_(output_ +
                     (e_.call_member(offsetof(KernelCall, output_capacity)) * sizeof(JoinPair))),
-        budget_(e_.variable(e_.i32(max_step_candidates))),
+        budget_(e_.variable(e_.call_member(offsetof(KernelCall, output_capacity)) *
+                            candidates_per_pair)),
         probe_row_(e_.variable(first_)),
         candidate_(e_.variable(e_.i32(0))) {}
 

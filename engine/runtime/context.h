@@ -11,6 +11,7 @@
 #include "runtime/account.h"
 #include "runtime/execution.h"
 #include "runtime/kernel.h"
+#include "runtime/pacer.h"
 #include "runtime/spool.h"
 
 namespace hotshard {
@@ -38,6 +39,7 @@ struct QueryContext {
   MemoryTracker& memory;
   Environment& environment;
   Stopwatch stopwatch;
+  Pacer pacer;
   Block workspace;
   std::vector<TableView> tables;
   std::vector<std::unique_ptr<Account>> accounts;  ///< by operator id; null until used

@@ -72,6 +72,8 @@ class Execution {
   HeavyKeys& watch_keys(uint32_t id, const RowLayout& layout, uint32_t key_count);
   /// A sender works under a Stopwatch::Scope of its motion, pulling its root included.
   Stopwatch& stopwatch();
+  /// Says how long the last pull of a root took, which sets the length of the next ones.
+  void end_step(double duration_ms);
   /// Whether anything was written to or read from the spill file since the last call.
   bool take_spilled();
 

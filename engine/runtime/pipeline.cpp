@@ -60,12 +60,13 @@ class ScanPipeline final : public TreeOperator {
       return Poll::done;
     }
     KernelCall& call = runner_.call();
-    const uint32_t enough_rows = runner_.step_rows() / 2;
-    runner_.begin(std::min(rows_left_, runner_.step_rows() + enough_rows));
-    const uint32_t most_calls = runner_.step_rows() == max_step_rows ? max_scan_calls : 1;
+    const uint32_t step_rows = runner_.step_rows();
+    const uint32_t enough_rows = step_rows / 2;
+    runner_.begin(std::min(rows_left_, step_rows + enough_rows));
+    const uint32_t most_calls = step_rows == max_step_rows ? max_scan_calls : 1;
     for (uint32_t calls = 0; calls < most_calls && rows_left_ > 0; ++calls) {
       call.first_row = next_row_;
-      const uint32_t consumed = runner_.offer(std::min(rows_left_, runner_.step_rows()));
+      const uint32_t consumed = runner_.offer(std::min(rows_left_, step_rows));
       next_row_ += consumed;
       rows_left_ -= consumed;
       account_.counters.rows_in += consumed;
@@ -142,12 +143,14 @@ PipelineRunner::PipelineRunner(QueryContext& query, KernelId kernel, const RowLa
     : memory_(query.memory),
       kernel_(query.kernel<Kernel>(kernel)),
       stride_(output.stride),
-      step_rows_(
+      most_rows_(
           std::bit_floor(std::clamp(step_output_bytes / stride_, least_step_rows, most_rows))),
+      pacer_(query.pacer),
+      loop_(pacer_.add_loop()),
       frame_(query) {}
 
 RowBatch PipelineRunner::step(RowBatch& input, uint32_t input_stride) {
-  const uint32_t rows = std::min(input.count, step_rows_);
+  const uint32_t rows = std::min(input.count, step_rows());
   begin(std::bit_ceil(rows));
   frame_.call.input = input.rows;
   take_rows(input, offer(rows), input_stride);

@@ -1,6 +1,7 @@
 // Calls a pipeline kernel, and owns the rows that it writes.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "runtime/context.h"
@@ -27,8 +28,8 @@ class PipelineRunner {
   uint32_t offer(uint32_t rows);
   [[nodiscard]] RowBatch output() const { return {output_.data(), produced_}; }
 
-  /// The most rows to offer at once: fewer than max_step_rows when they are wide.
-  [[nodiscard]] uint32_t step_rows() const { return step_rows_; }
+  /// The most rows to offer at once: fewer than max_step_rows when they are wide or slow.
+  uint32_t step_rows() { return std::min(most_rows_, pacer_.rows(loop_)); }
   [[nodiscard]] bool is_scratch_full() const {
     return frame_.context.scratch_bytes > FunctionContext::scratch_step_bytes;
   }
@@ -38,7 +39,9 @@ class PipelineRunner {
   MemoryTracker& memory_;
   Kernel kernel_;
   uint32_t stride_;
-  uint32_t step_rows_;
+  uint32_t most_rows_;
+  Pacer& pacer_;
+  Pacer::Loop loop_;
   CallFrame frame_;
   Block output_;
   uint32_t produced_ = 0;

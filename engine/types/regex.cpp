@@ -132,6 +132,7 @@ bool Regex::match_at(size_t start, bool any_will_do) {
 
 bool Regex::follow(int32_t next, size_t& position) {
   for (;; ++next) {
+    budget_.spend();
     const RegexProgram::Instruction& instruction = program_.code[next];
     const int32_t operand = instruction.operand;
     switch (instruction.op) {

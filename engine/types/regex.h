@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "types/search.h"
+
 namespace hotshard {
 
 struct RegexOptions {
@@ -107,8 +109,13 @@ class Regex {
   }
   [[nodiscard]] uint32_t group_count() const { return program_.group_count; }
 
+  /// Comes before the first `search` of each text.
+  void begin(std::string_view text) { budget_ = SearchBudget(text.size()); }
   /// Whether it matches anywhere. It leaves the groups unspecified.
-  bool matches(std::string_view text) { return run(text, 0, true); }
+  bool matches(std::string_view text) {
+    begin(text);
+    return run(text, 0, true);
+  }
   /// Finds the leftmost match at or after an offset, and of those the longest or the shortest.
   bool search(std::string_view text, size_t from) { return run(text, from, false); }
 
@@ -136,6 +143,7 @@ class Regex {
   std::string_view text_;
   size_t origin_ = 0;
   size_t limit_ = 0;               ///< no match that reads past this can be the best
+  SearchBudget budget_;            ///< for all the searches of one text
   std::vector<uint64_t> visited_;  ///< a bit per position from the origin, and branch
   std::vector<Pending> pending_;
   std::vector<uint32_t> saved_;

@@ -1,6 +1,7 @@
 #include "types/search.h"
 
 #include <bit>
+#include <cstring>
 
 #include "base/error.h"
 #include "types/utf8.h"
@@ -10,6 +11,8 @@ namespace {
 
 using Lanes = signed char __attribute__((vector_size(16)));
 
+/// A longer needle could be compared almost whole at every position, so it gets a linear search.
+constexpr size_t longest_compared_needle = 64;
 constexpr size_t not_found = std::string_view::npos;
 
 bool same_bytes(const char* a, const char* b, size_t size) {
@@ -38,7 +41,7 @@ bool matches(std::string_view text, std::string_view pattern) {
   size_t in_pattern = 0;
   size_t retry_text = not_found;
   size_t retry_pattern = 0;
-  while (in_text < text.size()) {
+  for (SearchBudget budget(text.size()); in_text < text.size(); budget.spend()) {
     bool is_same = false;
     if (in_pattern < pattern.size()) {
       const char next = pattern[in_pattern];
@@ -72,8 +75,16 @@ bool matches(std::string_view text, std::string_view pattern) {
 
 }  // namespace
 
+void SearchBudget::fail_exhausted() {
+  fail("54000", "searching a text this long for a pattern this long takes too many comparisons");
+}
+
 const char* skip_past(const char* begin, const char* end, Bytes needle) {
   const size_t size = needle.size();
+  if (size > longest_compared_needle) {
+    const void* found = memmem(begin, end - begin, needle.data(), size);
+    return found != nullptr ? static_cast<const char*>(found) + size : nullptr;
+  }
   const signed char first = needle.data()[0];
   const signed char last = needle.data()[size - 1];
   for (const char* block = begin; block + size <= end; block += sizeof(Lanes)) {

@@ -93,7 +93,7 @@ TEST(Deadlines, ThatAreNotPropagatedLetTheNodesWorkOnForABoundedTime) {
   EXPECT_EQ(client.run(busy_nodes), "1");
   client.network.tick_ms = 5;
   client.run_for(3100);
-  client.network.tick_ms = 0.2;
+  client.network.tick_ms = 0.05;
   EXPECT_EQ(client.run(busy_nodes), "0");
   EXPECT_EQ(client.peek(id).busy_workers, 0);
 }

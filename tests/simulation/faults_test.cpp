@@ -138,8 +138,7 @@ TEST_P(Faults, InEverySpillWriteAndRead) {
 TEST_P(Faults, InEverySend) { EXPECT_GT(fail_each(Fault::send, "58030"), 0U); }
 
 TEST_P(Faults, CancelAtEveryStep) {
-  // A slice is then one step long.
-  client.network.tick_ms = 2;
+  client.network.short_slices = true;
   bool finished = false;
   for (int steps = 0; !finished; ++steps) {
     SCOPED_TRACE(concat("step ", steps));

@@ -24,8 +24,11 @@ class Network::Machine final : public Host {
   }
 
   double now_ms() override {
-    return network_.now_ms_ +=
-           network_.tick_ms * static_cast<double>(1 + (network_.random() % 8)) / 8;
+    const double time_ms =
+        network_.now_ms_ +
+        (network_.tick_ms * static_cast<double>(1 + (network_.random() % 8)) / 8);
+    network_.now_ms_ = time_ms + std::exchange(network_.pause_ms_, 0);
+    return time_ms;
   }
   void wake_at(double time_ms) override { alarm_ms = time_ms; }
   uint64_t random_seed() override { return network_.random(); }
@@ -163,6 +166,7 @@ bool Network::step() {
   }
   const size_t choice = random() % (ready.size() + queues_.size());
   if (choice < ready.size()) {
+    pause_ms_ = short_slices ? 1 : 0;
     ready[choice]->wants_slice = ready[choice]->worker->run_slice();
   } else {
     deliver(std::next(queues_.begin(), static_cast<ptrdiff_t>(choice - ready.size()))->first);

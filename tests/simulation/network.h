@@ -47,7 +47,9 @@ class Network {
   std::map<std::string, std::string, std::less<>> files;
   uint64_t messages_to_nodes = 0;
   /// The most that the clock moves when a worker reads it.
-  double tick_ms = 0.2;
+  double tick_ms = 0.05;
+  /// Uses up each slice as it begins, so that it has time for one step only.
+  bool short_slices = false;
 
  private:
   class Machine;
@@ -59,6 +61,7 @@ class Network {
   void deliver(std::pair<Address, Address> ends);
 
   uint64_t random_state_;
+  double pause_ms_ = 0;  ///< passes after the next reading of the clock
   double now_ms_ = 1.7e12;
   std::map<Address, std::unique_ptr<Machine>> machines_;
   std::map<std::pair<Address, Address>, std::deque<Message>> queues_;  ///< none is empty

@@ -13,7 +13,7 @@ interface SyncFileHandle {
 
 const FOLDER = 'hotshard-spill';
 
-/** A worker holds a lock named like its file until it ends, however it ends. */
+/** A worker holds a lock of its own name, which is also its file's, until it ends in any way. */
 function holdLock(name: string): Promise<void> {
   return new Promise((held, refused) => {
     navigator.locks.request(name, () => new Promise(() => held())).catch(refused);
@@ -31,8 +31,9 @@ async function sweep(folder: FileSystemDirectoryHandle): Promise<void> {
 }
 
 async function opfsSpill(): Promise<Spill> {
-  const name = `${FOLDER}-${crypto.randomUUID()}`;
-  const [root] = await Promise.all([navigator.storage.getDirectory(), holdLock(name)]);
+  const { name } = self;
+  await holdLock(name);
+  const root = await navigator.storage.getDirectory();
   const folder = await root.getDirectoryHandle(FOLDER, { create: true });
   const file = await folder.getFileHandle(name, { create: true });
   const handle = await (file as unknown as SyncFileHandle).createSyncAccessHandle();

@@ -47,6 +47,7 @@ void check_parameter(const char* name, int32_t value, int32_t least, int32_t mos
 class Matches {
  public:
   Matches(Regex& regex, Text text, int32_t start) : regex_(regex), text_(text) {
+    regex.begin(text);
     const bool is_past_end = start > 1 && static_cast<size_t>(start - 1) > count_characters(text);
     from_ = is_past_end ? text.size() + 1 : skip_characters(text, start - 1);
   }

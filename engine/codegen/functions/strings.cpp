@@ -63,15 +63,22 @@ std::string overlay(Text text, Text replacement, int32_t start, int32_t count) {
   return concat(left(text, start - 1), replacement, tail);
 }
 
+/// A set of characters is searched about this many bytes at a time.
+constexpr size_t bytes_per_comparison = 8;
+
 Text trim_left(Text text, Text characters) {
+  SearchBudget budget(text.size());
   while (!text.empty() && characters.contains(first_character(text))) {
+    budget.spend(characters.size() / bytes_per_comparison);
     text.remove_prefix(first_character(text).size());
   }
   return text;
 }
 
 Text trim_right(Text text, Text characters) {
+  SearchBudget budget(text.size());
   while (!text.empty() && characters.contains(last_character(text))) {
+    budget.spend(characters.size() / bytes_per_comparison);
     text.remove_suffix(last_character(text).size());
   }
   return text;
@@ -112,7 +119,9 @@ std::string replace(Text text, Text from, Text to) {
 
 std::string translate(Text text, Text from, Text to) {
   std::string result;
+  SearchBudget budget(text.size());
   while (!text.empty()) {
+    budget.spend(from.size() / bytes_per_comparison);
     const Text character = first_character(text);
     const int32_t index = position(from, character);
     result += index == 0 ? character : substring_for(Bytes(to), index, 1).view();

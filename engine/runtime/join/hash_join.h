@@ -116,6 +116,7 @@ class HashJoin final : public TreeOperator {
   HeavyKeys& probe_keys_;
   HeavyKeys& build_keys_;
   Kernel match_;
+  Pacer::Loop loop_ = query_.pacer.add_loop();
   CallFrame frame_;
   JoinLog log_;
   State state_ = State::start;

@@ -1,4 +1,5 @@
 // The hash join's states that give rows.
+#include <algorithm>
 #include <utility>
 
 #include "runtime/join/hash_join.h"
@@ -67,7 +68,8 @@ uint32_t HashJoin::match() {
   call.input = offered_.rows;
   call.count = offered_.count;
   call.output = pairs_.data();
-  call.output_capacity = pairs_.size() / sizeof(JoinPair);
+  call.output_capacity =
+      std::min<uint32_t>(pairs_.size() / sizeof(JoinPair), query_.pacer.rows(loop_));
   call.consumed = call.produced = 0;
   match_(&call);
   take_rows(offered_, call.consumed, probe_shape_.stride);

@@ -17,6 +17,8 @@ namespace hotshard {
 namespace {
 
 constexpr size_t longest_run_rows = 16384;
+/// Comparing long strings can read all of them, many times over.
+constexpr size_t longest_run_bytes = size_t{2} << 20U;
 constexpr size_t most_merged_files = 64;
 /// Cutting down to a small limit waits for this many more rows, to be worth its start.
 constexpr uint64_t least_trimmed_rows = 256;
@@ -63,7 +65,8 @@ class SortOperator final : public TreeOperator {
   enum class State : uint8_t { collect, trim, spill, merge_files, give_rows };
 
   Poll collect() {
-    if (unsorted_ >= run_rows_) {
+    if (unsorted_ >= run_rows_ ||
+        (unsorted_ > 0 && store_.bytes() >= listed_bytes_ + longest_run_bytes)) {
       sort_run();
       return Poll::working;
     }
@@ -134,14 +137,16 @@ class SortOperator final : public TreeOperator {
     sort_entries(entries_of(run), entries_of(spare).data(), order_);
     unsorted_ -= count;
     listed_ += count;
+    listed_bytes_ = store_.bytes();
   }
 
   static std::span<SortEntry> entries_of(const Block& run) {
     return {reinterpret_cast<SortEntry*>(run.data()), run.size() / sizeof(SortEntry)};
   }
 
-  [[nodiscard]] size_t step_rows() const {
-    return state_ == State::give_rows ? output_.size() / shape_.stride : max_step_rows;
+  size_t step_rows() {
+    const size_t rows = query_.pacer.rows(merge_loop_);
+    return state_ == State::give_rows ? std::min(rows, output_.size() / shape_.stride) : rows;
   }
 
   void start_merge() {
@@ -212,7 +217,7 @@ class SortOperator final : public TreeOperator {
     merging_.clear();
     runs_.clear();
     next_unsorted_ = {};
-    listed_ = 0;
+    listed_ = listed_bytes_ = 0;
     unsorted_ = store_.count();
     if (state_ == State::spill) {
       written_->flush();
@@ -239,6 +244,7 @@ class SortOperator final : public TreeOperator {
   size_t run_rows_;
   std::vector<Block> runs_;  ///< of SortEntry
   size_t listed_ = 0;        ///< rows that are in a run
+  size_t listed_bytes_ = 0;
   size_t unsorted_ = 0;
   RowStoreCursor next_unsorted_;
   std::optional<SortEntry> cutoff_;
@@ -249,6 +255,7 @@ class SortOperator final : public TreeOperator {
 
   std::vector<RowPage> merging_;
   std::optional<Merger> merger_;
+  Pacer::Loop merge_loop_ = query_.pacer.add_loop();
   uint64_t merged_ = 0;
   std::optional<RowFile> written_;
   size_t buffer_bytes_ = 0;

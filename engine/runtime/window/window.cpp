@@ -15,7 +15,7 @@ namespace {
 constexpr uint32_t starts_peers = 1;
 constexpr uint32_t starts_partition = 2;
 
-constexpr int32_t step_work = 4 * max_step_rows;
+constexpr int32_t visits_per_step_row = 4;
 constexpr uint32_t output_bytes = 64 * 1024;
 /// The current row, the end of its peers, and the last row read.
 constexpr size_t own_cursors = 3;
@@ -108,7 +108,7 @@ class WindowOperator final : public TreeOperator {
     if (output_.size() < size_t{most} * stride) {
       output_ = Block(query_.memory, size_t{most} * stride);
     }
-    window_.work_left = step_work;
+    window_.work_left = visits_per_step_row * static_cast<int32_t>(query_.pacer.rows(loop_));
     uint32_t count = 0;
     for (; count < most && frame_.context.scratch_bytes <= FunctionContext::scratch_step_bytes;
          ++count, ++at.row) {
@@ -204,6 +204,7 @@ class WindowOperator final : public TreeOperator {
   Spool::Cursor current_;
   Spool::Cursor peers_;
   Spool::Cursor last_;
+  Pacer::Loop loop_ = query_.pacer.add_loop();
   Block output_;
   bool input_done_ = false;
   uint64_t ready_ = 0;  ///< the rows before this one can be given
