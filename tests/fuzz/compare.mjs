@@ -30,12 +30,12 @@ function isRoundedFrom(ours, theirs) {
   return error <= unit && -error <= unit;
 }
 
-function isSameValue(ours, theirs, type, isExact) {
+function isSameValue(ours, theirs, type, isExact, tolerance) {
   if (ours === theirs || ours === null || theirs === null) return ours === theirs;
   if (type === 'numeric' && isExact) return isRoundedFrom(ours, theirs);
   if (!isFloat(type) && type !== 'numeric') return false;
   const [a, b] = [ours, theirs].map((text) => (type === 'real' ? Math.fround(text) : Number(text)));
-  return a === b || Math.abs(a - b) <= Math.abs(b) * (isExact ? 1e-15 : 1e-12);
+  return a === b || Math.abs(a - b) <= Math.abs(b) * tolerance;
 }
 
 function sorted(rows, types) {
@@ -70,7 +70,7 @@ function judgeErrors(ours, theirs, isExact) {
 }
 
 /** Gives {} for agreement, { isSkipped } where there is nothing to compare, or a difference. */
-export function judge(ours, theirs, { isOrdered, isExact }) {
+export function judge(ours, theirs, { isOrdered, isExact, tolerance = isExact ? 1e-15 : 1e-12 }) {
   if (ours.error || theirs.error) return judgeErrors(ours, theirs, isExact);
   const { types } = theirs;
   if (ours.types.join() !== types.join()) {
@@ -83,7 +83,8 @@ export function judge(ours, theirs, { isOrdered, isExact }) {
     isOrdered ? rows : sorted(rows, types),
   );
   const differs = (row, index) =>
-    !b[index] || row.some((text, at) => !isSameValue(text, b[index][at], types[at], isExact));
+    !b[index] ||
+    row.some((text, at) => !isSameValue(text, b[index][at], types[at], isExact, tolerance));
   const first = a.findIndex(differs);
   if (first < 0 && a.length === b.length) return {};
   const at = first < 0 ? a.length : first;

@@ -40,13 +40,23 @@ async function runCase(query, { sql, check }) {
   }
 }
 
+const parsers = Object.fromEntries(Object.keys(TYPES_BY_OID).map((oid) => [oid, (text) => text]));
+
+export async function postgresQuery(db, sql) {
+  const [{ rows, fields, affectedRows }] = await db.exec(sql, { rowMode: 'array', parsers });
+  const types = fields.map((field) => TYPES_BY_OID[field.dataTypeID]);
+  return { rows, types, names: fields.map(({ name }) => name), affectedRows };
+}
+
+export async function hotshardQuery(db, sql) {
+  const { rows, fields, affectedRows } = await db.query(sql, [], { rowMode: 'array' });
+  const types = fields.map(({ type }) => type.replace(/\(.*\)/, '').replace('bpchar', 'char'));
+  return { rows, types, names: fields.map(({ name }) => name), affectedRows };
+}
+
 export function startPostgres() {
   const db = new PGlite();
-  const parsers = Object.fromEntries(Object.keys(TYPES_BY_OID).map((oid) => [oid, (text) => text]));
-  const query = async (sql) => {
-    const [{ rows, fields, affectedRows }] = await db.exec(sql, { rowMode: 'array', parsers });
-    return { rows, types: fields.map((field) => TYPES_BY_OID[field.dataTypeID]), affectedRows };
-  };
+  const query = (sql) => postgresQuery(db, sql);
   return {
     async load({ tables }) {
       const drops = tables.map(({ name }) => `DROP TABLE IF EXISTS ${name}`);
@@ -61,11 +71,7 @@ export async function startHotshard() {
   let pool = await connect({ nodes: MAX_NODES });
   let db;
   let loaded;
-  const query = async (sql) => {
-    const { rows, fields, affectedRows } = await db.query(sql, [], { rowMode: 'array' });
-    const types = fields.map(({ type }) => type.replace(/\(.*\)/, '').replace('bpchar', 'char'));
-    return { rows, types, affectedRows };
-  };
+  const query = (sql) => hotshardQuery(db, sql);
   const load = async (round) => {
     await db?.close();
     loaded = round;
