@@ -2,7 +2,8 @@
 //
 // A row that finds no group is staged in the pipeline's output: header, keys, arguments. If the
 // table has no room it stays there, to be spilled or held back, and returns through a second
-// kernel.
+// kernel. While the table is too large for the processor's cache, all rows take that way, so that
+// the runtime can fetch their groups together.
 #include <algorithm>
 #include <cstddef>
 
@@ -63,13 +64,14 @@ class AggregateCompiler {
         values.arguments.push_back(evaluate_arguments(row.values, *call.call));
       }
       lay_out(values);
-      return update(row, values);
+      return update(row, values, std::nullopt);
     });
     if (spec_.has_keys) {
       RowLayout layout;
       spec_.reenter = compiler_.rows_kernel(
           staged_.stride(),
-          [&](Row& row, Scalar staged) { return update(row, load_staged(staged)); }, layout);
+          [&](Row& row, Scalar staged) { return update(row, load_staged(staged), staged); },
+          layout);
     }
     OperatorSpec spec{.details = spec_, .id = op_.id, .layout = group_.layout()};
     spec.inputs.push_back(std::move(input));
@@ -121,9 +123,10 @@ class AggregateCompiler {
     return values;
   }
 
-  RowLayout update(Row& row, const GroupInput& values) const {
+  /// `staged` is the row that the values come from, if they have been staged before.
+  RowLayout update(Row& row, const GroupInput& values, std::optional<Scalar> staged) const {
     const Scalar view = table_view(row.emitter, spec_.table);
-    const Scalar group = group_of(row, view, values);
+    const Scalar group = group_of(row, view, values, staged);
     for (size_t i = 0; i < calls_.size(); ++i) {
       const size_t mark = row.emitter.mark();
       calls_[i].accumulator->update(group + calls_[i].state_offset, values.arguments[i]);
@@ -132,42 +135,36 @@ class AggregateCompiler {
     return staged_.layout();
   }
 
-  Scalar group_of(Row& row, Scalar view, const GroupInput& values) const {
+  Scalar group_of(Row& row, Scalar view, const GroupInput& values,
+                  std::optional<Scalar> staged) const {
     if (!spec_.has_keys) {
       return row.emitter.load(WasmType::i32, view, offsetof(TableView, only_group));
     }
-    const auto find = [&] { return find_group(row, view, values); };
-    return suits_group_memo(values.keys, spec_.estimated_groups)
+    const auto find = [&] { return find_group(row, view, values, staged); };
+    return !staged && suits_group_memo(values.keys, spec_.estimated_groups)
                ? remembered_group(values.keys, find)
                : find();
   }
 
-  Scalar find_group(Row& row, Scalar view, const GroupInput& values) const {
+  Scalar find_group(Row& row, Scalar view, const GroupInput& values,
+                    std::optional<Scalar> staged) const {
     Emitter& e = row.emitter;
-    const Scalar hash = emit_row_hash(e, values.keys, compiler_.hash_use(HashUse::group));
-    const Scalar link = e.variable(
-        emit_bucket_address(hash, e.load(WasmType::i32, view, offsetof(TableView, directory)),
-                            e.load(WasmType::i32, view, offsetof(TableView, mask))));
+    const Scalar hash = staged ? e.load(WasmType::i32, *staged, offsetof(RowHeader, hash))
+                               : emit_row_hash(e, values.keys, compiler_.hash_use(HashUse::group));
+    const Scalar defers =
+        staged ? e.i32(0) : e.load(WasmType::i32, view, offsetof(TableView, defers));
     const Scalar group = e.variable(WasmType::i32);
     e.block([&](Label found) {
-      e.loop([&](Label next) {
-        e.set(group, e.load(WasmType::i32, link));
-        e.when(group, [&] {
-          e.set(link, group + offsetof(RowHeader, link));
-          e.jump_if(e.load(WasmType::i32, group, offsetof(RowHeader, hash)) != hash, next);
-          for (uint32_t i = 0; i < keys_.size(); ++i) {
-            e.jump_if(!emit_not_distinct(values.keys[i], group_.load(group, i)), next);
-          }
-          e.jump(found);
-        });
-      });
+      e.when(!defers, [&] { search(view, hash, values.keys, group, found); });
       e.store(row.output, offsetof(RowHeader, hash), hash);
       uint32_t field = 0;
       for (const SqlValue& key : values.keys) {
         staged_.store(row.output, field++, key);
       }
-      e.set(group, e.call("insert_group", insert_group, view, row.output));
-      e.jump_if(group, found);
+      e.when(!defers, [&] {
+        e.set(group, e.call("insert_group", insert_group, view, row.output));
+        e.jump_if(group, found);
+      });
       for (const std::vector<SqlValue>& arguments : values.arguments) {
         for (const SqlValue& argument : arguments) {
           staged_.store(row.output, field++, argument);
@@ -177,6 +174,26 @@ class AggregateCompiler {
       e.jump(row.skip);
     });
     return group;
+  }
+
+  /// Jumps to `found` with `group` set, if the keys have a group.
+  void search(Scalar view, Scalar hash, std::span<const SqlValue> keys, Scalar group,
+              Label found) const {
+    Emitter& e = *view.emitter;
+    const Scalar link = e.variable(
+        emit_bucket_address(hash, e.load(WasmType::i32, view, offsetof(TableView, directory)),
+                            e.load(WasmType::i32, view, offsetof(TableView, mask))));
+    e.loop([&](Label next) {
+      e.set(group, e.load(WasmType::i32, link));
+      e.when(group, [&] {
+        e.set(link, group + offsetof(RowHeader, link));
+        e.jump_if(e.load(WasmType::i32, group, offsetof(RowHeader, hash)) != hash, next);
+        for (uint32_t i = 0; i < keys.size(); ++i) {
+          e.jump_if(!emit_not_distinct(keys[i], group_.load(group, i)), next);
+        }
+        e.jump(found);
+      });
+    });
   }
 
   Compiler& compiler_;

@@ -72,24 +72,6 @@ Scalar less_aligned(const SqlValue& a, const SqlValue& b) {
   return is_float(a.type.id) ? less | (is_nan(b.value) & !is_nan(a.value)) : less;
 }
 
-Scalar ascending_prefix(const SqlValue& value) {
-  Emitter& emitter = *value.value.emitter;
-  if (is_string(value.type.id)) {
-    return emitter.call("string_prefix", string_prefix,
-                        emitter.i32(static_cast<int32_t>(value.type.id)), value.value);
-  }
-  if (value.form == Form::bytes) {
-    return emitter.i64(0);
-  }
-  if (is_float(value.type.id)) {
-    const Scalar bits = reinterpret(convert(value.value, WasmType::f64) + 0);  // -0 + 0 is 0
-    return select(is_nan(value.value), emitter.i64(-1), bits ^ ((bits >> 63) | INT64_MIN));
-  }
-  // A NULL flag takes the top bit, so the lowest is left unused wherever the range allows.
-  const bool has_spare_bit = value.bounds.min >= INT64_MIN / 2 && value.bounds.max <= INT64_MAX / 2;
-  return (convert(value.value, WasmType::i64) << (has_spare_bit ? 1 : 0)) ^ INT64_MIN;
-}
-
 }  // namespace
 
 Scalar load_short_string(Scalar bytes, Scalar size) {
@@ -133,18 +115,6 @@ Scalar emit_order(const SqlValue& a, const SqlValue& b, const SortKey& key) {
     return order;
   }
   return select(*null, key.nulls_first ? is_null(b) - is_null(a) : is_null(a) - is_null(b), order);
-}
-
-Scalar emit_sort_prefix(const SqlValue& value, const SortKey& key) {
-  Emitter& emitter = *value.value.emitter;
-  const Scalar ascending = ascending_prefix(value);
-  const Scalar prefix = key.descending ? ascending ^ -1 : ascending;
-  if (!value.null) {
-    return prefix;
-  }
-  const Scalar shortened = shift_unsigned(prefix, 1);
-  return key.nulls_first ? select(*value.null, emitter.i64(0), shortened | INT64_MIN)
-                         : select(*value.null, emitter.i64(-1), shortened);
 }
 
 }  // namespace hotshard

@@ -12,9 +12,6 @@ Scalar emit_not_distinct(const SqlValue& a, const SqlValue& b);
 /// Negative, zero or positive as `a` sorts before, with or after `b`.
 Scalar emit_order(const SqlValue& a, const SqlValue& b, const SortKey& key);
 
-/// 64 bits whose unsigned order never contradicts emit_order, among values of one shape.
-Scalar emit_sort_prefix(const SqlValue& value, const SortKey& key);
-
 /// A string of at most 8 bytes as one zero-padded word.
 Scalar load_short_string(Scalar bytes, Scalar size);
 

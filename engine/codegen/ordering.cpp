@@ -1,7 +1,11 @@
 // Sorts and limits.
+#include <cstddef>
+
 #include "base/error.h"
 #include "codegen/comparison.h"
 #include "codegen/compiler.h"
+#include "codegen/sort_prefix.h"
+#include "runtime/kernel.h"
 
 namespace hotshard {
 namespace {
@@ -32,9 +36,16 @@ RowSource open_sort(Compiler& compiler, const PlanOperator& op, const Demand& de
   for (const SortKey& key : sort.keys) {
     request.leading.push_back(key.expression);
   }
-  request.finish = [&](Row& row, std::span<const SqlValue> keys, RowFormat&) {
-    row.emitter.store(row.output, 0,
-                      keys.empty() ? row.emitter.i64(0) : emit_sort_prefix(keys[0], sort.keys[0]));
+  const uint32_t table = compiler.add_table();
+  request.prepare = [&](Row& row, std::vector<SqlValue>& keys) {
+    Emitter& e = row.emitter;
+    const Scalar prefix = emit_sort_prefix(e, keys, sort.keys);
+    if (sort.limit) {
+      const Scalar last =
+          e.load(WasmType::i64, table_view(e, table), offsetof(TableView, last_prefix));
+      e.jump_if(below(last, prefix), row.skip);
+    }
+    e.store(row.output, 0, prefix);
   };
   Materialized rows = compiler.materialize(*op.inputs[0], std::move(request));
   const KernelId compare =
@@ -49,7 +60,7 @@ RowSource open_sort(Compiler& compiler, const PlanOperator& op, const Demand& de
         });
         return order;
       });
-  return std::move(rows).beneath(SortSpec{compare, sort.limit}, op.id);
+  return std::move(rows).beneath(SortSpec{compare, sort.limit, table}, op.id);
 }
 
 RowSource open_limit(Compiler& compiler, const PlanOperator& op, const Demand& demand) {

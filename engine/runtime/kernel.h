@@ -45,6 +45,10 @@ struct TableView {
   Arena* states = nullptr;          ///< for aggregate states of varying size
   void* owner = nullptr;
   JoinFilter filter;
+  /// Not 0: an aggregate's input pipeline stages every row, and looks for no group.
+  uint32_t defers = 0;
+  /// Of a sort with a limit, which has no table: rows with a greater prefix are not wanted.
+  uint64_t last_prefix = UINT64_MAX;
 };
 
 /// Adds a group whose header and keys are those of the staged row, with an all-zero state, to the

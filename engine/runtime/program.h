@@ -105,6 +105,7 @@ struct AggregateSpec {
 struct SortSpec {
   KernelId compare = 0;  ///< a RowKernel: negative, zero or positive
   std::optional<uint64_t> limit;
+  uint32_t table = 0;
 };
 
 struct LimitSpec {

@@ -9,7 +9,7 @@
 
 namespace hotshard {
 
-/// Every row starts with this. A row on its way to a sort holds a 64-bit prefix of its first key
+/// Every row starts with this. A row on its way to a sort holds a 64-bit prefix of its keys
 /// here instead: unsigned order of prefixes is the order of rows, and a tie says nothing.
 struct RowHeader {
   uint32_t hash;  ///< of its join or group keys; not well mixed, see runtime/kernel.h

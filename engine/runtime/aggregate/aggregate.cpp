@@ -1,5 +1,6 @@
 // The hash aggregate. Its input pipeline updates the groups in place, so all that comes here are
-// the overflow rows: those whose group is new when the table is full.
+// the overflow rows: those whose group is new when the table is full. (A large table has the
+// pipeline defer all its rows, which then take the overflow's way back in at once.)
 //
 // A group is thus either wholly in the table or wholly in the overflow. The overflow goes to disk
 // in partitions, in order of arrival. Once the table's groups have been given, each partition comes
@@ -98,13 +99,18 @@ class AggregateOperator final : public TreeOperator {
       }
     }
     RowBatch overflow;
+    if (returning_.count == 0) {
+      const Poll poll = refill(*inputs_[0], table_.choose_deferring() ? returning_ : overflow);
+      if (poll == Poll::blocked) {
+        return poll;
+      }
+      if (poll == Poll::done) {
+        input_done_ = true;
+        return end_round();
+      }
+    }
     if (returning_.count > 0) {
       overflow = reenter();
-    } else if (const Poll poll = refill(*inputs_[0], overflow); poll == Poll::blocked) {
-      return poll;
-    } else if (poll == Poll::done) {
-      input_done_ = true;
-      return end_round();
     }
     if (spec_.partial) {
       returning_ = overflow.count > 0 ? overflow : returning_;
@@ -136,6 +142,8 @@ class AggregateOperator final : public TreeOperator {
     if (!reenter_) {
       reenter_.emplace(query_, spec_.reenter, staged_layout_, most_step_rows(query_, &own_spec_));
     }
+    table_.fetch_groups({returning_.rows, std::min(returning_.count, reenter_->step_rows())},
+                        staged_layout_.stride);
     const RowBatch overflow = reenter_->step(returning_, staged_layout_.stride);
     if (!spec_.partial || overflow.count == 0) {
       return overflow;

@@ -1,9 +1,12 @@
 #include "runtime/aggregate/group_table.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <utility>
 
 #include "runtime/kernel_support.h"
+#include "runtime/touch.h"
 
 namespace hotshard {
 namespace {
@@ -14,6 +17,12 @@ constexpr double cache_bytes = 1 << 20;
 constexpr double largest_partial_bytes = 16 << 20;
 /// For a group's buckets, and for each of its keys of varying size.
 constexpr uint32_t guessed_extra_bytes = 24;
+
+/// A larger table misses the cache often enough to pay for staging the rows.
+constexpr uint64_t cached_bytes = 512 << 10;
+/// Keys that mostly come in order find their groups in the cache anyway, for the next steps too.
+constexpr uint32_t near_hashes = 64;
+constexpr uint32_t clustered_steps = 64;
 
 constexpr double least_buckets = 256;
 constexpr double most_first_buckets = 8192;
@@ -167,6 +176,47 @@ bool GroupTable::prepare_step() {
   }
   directory_.build_step(groups_);
   return true;
+}
+
+bool GroupTable::choose_deferring() {
+  steps_in_place_ -= steps_in_place_ > 0 ? 1 : 0;
+  view_.defers = spec_.has_keys && steps_in_place_ == 0 && bytes(0) > cached_bytes;
+  return view_.defers != 0;
+}
+
+void GroupTable::fetch_groups(RowBatch staged, uint32_t stride) {
+  if (bytes(0) <= cached_bytes) {
+    return;
+  }
+  const uint32_t* buckets = view_.directory;
+  const uint32_t mask = view_.mask;
+  std::array<const std::byte*, max_step_rows> heads;
+  uint32_t near = 0;
+  uint32_t previous = 0;
+  const std::byte* row = staged.rows;
+  for (uint32_t i = 0; i < staged.count; ++i, row += stride) {
+    const uint32_t hash = header_of(row).hash;
+    heads[i] = reinterpret_cast<const std::byte*>(buckets[bucket_of(hash, mask)]);
+    near += hash - std::exchange(previous, hash) < near_hashes ? 1 : 0;
+  }
+  if (near > staged.count / 4 * 3) {
+    steps_in_place_ = clustered_steps;
+    return;
+  }
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < staged.count; ++i) {
+    heads[count] = heads[i];
+    count += heads[i] != nullptr ? 1 : 0;
+  }
+  const std::span groups(heads.data(), count);
+  for (const std::byte* group : groups) {
+    touch(group, shape_.stride);
+  }
+  for (const uint32_t offset : shape_.pointers) {
+    for (const std::byte* group : groups) {
+      touch(load<Bytes>(group + offset));
+    }
+  }
 }
 
 RowBatch GroupTable::take_groups() {

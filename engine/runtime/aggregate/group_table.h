@@ -23,6 +23,11 @@ class GroupTable {
   /// Does a step of growing the directory, if one is due. Kernels may run once it returns false.
   bool prepare_step();
 
+  /// Tells the input pipeline whether to stage the rows of its next step, and returns that.
+  bool choose_deferring();
+  /// Brings the groups that these staged rows may belong to into the processor's cache.
+  void fetch_groups(RowBatch staged, uint32_t stride);
+
   std::byte* insert(const std::byte* staged) {
     std::byte* group = full_ ? nullptr : groups_.append_start(staged, key_bytes_);
     if (group == nullptr) [[unlikely]] {
@@ -63,7 +68,8 @@ class GroupTable {
   Arena states_;
   size_t spare_bytes_ = 0;
   bool full_ = false;
-  uint32_t next_growth_ = 0;  ///< the group count at which to consider a larger directory
+  uint32_t steps_in_place_ = 0;  ///< before deferring is tried again
+  uint32_t next_growth_ = 0;     ///< the group count at which to consider a larger directory
   std::vector<RowPage> leaving_;
   size_t left_ = 0;
 };

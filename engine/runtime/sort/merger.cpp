@@ -2,25 +2,23 @@
 
 #include <utility>
 
+#include "runtime/touch.h"
+
 namespace hotshard {
 namespace {
 
-constexpr size_t touched_rows = 16;
+constexpr size_t fetched_rows = 16;
 
 }  // namespace
 
-/// A run's rows lie in order of arrival, so each is a cache miss. wasm cannot prefetch, but the
-/// misses of several reads that nothing waits for overlap.
-void Merger::touch(std::span<const SortEntry> entries) const {
-  const auto read = [](const void* address) { return *static_cast<const volatile char*>(address); };
+/// A run's rows lie in order of arrival, so each is a cache miss.
+void Merger::fetch(std::span<const SortEntry> entries) const {
   for (const SortEntry& entry : entries) {
-    read(entry.row + shape_.stride - 1);
+    touch(entry.row, shape_.stride);
   }
   for (const uint32_t offset : shape_.pointers) {
     for (const SortEntry& entry : entries) {
-      if (const auto value = load<Bytes>(entry.row + offset); value.size() > 0) {
-        read(value.data());
-      }
+      touch(load<Bytes>(entry.row + offset));
     }
   }
 }
@@ -28,8 +26,8 @@ void Merger::touch(std::span<const SortEntry> entries) const {
 inline Merger::Player Merger::advance(uint32_t index) {
   Source& source = sources_[index];
   if (!source.entries.empty()) {
-    if (source.entries.size() % touched_rows == 0) {
-      touch(source.entries.first(touched_rows));
+    if (source.entries.size() % fetched_rows == 0) {
+      fetch(source.entries.first(fetched_rows));
     }
     const SortEntry entry = source.entries.front();
     source.entries = source.entries.subspan(1);

@@ -37,7 +37,7 @@ class Merger {
   };
 
   Player advance(uint32_t index);
-  void touch(std::span<const SortEntry> entries) const;
+  void fetch(std::span<const SortEntry> entries) const;
   [[nodiscard]] bool beats(Player a, Player b) const;
   [[nodiscard]] bool wins_tie(uint32_t a, uint32_t b) const;
   Player play_all(uint32_t node);

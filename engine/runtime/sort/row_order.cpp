@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 
 namespace hotshard {
@@ -9,7 +10,9 @@ namespace {
 
 constexpr size_t most_inserted = 8;
 /// Below this, clearing the counts costs more than comparing.
-constexpr size_t least_radix_sorted = 128;
+constexpr size_t least_radix_sorted = 64;
+constexpr int digit_bits = 9;
+constexpr uint32_t digit_values = 1U << digit_bits;
 
 void insertion_sort(SortEntry* entries, size_t count, RowOrder order) {
   for (size_t i = 1; i < count; ++i) {
@@ -44,56 +47,51 @@ void merge_sort(SortEntry* entries, size_t count, SortEntry* spare, RowOrder ord
   }
 }
 
-/// One counting pass for each byte in which the prefixes differ.
-void radix_sort(std::span<SortEntry> entries, SortEntry* spare) {
+/// A stable pass by the digit that starts at that bit of the prefix.
+void counting_sort(std::span<const SortEntry> from, SortEntry* to, int shift) {
+  const auto digit = [&](const SortEntry& entry) {
+    return static_cast<uint32_t>(entry.prefix >> shift) % digit_values;
+  };
+  std::array<uint32_t, digit_values> starts{};
+  for (const SortEntry& entry : from) {
+    ++starts[digit(entry)];
+  }
+  uint32_t total = 0;
+  for (uint32_t& start : starts) {
+    total += std::exchange(start, total);
+  }
+  for (const SortEntry& entry : from) {
+    to[starts[digit(entry)]++] = entry;
+  }
+}
+
+}  // namespace
+
+// The two highest digits in which the prefixes differ leave few ties, which are then sorted alike.
+void sort_entries(std::span<SortEntry> entries, SortEntry* spare, RowOrder order) {
   uint64_t differing = 0;
   bool in_order = true;
   for (size_t i = 1; i < entries.size(); ++i) {
     differing |= entries[i].prefix ^ entries[0].prefix;
     in_order &= entries[i - 1].prefix <= entries[i].prefix;
   }
-  if (in_order) {
-    return;
-  }
-  SortEntry* from = entries.data();
-  SortEntry* to = spare;
-  for (size_t byte = 0; byte < sizeof differing; ++byte) {
-    if (static_cast<uint8_t>(differing >> (8 * byte)) == 0) {
-      continue;
-    }
-    const auto digit = [&](size_t i) { return reinterpret_cast<const uint8_t*>(from + i)[byte]; };
-    std::array<uint32_t, 256> starts{};
-    for (size_t i = 0; i < entries.size(); ++i) {
-      ++starts[digit(i)];
-    }
-    uint32_t total = 0;
-    for (uint32_t& start : starts) {
-      total += std::exchange(start, total);
-    }
-    for (size_t i = 0; i < entries.size(); ++i) {
-      to[starts[digit(i)]++] = from[i];
-    }
-    std::swap(from, to);
-  }
-  if (from == spare) {
-    std::copy_n(spare, entries.size(), entries.data());
-  }
-}
-
-}  // namespace
-
-void sort_entries(std::span<SortEntry> entries, SortEntry* spare, RowOrder order) {
-  if (entries.size() < least_radix_sorted) {
+  if (entries.size() < least_radix_sorted || differing == 0) {
     merge_sort(entries.data(), entries.size(), spare, order);
     return;
   }
-  radix_sort(entries, spare);
+  const int shift = in_order ? 0 : std::max(std::bit_width(differing) - (2 * digit_bits), 0);
+  if (!in_order) {
+    counting_sort(entries, spare, shift);
+    counting_sort({spare, entries.size()}, entries.data(), shift + digit_bits);
+  }
   for (size_t first = 0, end = 0; first < entries.size(); first = end) {
-    while (end < entries.size() && entries[end].prefix == entries[first].prefix) {
+    while (end < entries.size() && (entries[end].prefix ^ entries[first].prefix) >> shift == 0) {
       ++end;
     }
-    if (end - first > 1) {
-      merge_sort(&entries[first], end - first, spare, order);
+    if (end - first > most_inserted) {
+      sort_entries(entries.subspan(first, end - first), spare, order);
+    } else {
+      insertion_sort(&entries[first], end - first, order);
     }
   }
 }

@@ -3,7 +3,7 @@
 // merged into one file; at the end the files are merged, in several passes if they are many.
 //
 // With a limit, the rows in memory are cut down to it from time to time, and the last of those kept
-// then turns away every row that does not sort before it.
+// then turns away every row that does not sort before it, most of them in the input pipeline.
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -28,6 +28,7 @@ class SortOperator final : public TreeOperator {
   SortOperator(OperatorSetup& setup, const SortSpec& spec)
       : TreeOperator(setup),
         limit_(spec.limit.value_or(UINT64_MAX)),
+        view_(query_.tables[spec.table]),
         frame_(query_),
         order_{.kernel = query_.kernel<RowKernel>(spec.compare), .call = &frame_.call},
         shape_(layout_),
@@ -219,7 +220,9 @@ class SortOperator final : public TreeOperator {
     next_unsorted_ = {};
     listed_ = listed_bytes_ = 0;
     unsorted_ = store_.count();
-    if (state_ == State::spill) {
+    if (state_ == State::trim) {
+      view_.last_prefix = cutoff_->prefix;
+    } else if (state_ == State::spill) {
       written_->flush();
       files_.push_back(std::move(*written_));
       ++account_.counters.batches;
@@ -233,6 +236,7 @@ class SortOperator final : public TreeOperator {
   }
 
   uint64_t limit_;
+  TableView& view_;
   CallFrame frame_;
   RowOrder order_;
   RowShape shape_;
