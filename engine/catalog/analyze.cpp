@@ -34,7 +34,9 @@ bool has_exact_key(Type type) { return form_of(type) == Form::i32 || form_of(typ
 
 int64_t sort_key(const Value& value, Type type) {
   if (has_exact_key(type)) {
-    return type.id == TypeId::numeric ? static_cast<int64_t>(unbox_value<Numeric>(value).coefficient) : std::get<int64_t>(value);
+    return type.id == TypeId::numeric
+               ? static_cast<int64_t>(unbox_value<Numeric>(value).coefficient)
+               : std::get<int64_t>(value);
   }
   if (type.id != TypeId::text && type.id != TypeId::varchar) return 0;
   uint64_t prefix = 0;
@@ -48,7 +50,8 @@ std::vector<Run> sort_into_runs(std::vector<const Value*>& values, Type type) {
   sorted.reserve(values.size());
   for (const Value* value : values) sorted.push_back({sort_key(*value, type), value});
   const auto less = [type, exact = has_exact_key(type)](const Sortable& a, const Sortable& b) {
-    return a.key != b.key || exact ? a.key < b.key : compare_values(*a.value, *b.value, type.id) < 0;
+    return a.key != b.key || exact ? a.key < b.key
+                                   : compare_values(*a.value, *b.value, type.id) < 0;
   };
   std::sort(sorted.begin(), sorted.end(), less);
   std::vector<Run> runs;

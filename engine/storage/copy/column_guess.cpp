@@ -53,7 +53,7 @@ void ColumnGuess::add(std::string_view text, uint64_t line, bool json_string) {
     }
   }
   const bool only_letters = kind_ == ValueKind::boolean && !(saw_true_ && saw_false_);
-if (kind_ != ValueKind::none && !only_letters) widened_by_ = {line, excerpt(text)};
+  if (kind_ != ValueKind::none && !only_letters) widened_by_ = {line, excerpt(text)};
   kind_ = ValueKind::text;
 }
 
@@ -62,11 +62,14 @@ bool ColumnGuess::is_nothing_new(std::string_view text) const {
   if (kind_ == ValueKind::date) return text.size() == 10 && has_iso_date(text) && parse_date(text);
   if (kind_ != ValueKind::number || !readings.possible[0]) return false;
   const std::string_view whole = ascii::take_while(text, ascii::is_digit);
-  if (whole.empty() || whole.size() > std::min(numbers_[0].whole_digits, always_int4_digits) || (whole[0] == '0' && whole.size() > 1)) return false;
+  if (whole.empty() || whole.size() > std::min(numbers_[0].whole_digits, always_int4_digits) ||
+      (whole[0] == '0' && whole.size() > 1))
+    return false;
   if (text.empty()) return !readings.possible[1] || whole.size() <= numbers_[1].whole_digits;
   if (readings.possible[1] || !ascii::consume(text, '.')) return false;
   const size_t scale = ascii::take_while(text, ascii::is_digit).size();
-  return text.empty() && scale > 0 && scale <= numbers_[0].scale && whole.size() + scale <= float8_digits;
+  return text.empty() && scale > 0 && scale <= numbers_[0].scale &&
+         whole.size() + scale <= float8_digits;
 }
 
 bool ColumnGuess::add_as(ValueKind kind, std::string_view text, uint64_t line) {
@@ -80,7 +83,8 @@ bool ColumnGuess::add_as(ValueKind kind, std::string_view text, uint64_t line) {
 
 bool ColumnGuess::add_boolean(std::string_view text) {
   // PostgreSQL writes t and f. One of them alone may be any code.
-  const bool word = ascii::equal_ignoring_case(text, "true") || ascii::equal_ignoring_case(text, "false");
+  const bool word =
+      ascii::equal_ignoring_case(text, "true") || ascii::equal_ignoring_case(text, "false");
   saw_true_ = saw_true_ || word || text == "t";
   saw_false_ = saw_false_ || word || text == "f";
   return word || text == "t" || text == "f";
@@ -111,7 +115,7 @@ bool ColumnGuess::add_number(std::string_view text, uint64_t line) {
     widest.floating = widest.floating || shape->floating;
     if (respelled_.size() > most_digits_)
       most_digits_ = std::max(most_digits_, significant_digits(respelled_));
-    
+
     if (shape->scale == 0 && shape->whole_digits > always_int4_digits) {
       const TypeId needed = parse_integer(respelled_, TypeId::int4)   ? TypeId::int4
                             : parse_integer(respelled_, TypeId::int8) ? TypeId::int8

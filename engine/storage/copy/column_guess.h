@@ -53,7 +53,7 @@ class ColumnGuess {
 
  private:
   [[nodiscard]] bool is_nothing_new(std::string_view text) const;
-bool add_as(ValueKind kind, std::string_view text, uint64_t line);
+  bool add_as(ValueKind kind, std::string_view text, uint64_t line);
   bool add_boolean(std::string_view text);
   bool add_number(std::string_view text, uint64_t line);
   bool add_date(std::string_view text, uint64_t line);
@@ -63,8 +63,8 @@ bool add_as(ValueKind kind, std::string_view text, uint64_t line);
   Type declared_;
   ValueKind kind_ = ValueKind::none;
   bool saw_anything_ = false;
-bool saw_true_ = false;
-bool saw_false_ = false;
+  bool saw_true_ = false;
+  bool saw_false_ = false;
   std::array<NumberShape, 2> numbers_{};  ///< the widest so far, by reading
   TypeId integer_type_ = TypeId::int4;
   uint32_t most_digits_ = 0;

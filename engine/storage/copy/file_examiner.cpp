@@ -113,7 +113,8 @@ std::vector<std::string> FileExaminer::settle_spellings() {
   std::vector<std::string> notices;
   if (!shape_->lines.dialect.lenient) return notices;
   if (last_total_line_ != 0) {
-    notices.push_back(concat("line ", last_total_line_, " looks like a total, and was loaded as a row"));
+    notices.push_back(
+        concat("line ", last_total_line_, " looks like a total, and was loaded as a row"));
   }
   std::optional<bool> day_first;
   if (options_->date_order != DateOrder::unknown)

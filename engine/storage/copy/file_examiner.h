@@ -56,7 +56,7 @@ class FileExaminer {
   std::vector<ExaminedColumn> columns_;
   std::vector<Row> first_rows_;
   uint64_t last_total_line_ = 0;  ///< the latest line, if it starts with "Total"
-bool complete_ = false;
+  bool complete_ = false;
 };
 
 }  // namespace hotshard

@@ -22,7 +22,8 @@ using ByteVector [[gnu::vector_size(16)]] = signed char;
 template <class Test>
 [[gnu::always_inline]] inline uint64_t find_in_block(const char* block, Test test) {
   const auto part = [&](uint32_t at) {
-    return static_cast<uint64_t>(__builtin_wasm_bitmask_i8x16(test(load<ByteVector>(block + at)))) << at;
+    return static_cast<uint64_t>(__builtin_wasm_bitmask_i8x16(test(load<ByteVector>(block + at))))
+           << at;
   };
   return part(0) | part(16) | part(32) | part(48);
 }
@@ -162,7 +163,8 @@ bool LineReader::split() {
     }
     for (; end == nullptr; others &= others - 1) {
       const uint64_t before_other = ~others & (others - 1);
-      for (uint64_t found = in_quotes ? 0 : delimiters & before_other; found != 0; found &= found - 1) {
+      for (uint64_t found = in_quotes ? 0 : delimiters & before_other; found != 0;
+           found &= found - 1) {
         char* at = block + std::countr_zero(found);
         if (at == escaped) continue;
         *next_cell++ = {cell, static_cast<uint32_t>(at - cell), quoted};
@@ -193,7 +195,7 @@ bool LineReader::split() {
 
   if constexpr (with_cells) {
     cell_count_ = next_cell - cells_.data();
-add_cell(cell, end, quoted);
+    add_cell(cell, end, quoted);
     if (__builtin_wasm_bitmask_i8x16(beyond_ascii) != 0) check_encoding({start, end});
     const size_t null_size = dialect_->null_text.size();
     const bool lenient = dialect_->lenient;

@@ -29,7 +29,8 @@ int64_t short_digits(const char* text, uint32_t size) {
 }
 
 /// Takes most cells of most files: text, and short numbers with no sign and the column's scale.
-[[gnu::always_inline]] inline bool parse_commonest(const Field& field, const Cell& cell, std::byte* at) {
+[[gnu::always_inline]] inline bool parse_commonest(const Field& field, const Cell& cell,
+                                                   std::byte* at) {
   const Type& type = field.type;
   if (type.id == TypeId::text || type.id == TypeId::varchar) {
     store(at, Bytes(cell.data, cell.size));
@@ -46,7 +47,9 @@ int64_t short_digits(const char* text, uint32_t size) {
   const uint32_t whole_size = has_point ? cell.size - scale - 1 : cell.size;
   const int64_t whole = short_digits(cell.data, whole_size);
   const int64_t fraction = has_point ? short_digits(cell.data + whole_size + 1, scale) : 0;
-  if ((whole | fraction) < 0 || whole >= powers_of_ten[type.length > type.scale ? type.length - type.scale : 0]) return false;
+  if ((whole | fraction) < 0 ||
+      whole >= powers_of_ten[type.length > type.scale ? type.length - type.scale : 0])
+    return false;
   const int64_t value = (whole * powers_of_ten[scale]) + fraction;
   store(at, value);
   return value < powers_of_ten[type.length];
@@ -84,7 +87,7 @@ RowParser::RowParser(const CopySpec& spec, const RowLayout& layout, MemoryTracke
     if (column.field == FileColumn::skipped) continue;
     target.field = layout.fields[column.field];
     target.plain = !column.force_null && !column.spelling.decimal_comma;
-target.needs_iso_date = column.spelling.date_order != DateOrder::unknown;
+    target.needs_iso_date = column.spelling.date_order != DateOrder::unknown;
     in_file[column.field] = true;
   }
   for (size_t i = 0; i < in_file.size(); ++i) {
@@ -101,7 +104,9 @@ void RowParser::parse(std::span<const Cell> cells, std::byte* row) {
   const Cell* cell = cells.data();
   for (const Target& target : targets_) {
     std::byte* at = row + target.field.offset;
-const bool done = target.plain && !cell->null && (!target.needs_iso_date || has_iso_date(cell->text())) && (parse_commonest(target.field, *cell, at) || parse_quickly(target.field, cell->text(), at));
+    const bool done =
+        target.plain && !cell->null && (!target.needs_iso_date || has_iso_date(cell->text())) &&
+        (parse_commonest(target.field, *cell, at) || parse_quickly(target.field, cell->text(), at));
     if (!done) parse_unusual(target, *cell, row);
     ++cell;
   }

@@ -27,8 +27,8 @@ class RowParser {
   struct Target {
     Field field;
     const FileColumn* column = nullptr;
-    bool plain = false;  ///< no option changes how a value that is not NULL is read
-bool needs_iso_date = false;  ///< any other spelling is not read as PostgreSQL would
+    bool plain = false;           ///< no option changes how a value that is not NULL is read
+    bool needs_iso_date = false;  ///< any other spelling is not read as PostgreSQL would
   };
 
   void check_count(std::span<const Cell> cells) const;

@@ -192,7 +192,8 @@ std::optional<NumberShape> respell_number(std::string_view spelled, bool decimal
     shape.code_like = !signed_exponent && whole.size() > 1;
   }
   constexpr uint32_t telephone_digits = 7;
-  shape.code_like = shape.code_like || (minus_last && !shape.separators) || (whole.size() > 1 && whole[0] == '0') ||
+  shape.code_like = shape.code_like || (minus_last && !shape.separators) ||
+                    (whole.size() > 1 && whole[0] == '0') ||
                     (plus && shape.scale == 0 && shape.whole_digits >= telephone_digits);
   return text.rest.empty() ? std::optional(shape) : std::nullopt;
 }
@@ -247,7 +248,7 @@ bool means_missing(std::string_view text) {
   constexpr std::array<std::string_view, 10> marks{"",     "NA",   "N/A",  "n/a", "#N/A",
                                                    "NULL", "null", "None", "\\N", "-"};
   if (!text.empty() && ascii::is_digit(text[0])) return false;
-return text.size() <= 4 && std::count(marks.begin(), marks.end(), text) > 0;
+  return text.size() <= 4 && std::count(marks.begin(), marks.end(), text) > 0;
 }
 
 }  // namespace hotshard

@@ -18,7 +18,8 @@ struct NumberShape {
   bool code_like = false;   ///< a number would lose its leading zero, or a telephone number's plus
 };
 
-/// Takes groups of thousands, a typographic minus, and (1.50) or 1.50- for a negative. `out` is replaced.
+/// Takes groups of thousands, a typographic minus, and (1.50) or 1.50- for a negative. `out` is
+/// replaced.
 std::optional<NumberShape> respell_number(std::string_view text, bool decimal_comma,
                                           std::string& out);
 
@@ -34,7 +35,9 @@ struct DateShape {
 std::optional<DateShape> respell_date(std::string_view text, DateOrder order, std::string& out);
 
 /// Starts as 2024-03-09 does, and so needs no respelling.
-inline bool has_iso_date(std::string_view text) { return text.size() >= 10 && text[4] == '-' && text[7] == '-'; }
+inline bool has_iso_date(std::string_view text) {
+  return text.size() >= 10 && text[4] == '-' && text[7] == '-';
+}
 
 /// Takes 14:05, 14:05:09.5 and 2:05 PM. `out` is replaced.
 bool respell_time(std::string_view text, std::string& out);
