@@ -6,9 +6,15 @@ uint64_t hash_bytes(Bytes bytes) {
   const char* data = bytes.data();
   const size_t size = bytes.size();
   if (size <= 8) {
+    // Reads that overlap agree where they do, so their count need not follow the size.
+    const auto part = [&]<class Word>(Word, size_t at) {
+      return uint64_t{load<Word>(data + at)} << (8 * at);
+    };
     uint64_t word = 0;
-    for (size_t i = 0; i < size; ++i) {
-      word |= uint64_t{static_cast<uint8_t>(data[i])} << (8 * i);
+    if (size >= 4) {
+      word = part(uint32_t{}, 0) | part(uint32_t{}, size - 4);
+    } else if (size > 0) {
+      word = part(uint8_t{}, 0) | part(uint8_t{}, size / 2) | part(uint8_t{}, size - 1);
     }
     return hash_word(word + size);
   }

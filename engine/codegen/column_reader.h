@@ -10,6 +10,9 @@ class ColumnReader {
   /// Emits the reads of the view itself, which belong before any loop.
   ColumnReader(Scalar view, const Shape& shape);
 
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] Scalar view() const { return view_; }
+
   [[nodiscard]] SqlValue value(Scalar row) const;
   [[nodiscard]] Scalar code(Scalar row) const;
   [[nodiscard]] std::optional<Scalar> null(Scalar row) const;

@@ -55,11 +55,19 @@ Scalar combined_hash(std::span<const SqlValue> keys) {
   return hash;
 }
 
+bool is_integral(const Shape& key) {
+  return key.form <= Form::i64 && key.type.id != TypeId::numeric;
+}
+
+bool fits_32_bits(const Shape& key) {
+  return key.form == Form::i32 || (key.bounds.min >= INT32_MIN && key.bounds.max <= INT32_MAX);
+}
+
 /// The key itself where it fits 32 bits, whatever its form.
 Scalar integer_row_hash(const SqlValue& key) {
   const Scalar low = convert(key.value, WasmType::i32);
   Scalar hash = low;
-  if (key.form == Form::i64 && (key.bounds.min < INT32_MIN || key.bounds.max > INT32_MAX)) {
+  if (!fits_32_bits(shape_of(key))) {
     const Scalar high = (key.value - convert(low, WasmType::i64)) >> 32;
     hash = low + (convert(high, WasmType::i32) * scatter_multiplier);
   }
@@ -90,10 +98,14 @@ Scalar emit_row_hash(Emitter& emitter, std::span<const SqlValue> keys, HashUse u
     }
   }
   const SqlValue& first = hashed.front();
-  if (hashed.size() == 1 && first.form <= Form::i64 && first.type.id != TypeId::numeric) {
+  if (hashed.size() == 1 && is_integral(shape_of(first))) {
     return integer_row_hash(first);
   }
   return convert(shift_unsigned(combined_hash(hashed), 32), WasmType::i32);
+}
+
+bool is_own_row_hash(const Shape& key) {
+  return is_integral(key) && fits_32_bits(key) && !key.nullable;
 }
 
 Scalar emit_bucket_address(Scalar hash, Scalar directory, Scalar mask) {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "codegen/sql_value.h"
+#include "codegen/shape.h"
 
 namespace hotshard {
 
@@ -21,6 +21,9 @@ enum class HashUse : uint8_t {
 
 /// RowHeader::hash. It is 0 for no keys.
 Scalar emit_row_hash(Emitter& emitter, std::span<const SqlValue> keys, HashUse use);
+
+/// Whether a single key of this shape is never NULL, and is the row hash as it stands.
+bool is_own_row_hash(const Shape& key);
 
 /// bucket_of, and the address of that bucket in the directory.
 Scalar emit_bucket_address(Scalar hash, Scalar directory, Scalar mask);

@@ -5,6 +5,7 @@
 
 #include "codegen/column_range.h"
 #include "codegen/column_reader.h"
+#include "runtime/join/filter_scan.h"
 #include "runtime/kernel_support.h"
 
 namespace hotshard {
@@ -155,12 +156,31 @@ class ScanCompiler {
     emitter_.release(mark, {});
   }
 
+  /// The stored column that is the only key, if its values are their own row hashes.
+  [[nodiscard]] const ColumnReader* self_hashing_column(std::span<const ExpressionId> keys) const {
+    const Expression& key = compiler_.expressions[keys.front()];
+    const auto column =
+        key.kind == ExpressionKind::column ? stored_.find(key.index) : stored_.end();
+    if (keys.size() != 1 || column == stored_.end() ||
+        compiler_.hash_use(HashUse::join) == HashUse::constant) {
+      return nullptr;
+    }
+    const ColumnReader& reader = column->second.reader;
+    return is_own_row_hash(reader.shape()) ? &reader : nullptr;
+  }
+
   void narrow_by_join(const KeyFilter& filter) {
     const FilterProbe probe(emitter_, filter);
     const auto selected = [&] { return shift_unsigned(selection_end_ - selection_, 1); };
     emitter_.when(probe.bits, [&] {
       const Scalar tested = selected();
-      narrow([&](Evaluator& values, Scalar) { return probe.test(compiler_, values); });
+      if (const ColumnReader* column = self_hashing_column(filter.keys)) {
+        const Scalar kept = emitter_.call("filter_selection", filter_selection, probe.view,
+                                          column->view(), selection_, tested);
+        emitter_.set(selection_end_, selection_ + (kept << 1));
+      } else {
+        narrow([&](Evaluator& values, Scalar) { return probe.test(compiler_, values); });
+      }
       probe.count(tested, selected());
     });
   }

@@ -5,6 +5,7 @@
 
 #include "codegen/shape.h"
 #include "runtime/kernel_support.h"
+#include "types/numeric.h"
 
 namespace hotshard {
 namespace {
@@ -24,7 +25,9 @@ Ordinal ascending(const SqlValue& value) {
                          emitter.i32(static_cast<int32_t>(value.type.id)), value.value)};
   }
   if (value.form == Form::bytes) {
-    return {emitter.i64(0)};
+    return {value.type.id == TypeId::numeric
+                ? emitter.call("numeric_prefix", numeric_prefix, value.value)
+                : emitter.i64(0)};
   }
   if (is_float(value.type.id)) {
     const Scalar bits = reinterpret(convert(value.value, WasmType::f64) + 0);  // -0 + 0 is 0

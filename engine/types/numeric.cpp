@@ -174,6 +174,24 @@ int compare_numerics(Numeric a, Numeric b) {
   return (BigDecimal(a) - BigDecimal(b)).sign();
 }
 
+uint64_t numeric_prefix(Bytes boxed) {
+  constexpr int32_t kept_digits = 15;
+  constexpr uint32_t kept_bits = 50;
+  constexpr uint64_t zero = uint64_t{1} << 63U;
+  const Numeric value = boxed.size() == 0 ? Numeric{} : load<Numeric>(boxed.data());
+  if (value.coefficient == 0) {
+    return zero;
+  }
+  const Wide positive = magnitude(value.coefficient);
+  const int32_t digits = digit_count(positive);
+  const uint64_t leading =
+      digits > kept_digits ? divide_toward_zero(positive, wide_powers[digits - kept_digits])
+                           : static_cast<int64_t>(positive) * powers_of_ten[kept_digits - digits];
+  const uint64_t exponent = digits - value.scale + max_numeric_scale;
+  const uint64_t distance = (exponent << kept_bits) | leading;
+  return value.coefficient < 0 ? zero - distance : zero + distance;
+}
+
 Numeric round_numeric(Numeric value, int32_t scale, Rounding rounding) {
   scale = std::clamp(scale, -max_numeric_scale, max_numeric_scale);
   const int32_t dropped = value.scale - scale;

@@ -48,6 +48,8 @@ Numeric whole_quotient(Numeric a, Numeric b);
 Numeric numeric_remainder(Numeric a, Numeric b);
 Numeric negate_numeric(Numeric value);
 int compare_numerics(Numeric a, Numeric b);
+/// For sorting: the sign, the exponent and the first digits. No bytes count as 0.
+uint64_t numeric_prefix(Bytes boxed);
 
 enum class Rounding : uint8_t { nearest, toward_zero, down, up };
 

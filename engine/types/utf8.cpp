@@ -72,6 +72,13 @@ size_t count_characters(std::string_view text) {
   for (; at + 8 <= text.size(); at += 8) {
     count += characters_in(load<uint64_t>(text.data() + at));
   }
+  if (at > 0) {
+    // The last word overlaps those counted, whose bytes are shifted out and then taken off.
+    const size_t overlap = 8 - (text.size() - at);
+    const uint64_t rest =
+        load<uint64_t>(text.data() + text.size() - 8) >> (4 * overlap) >> (4 * overlap);
+    return count + characters_in(rest) - overlap;
+  }
   for (; at < text.size(); ++at) {
     count += is_continuation(text[at]) ? 0 : 1;
   }

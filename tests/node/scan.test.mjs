@@ -85,3 +85,18 @@ test('sums pass 64 bits exactly', async () => {
   const positive = stored.map(COLUMNS.wide[2]).filter((value) => value > 0n);
   assert.equal(rows[0].x, String(positive.reduce((a, b) => a + b)));
 });
+
+for (const [name, [, , compute]] of Object.entries(COLUMNS)) {
+  test(`a join's filter on the ${name} column keeps every row with a partner`, async () => {
+    for (const spread of [[], [-2_000_000_000n, 2_000_000_000n]]) {
+      const keys = [3n, 301n, 302n, 4999n].map(compute).concat(spread);
+      await db.exec(`DROP TABLE IF EXISTS keys;
+        CREATE TABLE keys AS SELECT k::bigint FROM (VALUES (${keys.join('), (')})) v(k)`);
+      const expected = (least) =>
+        stored.filter((i) => i >= least && keys.includes(compute(i))).length;
+      const joined = `${name} IN (SELECT k FROM keys)`;
+      assert.equal(await count(joined), expected(0n));
+      assert.equal(await count(`${joined} AND i >= 302`), expected(302n));
+    }
+  });
+}

@@ -11,13 +11,6 @@
 namespace hotshard {
 namespace {
 
-/// A partial aggregate only saves traffic. It stays in the processor's cache, unless a somewhat
-/// larger table would hold every group.
-constexpr double cache_bytes = 1 << 20;
-constexpr double largest_partial_bytes = 16 << 20;
-/// For a group's buckets, and for each of its keys of varying size.
-constexpr uint32_t guessed_extra_bytes = 24;
-
 /// A larger table misses the cache often enough to pay for staging the rows.
 constexpr uint64_t cached_bytes = 512 << 10;
 /// Keys that mostly come in order find their groups in the cache anyway, for the next steps too.
@@ -50,6 +43,7 @@ GroupTable::GroupTable(Account& account, TableView& view, const AggregateSpec& s
       key_bytes_(spec.key_bytes),
       shape_(layout),
       saved_shape_(layout),
+      policy_(spec.estimated_groups, shape_),
       groups_(account, shape_),
       directory_(account.memory, view),
       states_(account.memory, std::min(account.page_bytes(), Arena::default_block_bytes)) {
@@ -77,8 +71,9 @@ void GroupTable::reset(size_t spare_bytes) {
     groups_.reserve_ahead(account_.estimated_bytes(spec_.estimated_groups, shape_.stride));
   }
   // A later round most likely needs what the one before it did.
-  const double wanted =
-      is_first ? std::min(spec_.estimated_groups * 4, most_first_buckets) : directory_.buckets();
+  const double wanted = is_first ? std::min(spec_.estimated_groups * 4, most_first_buckets)
+                        : policy_.is_passing() ? 0
+                                               : directory_.buckets();
   const size_t affordable = limit_bytes() / 4 / Directory::bucket_bytes;
   directory_.start(std::bit_floor(static_cast<uint32_t>(
       std::max(std::min(wanted, static_cast<double>(affordable)), least_buckets))));
@@ -119,16 +114,8 @@ size_t GroupTable::limit_bytes() const {
     return SIZE_MAX;
   }
   const size_t budget = account_.budget_bytes();
-  size_t limit = budget - std::min(spare_bytes_, budget * 3 / 4);
-  if (spec_.partial) {
-    const double all_groups_bytes =
-        1.5 * spec_.estimated_groups *
-        (shape_.stride + (guessed_extra_bytes * (1 + shape_.pointers.size())));
-    const bool holds_all = all_groups_bytes <= largest_partial_bytes;
-    limit = std::min(limit,
-                     static_cast<size_t>(std::max(holds_all ? all_groups_bytes : 0, cache_bytes)));
-  }
-  return limit;
+  const size_t limit = budget - std::min(spare_bytes_, budget * 3 / 4);
+  return spec_.partial ? std::min(limit, policy_.limit_bytes()) : limit;
 }
 
 std::byte* GroupTable::insert_in_new_page(const std::byte* staged) {
@@ -162,7 +149,7 @@ uint32_t GroupTable::wanted_buckets() const {
 }
 
 bool GroupTable::prepare_step() {
-  if (!spec_.has_keys) {
+  if (!spec_.has_keys || (directory_.is_ready() && policy_.is_passing())) {
     return false;
   }
   if (directory_.is_ready() && groups_.count() > next_growth_) {
@@ -180,7 +167,8 @@ bool GroupTable::prepare_step() {
 
 bool GroupTable::choose_deferring() {
   steps_in_place_ -= steps_in_place_ > 0 ? 1 : 0;
-  view_.defers = spec_.has_keys && steps_in_place_ == 0 && bytes(0) > cached_bytes;
+  view_.defers =
+      spec_.has_keys && steps_in_place_ == 0 && !policy_.is_passing() && bytes(0) > cached_bytes;
   return view_.defers != 0;
 }
 
@@ -221,6 +209,9 @@ void GroupTable::fetch_groups(RowBatch staged, uint32_t stride) {
 
 RowBatch GroupTable::take_groups() {
   if (left_ == 0) {
+    if (spec_.partial) {
+      policy_.end_round(account_.counters.rows_in, groups_.count());
+    }
     leaving_ = groups_.take_pages();
   } else {
     leaving_[left_ - 1] = RowPage();

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "runtime/aggregate/partial_policy.h"
 #include "runtime/context.h"
 #include "runtime/directory.h"
 #include "runtime/row_store.h"
@@ -33,7 +34,9 @@ class GroupTable {
     if (group == nullptr) [[unlikely]] {
       return insert_in_new_page(staged);
     }
-    directory_.link(group);
+    if (!policy_.is_passing()) {
+      directory_.link(group);
+    }
     return group;
   }
 
@@ -63,6 +66,7 @@ class GroupTable {
   uint32_t key_bytes_;
   RowShape shape_;
   RowShape saved_shape_;
+  PartialPolicy policy_;
   RowStore groups_;
   Directory directory_;
   Arena states_;

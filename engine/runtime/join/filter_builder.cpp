@@ -59,7 +59,7 @@ void FilterBuilder::start(uint32_t rows) {
                .shift = 32U - std::countr_zero(bits),
                .last = static_cast<uint32_t>(bits - 1)};
   }
-  if (auto block = Block::try_allocate(account_.memory, (bits + 7) / 8)) {
+  if (auto block = Block::try_allocate(account_.memory, (bits + 31) / 32 * 4)) {
     bits_ = std::move(*block);
     std::memset(bits_.data(), 0, bits_.size());
     filter_.bits = reinterpret_cast<const uint8_t*>(bits_.data());
