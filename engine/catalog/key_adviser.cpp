@@ -102,8 +102,8 @@ std::vector<Workload> logged_queries(const ViewContext& view, const Table& table
       try {
         view.live.rows_moved(view.catalog, sql);
         queries.push_back({sql});
-      } catch (const SqlError& error) {
-        if (error.code == "57014") throw;
+      } catch (const SqlError&) {
+        // It had parameters, or its tables have changed.
       }
     }
   }

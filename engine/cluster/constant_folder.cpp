@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/interrupt.h"
 #include "codegen/compile.h"
 #include "runtime/kernel.h"
 
@@ -23,8 +24,7 @@ std::vector<Cell> aligned_room(size_t bytes) {
 
 std::vector<std::optional<Value>> fold_constants(ModuleCache& modules,
                                                  const Expressions& expressions,
-                                                 std::span<const ExpressionId> roots,
-                                                 const std::function<void()>& check_deadline) {
+                                                 std::span<const ExpressionId> roots) {
   std::vector<std::optional<Value>> values(roots.size());
   if (roots.empty()) return values;
   const ConstantProgram compiled = compile_constants(expressions, roots);
@@ -33,7 +33,7 @@ std::vector<std::optional<Value>> fold_constants(ModuleCache& modules,
   FunctionContext context(memory, 0);
   std::vector<Cell> workspace = aligned_room(compiled.program.workspace_bytes);
   for (size_t index = 0; index < roots.size(); ++index) {
-    check_deadline();
+    count_work(units_per_node);
     const RowLayout& layout = compiled.layouts[index];
     std::vector<Cell> row = aligned_room(layout.stride);
     KernelCall call{.constants = compiled.program.constants.data(),

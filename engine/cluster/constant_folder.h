@@ -5,8 +5,6 @@
 #include <span>
 #include <vector>
 
-#include <functional>
-
 #include "cluster/module_cache.h"
 #include "plan/expression.h"
 
@@ -15,7 +13,6 @@ namespace hotshard {
 /// As PlannerContext::fold.
 std::vector<std::optional<Value>> fold_constants(ModuleCache& modules,
                                                  const Expressions& expressions,
-                                                 std::span<const ExpressionId> roots,
-                                                 const std::function<void()>& check_deadline);
+                                                 std::span<const ExpressionId> roots);
 
 }  // namespace hotshard

@@ -1,5 +1,7 @@
 #include "cluster/errors.h"
 
+#include "base/interrupt.h"
+
 #include <exception>
 #include <new>
 
@@ -10,6 +12,8 @@ SqlError current_error() {
     throw;
   } catch (const SqlError& error) {
     return error;
+  } catch (const Interruption& interruption) {
+    return interruption.error;
   } catch (const std::bad_alloc&) {
     return {"53200", "out of memory: this worker's address space is full"};
   } catch (const std::exception& error) {

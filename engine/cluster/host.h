@@ -36,6 +36,11 @@ class Host {
   /// Sends the parts as one message. Messages keep their order per pair of workers only.
   virtual void send(Address to, std::span<const std::span<const std::byte>> parts) = 0;
 
+  /// During a long slice, shows the start of the next message that is waiting from that sender, and
+  /// has not been shown yet. It is still delivered after the slice. Empty if there is none, or the
+  /// host cannot look.
+  virtual std::vector<std::byte> peek(Address /*from*/) { return {}; }
+
   /// An input file is a local path under Node, or the name of a file that the client has added.
   virtual uint64_t file_size(std::string_view name) = 0;
   /// Returns the bytes read, which are fewer than asked only at the end of the file.

@@ -210,9 +210,7 @@ double LocalQuery::alarm_ms() const {
 }
 
 void LocalQuery::note_failure(std::optional<uint32_t> operator_id) {
-  // A step that fails after the deadline would not have got so far, had it been able to stop.
-  const bool is_late = now_ms() >= spec_.deadline_ms;
-  ending_.failure = {is_late ? timeout_error() : current_error(), worker_.address, operator_id};
+  ending_.failure = {current_error(), worker_.address, operator_id};
   if (ending_.failure->error.code == "53200") ending_.failure->memory = memory_->usage();
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/interrupt.h"
 #include "base/wire.h"
 #include "catalog/system_views.h"
 #include "cluster/errors.h"
@@ -52,6 +53,7 @@ class QueryTask final : public NodeTask {
   }
 
   Poll run(double until_ms) override {
+    const InterruptScope scope([this, until_ms] { return find_interrupt(until_ms); });
     const Poll poll = query_.run(until_ms);
     const MessageHeader header{
         .kind = MessageKind::report, .run = run_, .last = poll == Poll::done};
@@ -69,6 +71,17 @@ class QueryTask final : public NodeTask {
   }
 
  private:
+  std::optional<SqlError> find_interrupt(double until_ms) {
+    const double now_ms = node_.host.now_ms();
+    if (now_ms >= query_.spec().deadline_ms) return timeout_error();
+    if (now_ms < until_ms + overlong_slice_ms) return std::nullopt;
+    for (std::vector<std::byte> message; !(message = node_.host.peek(leader_address)).empty();) {
+      const auto header = WireReader(message).read<MessageHeader>();
+      if (header.kind == MessageKind::stop && header.run == run_) return cancel_error();
+    }
+    return std::nullopt;
+  }
+
   Program program_;
   LocalQuery query_;
   double progress_ms_;

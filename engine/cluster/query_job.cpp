@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "base/interrupt.h"
 #include "catalog/analyze.h"
 #include "cluster/constant_folder.h"
 #include "cluster/copy_sink.h"
@@ -197,11 +198,10 @@ class QueryJob final : public Job {
 }  // namespace
 
 void optimise(const ActiveStatement& statement, Plan& plan, const ShardMap& shard_map) {
-  const std::function<void()> check_deadline = [&] { statement.check_deadline(); };
   const auto fold = [&](const Expressions& expressions, std::span<const ExpressionId> roots) {
-    return fold_constants(statement.cluster.modules, expressions, roots, check_deadline);
+    return fold_constants(statement.cluster.modules, expressions, roots);
   };
-  plan_statement(plan, {statement.settings, shard_map, fold, check_deadline});
+  plan_statement(plan, {statement.settings, shard_map, fold, check_interrupts});
 }
 
 std::unique_ptr<Job> start_query(ActiveStatement& statement, Statement bound) {

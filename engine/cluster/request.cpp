@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "base/interrupt.h"
 #include "cluster/errors.h"
 #include "cluster/jobs.h"
 
@@ -75,6 +76,7 @@ double Request::alarm_ms() const {
 }
 
 Poll Request::run(double until_ms) {
+  const InterruptScope scope([this, until_ms] { return find_interrupt(until_ms); });
   while (true) {
     Poll poll = Poll::working;
     try {
@@ -196,6 +198,18 @@ Poll Request::deliver() {
   progress_ms_ = never_ms;
   phase_ = Phase::open;
   return next_text_ == texts_.size() ? open() : Poll::working;
+}
+
+std::optional<SqlError> Request::find_interrupt(double until_ms) {
+  if (phase_ != Phase::bind && phase_ != Phase::work) return std::nullopt;
+  const double now_ms = cluster_.host.now_ms();
+  if (now_ms >= statement_->deadline_ms) return timeout_error();
+  if (now_ms < until_ms + overlong_slice_ms) return std::nullopt;
+  for (std::vector<std::byte> message; !(message = cluster_.host.peek(client_address)).empty();) {
+    const ClientRequest waiting = parse_request(message);
+    if (waiting.type == "cancel" && waiting.id == request_.id) return cancel_error();
+  }
+  return std::nullopt;
 }
 
 void Request::fail_with(SqlError error) {

@@ -44,6 +44,7 @@ class Request final : public Task {
   Poll stop(double until_ms);
   Poll overrun(double until_ms);
 
+  std::optional<SqlError> find_interrupt(double until_ms);
   void fail_with(SqlError error);
   void reply_error();
   const Profile& measure();

@@ -11,6 +11,9 @@
 
 namespace hotshard {
 
+/// A task that is this far past the end of its slice looks for a cancel among the waiting messages.
+inline constexpr double overlong_slice_ms = 5;
+
 class Task {
  public:
   virtual ~Task() = default;

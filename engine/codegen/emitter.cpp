@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "codegen/binaryen_api.h"
 #include "runtime/kernel.h"
 #include "runtime/kernel_support.h"
@@ -133,6 +134,7 @@ void Emitter::assign(Scalar variable, void* expression) {
 }
 
 Scalar Emitter::keep(WasmType type, void* expression) {
+  count_work(units_per_node);
   const Scalar result = variable(type);
   assign(result, expression);
   return result;

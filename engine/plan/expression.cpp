@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/interrupt.h"
 
 namespace hotshard {
 namespace {
@@ -65,6 +66,7 @@ void derive_properties(Expression& node, const std::vector<Expression>& nodes) {
 }  // namespace
 
 ExpressionId Expressions::intern(Expression expression) {
+  count_work(units_per_node);
   const bool is_unique =
       expression.kind == ExpressionKind::call && expression.function->is_volatile;
   const uint64_t hash = hash_of(expression);

@@ -140,7 +140,10 @@ HeavyKeys& Execution::watch_keys(uint32_t id, const RowLayout& layout, uint32_t 
 
 Stopwatch& Execution::stopwatch() { return context_->stopwatch; }
 
-void Execution::end_step(double duration_ms) { context_->pacer.end_step(duration_ms); }
+void Execution::end_step(double duration_ms) {
+  context_->pacer.end_step(duration_ms);
+  context_->stopwatch.end_step(duration_ms);
+}
 
 bool Execution::take_spilled() { return std::exchange(context_->spilled, false); }
 

@@ -10,7 +10,8 @@
 namespace hotshard {
 
 /// Reading the clock at every change of operator would slow a fast pipeline by a fifth in a
-/// browser. So after the first steps, a random one in sixteen is timed, and counts sixteen times.
+/// browser. So after the first steps, while steps are quick, a random one in sixteen is timed. The
+/// samples give each operator's share of the steps' whole time, which is known exactly.
 class Stopwatch {
  public:
   /// While it lives, time counts for this operator, but for what an inner scope takes.
@@ -28,7 +29,8 @@ class Stopwatch {
 
   Stopwatch(std::function<double()> now_ms, uint32_t operator_count);
 
-  [[nodiscard]] double time_ms(uint32_t id) const { return times_[id].total_ms; }
+  void end_step(double duration_ms);
+  [[nodiscard]] double time_ms(uint32_t id) const;
   /// The innermost operator that an error has unwound through.
   [[nodiscard]] std::optional<uint32_t> failed_operator() const { return failed_; }
   /// The operator that took the most time since the last call, or else the same one again.
@@ -49,6 +51,9 @@ class Stopwatch {
   uint32_t running_ = idle;
   uint32_t busiest_ = 0;
   std::optional<uint32_t> failed_;
+  double steps_ms_ = 0;
+  double sampled_ms_ = 0;  ///< the sum of every total_ms
+  bool was_slow_ = false;
   uint64_t steps_ = 0;
   uint32_t weight_ = 0;  ///< 0 during a step that is not timed
   double since_ms_ = 0;

@@ -6,12 +6,13 @@
 #include <string_view>
 
 #include "base/bytes.h"
+#include "base/interrupt.h"
 
 namespace hotshard {
 
-/// No deadline is read inside a function, so one whose time can be the product of two lengths
-/// counts its comparisons. Beyond a few for each byte of the text, it may make a fraction of a
-/// second's.
+/// In a browser a cancel cannot reach into a function, so one whose time can be the product of two
+/// lengths counts its comparisons. Beyond a few for each byte of the text, it may make a fraction
+/// of a second's.
 class SearchBudget {
  public:
   explicit SearchBudget(size_t text_bytes = 0)
@@ -19,6 +20,7 @@ class SearchBudget {
 
   /// Fails with 54000 once the budget is used up.
   void spend(size_t comparisons = 1) {
+    count_work(comparisons);
     if ((left_ -= comparisons) < 0) [[unlikely]] {
       fail_exhausted();
     }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "types/ascii.h"
 #include "types/utf8.h"
 
@@ -23,6 +24,7 @@ Bytes map_case(FunctionContext& context, std::string_view text, char32_t (*map)(
   }
   std::string mapped;
   for (size_t at = 0; at < text.size();) {
+    count_work(1);
     append_character(mapped, map(next_character(text, at)));
   }
   return context.keep(mapped);

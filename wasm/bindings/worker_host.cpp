@@ -14,6 +14,8 @@ WASM_IMPORT(host_now_ms) double host_now_ms();
 WASM_IMPORT(host_wake_at) void host_wake_at(double time_ms);
 WASM_IMPORT(host_random_seed) uint64_t host_random_seed();
 WASM_IMPORT(host_send) int host_send(int to, const void* parts, size_t count);
+/// Copies the start of the message, and returns how much that is.
+WASM_IMPORT(host_peek) size_t host_peek(int from, std::byte* into, size_t room);
 WASM_IMPORT(host_file_size) double host_file_size(const char* name, size_t length);
 WASM_IMPORT(host_read_file)
 int host_read_file(const char* name, size_t length, double offset, std::byte* into, size_t size);
@@ -36,6 +38,9 @@ constexpr int heap_growth_bytes = 4 << 20;
 /// The buffer for incoming messages is kept for the next one, unless it has outgrown this.
 constexpr size_t kept_inbox_bytes = 1 << 20;
 
+/// A cancel is shorter than this.
+constexpr size_t peeked_bytes = 64;
+
 template <typename Result>
 Result checked(Result result) {
   if (result >= 0) return result;
@@ -54,6 +59,12 @@ class WorkerHost final : public Host {
     // JavaScript reads each part as an address and a size.
     static_assert(sizeof(std::span<const std::byte>) == 2 * sizeof(uint32_t));
     checked(host_send(to, parts.data(), parts.size()));
+  }
+
+  std::vector<std::byte> peek(Address from) override {
+    std::vector<std::byte> start(peeked_bytes);
+    start.resize(host_peek(from, start.data(), start.size()));
+    return start;
   }
 
   uint64_t file_size(std::string_view name) override {

@@ -9,6 +9,8 @@ export interface Services {
   spill: Spill;
   findFile(name: string): FileSource;
   send(to: number, message: ArrayBuffer): void;
+  /** As Host::peek. */
+  peek(from: number): Uint8Array | undefined;
   wakeAt(timeMs: number): void;
 }
 
@@ -96,7 +98,7 @@ export class Engine {
     }
   }
 
-  #host({ send, wakeAt }: Services): Record<string, Import> {
+  #host({ send, peek, wakeAt }: Services): Record<string, Import> {
     type Loader = ReturnType<typeof moduleLoader>;
     return {
       host_now_ms: nowMs,
@@ -104,6 +106,11 @@ export class Engine {
       host_random_seed: () => crypto.getRandomValues(new BigInt64Array(1))[0],
       host_send: (to: number, parts: number, count: number) =>
         this.#attempt(() => send(to, this.#gather(parts, count).buffer)),
+      host_peek: (from: number, into: number, room: number) => {
+        const start = peek(from)?.subarray(0, room) ?? [];
+        this.#bytes(into, room).set(start);
+        return start.length;
+      },
       host_take_error: (into: number, room: number) =>
         new TextEncoder().encodeInto(this.#error, this.#bytes(into, room)).written,
       module_instantiate: (...args: Parameters<Loader['module_instantiate']>) =>

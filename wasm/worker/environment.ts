@@ -15,6 +15,8 @@ export type FileSource = SharedFile | string;
 export interface Environment {
   /** Calls `task` soon, after the messages that are waiting on any port. */
   defer(task: () => void): void;
+  /** Takes a waiting message off a port without returning to the event loop. Browsers cannot. */
+  takeWaiting?(port: MessagePort): unknown;
   openSpill(): Promise<Spill>;
   fileSize(file: FileSource): number;
   readFile(file: FileSource, offset: number, into: Uint8Array): number;

@@ -1,6 +1,6 @@
 // A worker thread under Node.
 import { fstatSync, ftruncateSync, readSync, writeSync } from 'node:fs';
-import { parentPort } from 'node:worker_threads';
+import { parentPort, receiveMessageOnPort } from 'node:worker_threads';
 import type { Spill } from './environment.ts';
 import { attempt, openUnnamedFile, regularFileSize, withOpenFile } from './node_files.ts';
 import { serve } from './serve.ts';
@@ -42,6 +42,7 @@ serve(parentPort as unknown as MessagePort, {
   // Node takes up to 1,000 messages from one port before it looks at the next, so yielding through
   // a MessageChannel would starve the others.
   defer: setImmediate,
+  takeWaiting: (port) => receiveMessageOnPort(port as never)?.message,
   openSpill: async () => temporarySpill(),
   fileSize: (file) =>
     typeof file === 'string' ? regularFileSize(file) : fstatSync(file as number).size,

@@ -50,6 +50,7 @@ class Server {
         spill: await this.#environment.openSpill(),
         findFile: (name) => this.#files.get(name) ?? name,
         send: (to, message) => this.#send(to, message),
+        peek: (from) => this.#peek(from),
         wakeAt: (timeMs) => this.#wakeAt(timeMs),
       });
     } else if (command.kind === 'peer') {
@@ -67,6 +68,16 @@ class Server {
   #send(to: number, message: ArrayBuffer): void {
     if (to === this.#address) queueMicrotask(() => this.#deliver(to, new Uint8Array(message)));
     else (to === CLIENT ? this.#client : this.#peers.get(to))?.postMessage(message, [message]);
+  }
+
+  #peek(from: number): Uint8Array | undefined {
+    const port = from === CLIENT ? this.#client : this.#peers.get(from);
+    const data = port && this.#environment.takeWaiting?.(port);
+    if (!port || data === undefined) return undefined;
+    // This comes after the slice, and before the port's next message.
+    queueMicrotask(() => port.onmessage?.({ data } as MessageEvent));
+    if (data instanceof ArrayBuffer) return new Uint8Array(data);
+    return typeof data === 'string' ? new TextEncoder().encode(data) : this.#peek(from);
   }
 
   #deliver(from: number, message: Uint8Array): void {

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "base/interrupt.h"
 #include "codegen/functions/definition.h"
 #include "codegen/functions/native.h"
 #include "types/ascii.h"
@@ -48,6 +49,7 @@ Bytes md5(FunctionContext& context, std::string_view text) {
   State state{0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476};
   const uint64_t bit_count = uint64_t{text.size()} * 8;
   for (; text.size() >= block_bytes; text.remove_prefix(block_bytes)) {
+    count_work(block_bytes / 4);
     add_block(state, text.data());
   }
   std::array<char, block_bytes> last{};

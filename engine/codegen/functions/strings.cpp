@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "codegen/functions/definition.h"
 #include "codegen/functions/native.h"
 #include "types/ascii.h"
@@ -63,13 +64,13 @@ std::string overlay(Text text, Text replacement, int32_t start, int32_t count) {
   return concat(left(text, start - 1), replacement, tail);
 }
 
-/// A set of characters is searched about this many bytes at a time.
-constexpr size_t bytes_per_comparison = 8;
+/// A set of characters is searched a word at a time.
+size_t comparisons_in(Text characters) { return 1 + (characters.size() / sizeof(uint64_t)); }
 
 Text trim_left(Text text, Text characters) {
   SearchBudget budget(text.size());
   while (!text.empty() && characters.contains(first_character(text))) {
-    budget.spend(characters.size() / bytes_per_comparison);
+    budget.spend(comparisons_in(characters));
     text.remove_prefix(first_character(text).size());
   }
   return text;
@@ -78,7 +79,7 @@ Text trim_left(Text text, Text characters) {
 Text trim_right(Text text, Text characters) {
   SearchBudget budget(text.size());
   while (!text.empty() && characters.contains(last_character(text))) {
-    budget.spend(characters.size() / bytes_per_comparison);
+    budget.spend(comparisons_in(characters));
     text.remove_suffix(last_character(text).size());
   }
   return text;
@@ -109,6 +110,7 @@ Bytes pad(FunctionContext& context, Text text, int32_t length, Text fill) {
 std::string replace(Text text, Text from, Text to) {
   std::string result;
   for (size_t at = 0; !from.empty() && (at = find_text(text, from)) != not_found;) {
+    count_work(1);
     result.append(text.substr(0, at)).append(to);
     text.remove_prefix(at + from.size());
     check_text_size(result.size() + text.size());
@@ -121,7 +123,7 @@ std::string translate(Text text, Text from, Text to) {
   std::string result;
   SearchBudget budget(text.size());
   while (!text.empty()) {
-    budget.spend(from.size() / bytes_per_comparison);
+    budget.spend(comparisons_in(from));
     const Text character = first_character(text);
     const int32_t index = position(from, character);
     result += index == 0 ? character : substring_for(Bytes(to), index, 1).view();
@@ -134,6 +136,7 @@ std::string translate(Text text, Text from, Text to) {
 std::string reverse(Text text) {
   std::string result;
   for (; !text.empty(); text.remove_suffix(last_character(text).size())) {
+    count_work(1);
     result += last_character(text);
   }
   return result;
@@ -143,6 +146,7 @@ std::string initcap(Text text) {
   std::string result;
   bool in_word = false;
   for (size_t at = 0; at < text.size();) {
+    count_work(1);
     const char32_t character = next_character(text, at);
     append_character(result, in_word ? lower_case(character) : upper_case(character));
     in_word = std::iswalnum(character) != 0;
