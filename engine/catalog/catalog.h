@@ -54,6 +54,8 @@ struct Table {
   std::vector<std::string> indexes{};   ///< names only
   bool distribution_declared = false;   ///< a primary key added later does not change it
 
+  /// It is in no catalog, and holds rows for one statement.
+  [[nodiscard]] bool is_scratch() const { return name.schema.empty(); }
   /// Exact, for one copy of a replicated table.
   [[nodiscard]] int64_t row_count() const;
   /// What is guaranteed of a column over all records: `nulls` is 0 only when there is no NULL.
@@ -74,6 +76,7 @@ struct View {
   std::vector<std::string> column_names;
   std::string sql;
   std::vector<ViewSource> sources{};
+  std::vector<Type> column_types{};
 };
 
 struct Catalog {

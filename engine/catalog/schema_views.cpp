@@ -51,8 +51,7 @@ void add_column(ViewContext& view, const QualifiedName& relation, size_t positio
   const Type type = column.type;
   const std::optional<int32_t> precision = numeric_precision(type);
   view.add_row(database_name, relation.schema, relation.name, column.name, position,
-               column.default_sql, column.not_null ? "NO" : "YES",
-               null_unless(type.id != TypeId::unknown, standard_name(type.id)),
+               column.default_sql, column.not_null ? "NO" : "YES", standard_name(type.id),
                null_unless(is_string(type.id) && type.length > 0, type.length), precision,
                null_unless(precision && !is_float(type.id), type.scale));
 }
@@ -78,7 +77,8 @@ void information_column_rows(ViewContext& view) {
   for (const auto& [name, definition] : view.catalog.views) {
     if (!view.can_see(name.schema)) continue;
     for (size_t i = 0; i < definition->column_names.size(); ++i) {
-      add_column(view, name, i + 1, {.name = definition->column_names[i], .type = {}});
+      add_column(view, name, i + 1,
+                 {.name = definition->column_names[i], .type = definition->column_types[i]});
     }
   }
 }

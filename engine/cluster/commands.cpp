@@ -30,7 +30,16 @@ void carry_out(ActiveStatement& statement, const ShowCommand& command) {
 
 void carry_out(ActiveStatement& statement, const TransactionCommand& command) {
   Session& session = statement.session;
-  if (command.kind == TransactionCommand::Kind::begin) {
+  if (!command.savepoint.empty() && !session.in_block()) {
+    fail("25P01", "savepoints can only be used in transaction blocks");
+  }
+  if (command.kind == TransactionCommand::Kind::save) {
+    session.save(command.savepoint);
+  } else if (command.kind == TransactionCommand::Kind::release) {
+    session.release_savepoint(command.savepoint);
+  } else if (command.kind == TransactionCommand::Kind::rollback_to) {
+    session.rollback_to(command.savepoint);
+  } else if (command.kind == TransactionCommand::Kind::begin) {
     if (!session.in_block()) return session.begin(command.read_only, statement.profile.start_ms);
     statement.notices.emplace_back("there is already a transaction in progress");
   } else if (!session.in_block()) {

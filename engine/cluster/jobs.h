@@ -21,8 +21,13 @@ std::unique_ptr<Job> start_analyze(ActiveStatement& statement,
                                    std::vector<std::shared_ptr<const Table>> tables);
 /// Puts the rows of one call of a system view into the plan.
 std::unique_ptr<Job> start_view(ActiveStatement& statement, Plan& plan, Values& values);
+/// Runs the preludes, and leaves the plan reading the scratch tables that they filled.
+std::unique_ptr<Job> start_preludes(ActiveStatement& statement, Plan& plan,
+                                    std::vector<Prelude> preludes);
 std::unique_ptr<Job> start_resize(ActiveStatement& statement, uint32_t nodes);
 
+/// Those of its subqueries and WITH queries too.
+std::vector<PlanOperator*> operators_of(const Plan& plan);
 /// Rewrites a logical plan into a physical one, under the statement's settings and deadline.
 void optimise(const ActiveStatement& statement, Plan& plan, const ShardMap& shard_map);
 

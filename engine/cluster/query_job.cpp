@@ -23,8 +23,6 @@ struct PreparedQuery {
   std::optional<Executable> executable;
 };
 
-namespace {
-
 std::vector<PlanOperator*> operators_of(const Plan& plan) {
   std::vector<PlanOperator*> all{plan.root.get()};
   for (const Subquery& subquery : plan.subqueries) all.push_back(subquery.root.get());
@@ -35,6 +33,8 @@ std::vector<PlanOperator*> operators_of(const Plan& plan) {
   }
   return all;
 }
+
+namespace {
 
 /// Null when the session sees something other than the latest commit.
 std::optional<PlanKey> plan_key(const ActiveStatement& statement) {
@@ -88,9 +88,13 @@ class QueryJob final : public Job {
  private:
   /// Statistics are gathered when a query first needs them, so that a write never pays for them.
   void list_preliminaries() {
+    if (!bound_.preludes.empty() && (!bound_.explain || bound_.explain->analyze)) {
+      preliminaries_.push_back(start_preludes(statement_, *bound_.plan, bound_.preludes));
+    }
     std::vector<std::shared_ptr<const Table>> stale;
     const auto consider = [&](const std::shared_ptr<const Table>& table) {
-      if (!statement_.settings.auto_analyze || !needs_analyze(*table)) return;
+      if (!statement_.settings.auto_analyze || table->is_scratch() || !needs_analyze(*table))
+        return;
       if (std::find(stale.begin(), stale.end(), table) == stale.end()) stale.push_back(table);
     };
     for (PlanOperator* op : operators_of(*bound_.plan)) {

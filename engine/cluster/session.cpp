@@ -1,5 +1,6 @@
 #include "cluster/session.h"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -93,7 +94,8 @@ void Session::end_statement(std::optional<Catalog> changed) {
 
 void Session::fail_statement() {
   if (block_) block_->failed = true;
-  release();
+  // A savepoint can still bring its earlier changes back.
+  if (!block_ || block_->savepoints.empty()) release();
 }
 
 void Session::begin(bool read_only, double time_ms) {
@@ -110,6 +112,32 @@ void Session::rollback() {
   if (block_) settings_ = std::move(block_->after_rollback);
   block_.reset();
   release();
+}
+
+void Session::save(std::string savepoint) {
+  block_->savepoints.push_back({std::move(savepoint), changed_, settings_, block_->after_commit});
+}
+
+void Session::unwind_to(std::string_view savepoint) {
+  std::vector<Savepoint>& all = block_->savepoints;
+  const auto found = std::find_if(all.rbegin(), all.rend(),
+                                  [&](const Savepoint& each) { return each.name == savepoint; });
+  if (found == all.rend()) fail("3B001", concat("savepoint \"", savepoint, "\" does not exist"));
+  all.erase(found.base(), all.end());
+}
+
+void Session::release_savepoint(std::string_view savepoint) {
+  unwind_to(savepoint);
+  block_->savepoints.pop_back();
+}
+
+void Session::rollback_to(std::string_view savepoint) {
+  unwind_to(savepoint);
+  const Savepoint& saved = block_->savepoints.back();
+  changed_ = saved.changed;
+  settings_ = saved.settings;
+  block_->after_commit = saved.after_commit;
+  block_->failed = false;
 }
 
 void Session::publish() {

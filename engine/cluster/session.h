@@ -43,6 +43,10 @@ class Session {
   void begin(bool read_only, double time_ms);
   void commit();
   void rollback();
+  // Within a block.
+  void save(std::string savepoint);
+  void release_savepoint(std::string_view savepoint);
+  void rollback_to(std::string_view savepoint);
   [[nodiscard]] bool in_block() const { return block_.has_value(); }
   [[nodiscard]] bool has_failed() const { return block_ && block_->failed; }
   [[nodiscard]] bool is_read_only() const { return block_ && block_->read_only; }
@@ -61,14 +65,24 @@ class Session {
   const std::string temporary_schema;
 
  private:
+  struct Savepoint {
+    std::string name;
+    std::shared_ptr<const Catalog> changed;
+    Settings settings;
+    Settings after_commit;
+  };
+
   struct Block {
     double time_ms = 0;
     bool read_only = false;
     bool failed = false;
     Settings after_rollback;
     Settings after_commit;  ///< without SET LOCAL
+    std::vector<Savepoint> savepoints{};
   };
 
+  /// Drops the savepoints after the latest of that name.
+  void unwind_to(std::string_view savepoint);
   void publish();
   void release();
 

@@ -226,13 +226,35 @@ class BoxedSum final : public Folding {
   }
 };
 
+class BitFold final : public Folding {
+ public:
+  explicit BitFold(const Setup& setup) : Folding(setup, 8, true) {}
+
+ private:
+  void add(Scalar state, const SqlValue& value, std::span<const SqlValue>) const override {
+    const Scalar before = result(state).value;
+    const Scalar bits = convert(value.value, before.type);
+    const AggregateKind kind = setup().kind;
+    state.emitter->store(state, 0,
+                         kind == AggregateKind::bit_and  ? select(seen(state), before & bits, bits)
+                         : kind == AggregateKind::bit_or ? before | bits
+                                                         : before ^ bits);
+  }
+
+  [[nodiscard]] SqlValue result(Scalar state) const override {
+    const Type type = setup().result;
+    return make_value(type, state.emitter->load(wasm_type(form_of(type)), state));
+  }
+};
+
 class DeviationSum final : public Folding {
  public:
   explicit DeviationSum(const Setup& setup) : Folding(setup, sizeof(Deviations)) {}
 
  private:
-  void add(Scalar state, const SqlValue& value, std::span<const SqlValue>) const override {
-    state.emitter->call("add_deviation", add_deviation, state, convert(value.value, WasmType::f64));
+  void add(Scalar state, const SqlValue& value, std::span<const SqlValue> all) const override {
+    state.emitter->call("add_deviation", add_deviation, state, convert(value.value, WasmType::f64),
+                        convert(all.back().value, WasmType::f64));
   }
 
   void add_state(Scalar state, Scalar other) const override {
@@ -356,6 +378,9 @@ std::unique_ptr<Accumulator> Accumulator::make(const Setup& setup) {
         return std::make_unique<BoxedSum>(setup);
       }
       return std::make_unique<IntegerSum>(setup);
+    case AggregateKind::bit_and:
+    case AggregateKind::bit_or:
+    case AggregateKind::bit_xor: return std::make_unique<BitFold>(setup);
     case AggregateKind::min:
     case AggregateKind::max:
     case AggregateKind::first: return std::make_unique<Choice>(setup);

@@ -17,6 +17,13 @@ struct Ranking {
   ExpressionId count;
 };
 
+WindowCall count_in_partition(ColumnId column, ExpressionId value) {
+  return {.column = column,
+          .kind = WindowKind::aggregate,
+          .aggregate = {.column = column, .kind = AggregateKind::count, .arguments = {value}},
+          .end = {.kind = BoundKind::unbounded_following}};
+}
+
 Ranking rank_values(Plan& plan, PlanOperator& op, const AggregateCall& call) {
   SortKey key = call.order[0];
   if (call.filter) key.expression = only_when(plan, *call.filter, key.expression);
@@ -26,11 +33,7 @@ Ranking rank_values(Plan& plan, PlanOperator& op, const AggregateCall& call) {
   compute_above(plan, op.inputs[0], inputs);
   const ColumnId number = plan.add_column("", bigint_type);
   const ColumnId count = plan.add_column("", bigint_type);
-  const WindowCall counting{
-      .column = count,
-      .kind = WindowKind::aggregate,
-      .aggregate = {.column = count, .kind = AggregateKind::count, .arguments = {key.expression}},
-      .end = {.kind = BoundKind::unbounded_following}};
+  const WindowCall counting = count_in_partition(count, key.expression);
   wrap(op.inputs[0],
        Window{key_expressions(*as<Aggregate>(op)), {key}, {{.column = number}, counting}});
   return {key.expression, plan.expressions.cast(plan.read(number), double_type),
@@ -73,11 +76,30 @@ bool same_order(const std::vector<SortKey>& a, const std::vector<SortKey>& b) {
   });
 }
 
+/// The first value, once the most frequent are sorted to the front. NULL is counted 0 times.
+void lower_mode(Plan& plan, PlanOperator& op, AggregateCall& call) {
+  SortKey key = call.order[0];
+  if (call.filter) key.expression = only_when(plan, *call.filter, key.expression);
+  Slots inputs{&key.expression};
+  for (Definition& group : as<Aggregate>(op)->keys) inputs.push_back(&group.expression);
+  compute_above(plan, op.inputs[0], inputs);
+  const ColumnId count = plan.add_column("", bigint_type);
+  Window alike{
+      key_expressions(*as<Aggregate>(op)), {}, {count_in_partition(count, key.expression)}};
+  alike.partition.push_back(key.expression);
+  wrap(op.inputs[0], std::move(alike));
+  call = {.column = call.column,
+          .kind = AggregateKind::first,
+          .arguments = {key.expression},
+          .order = {{.expression = plan.read(count), .descending = true}, key}};
+}
+
 std::vector<Definition> lower_percentiles(Plan& plan, PlanOperator& op) {
   Aggregate& aggregate = *as<Aggregate>(op);
   std::vector<Definition> results;
   std::vector<std::pair<AggregateCall, Ranking>> ranked;
   for (AggregateCall& call : std::exchange(aggregate.calls, {})) {
+    if (call.kind == AggregateKind::mode) lower_mode(plan, op, call);
     if (call.kind < AggregateKind::percentile_cont) {
       aggregate.calls.push_back(std::move(call));
       continue;

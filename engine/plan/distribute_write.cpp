@@ -8,7 +8,8 @@ namespace {
 
 /// Whether the column comes from a scan in this same stage.
 bool is_scanned_in_place(const PlanOperator& op, ColumnId column) {
-  if (is<Scan>(op)) return contains(output_columns(op), column);
+  if (const auto* scan = as<Scan>(op))
+    return !scan->table->is_scratch() && contains(output_columns(op), column);
   return !is<Motion>(op) && std::any_of(op.inputs.begin(), op.inputs.end(), [&](const auto& input) {
     return is_scanned_in_place(*input, column);
   });

@@ -90,14 +90,20 @@ enum class AggregateKind : uint8_t {
   count,
   sum,         ///< of a number or interval, to the type of its column
   sum_counts,  ///< of bigint; 0 for no rows
+  bit_and,
+  bit_or,
+  bit_xor,
   min,         ///< also bool_and
   max,         ///< also bool_or
   first,       ///< the first value to arrive, NULL or not
   string_agg,  ///< value and separator, in order of arrival
-  deviations,  ///< the sum of squared deviations from the mean of double precision values
+  /// Of double precision values, the sum of squared deviations from the mean. Of two arguments,
+  /// the sum of the products of their deviations.
+  deviations,
   // Logical only. The binder itself writes avg and the variances in terms of those above.
   percentile_cont,  ///< the fraction is the argument, and the value is in `order`
   percentile_disc,
+  mode,  ///< the value is in `order`
 };
 
 struct AggregateCall {

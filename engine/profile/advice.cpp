@@ -54,6 +54,10 @@ std::vector<Advice> advise(const Plan& plan, const Settings& settings, const Sha
     return {};
   }
   const Run run(plan, settings, shard_map, per_node);
+  // No statement can analyse a scratch table or change its key.
+  if (std::ranges::any_of(run.tables_under(*plan.root), &Table::is_scratch)) {
+    return {};
+  }
   Findings found;
   find_skew(run, found);
   find_needless_motion(run, found);

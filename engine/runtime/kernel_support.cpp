@@ -106,8 +106,9 @@ void append_kept(TableView& table, KeptBytes& kept, Bytes value) {
   kept.size += value.size();
 }
 
-void add_deviation(Deviations& state, double value) {
-  merge_deviations(state, {.count = 1, .sum = value, .squares = std::isfinite(value) ? 0.0 : NAN});
+void add_deviation(Deviations& state, double value, double partner) {
+  merge_deviations(state,
+                   {1, value, partner, std::isfinite(value) && std::isfinite(partner) ? 0.0 : NAN});
 }
 
 void merge_deviations(Deviations& state, const Deviations& other) {
@@ -120,9 +121,11 @@ void merge_deviations(Deviations& state, const Deviations& other) {
   }
   const double count = state.count + other.count;
   const double gap = (other.sum * state.count) - (state.sum * other.count);
-  state.squares += other.squares + (gap * gap / (count * state.count * other.count));
+  const double partner_gap = (other.partner_sum * state.count) - (state.partner_sum * other.count);
+  state.squares += other.squares + (gap * partner_gap / (count * state.count * other.count));
   state.count = count;
   state.sum += other.sum;
+  state.partner_sum += other.partner_sum;
   if (std::isinf(state.squares)) {
     fail("22003", "value out of range: overflow");
   }

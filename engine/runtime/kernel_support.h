@@ -43,10 +43,12 @@ void append_kept(TableView& table, KeptBytes& kept, Bytes value);
 struct [[gnu::packed]] Deviations {
   double count;
   double sum;
+  double partner_sum;
   double squares;
 };
 
-void add_deviation(Deviations& state, double value);
+/// For a variance, the value is its own partner.
+void add_deviation(Deviations& state, double value, double partner);
 void merge_deviations(Deviations& state, const Deviations& other);
 
 }  // namespace hotshard

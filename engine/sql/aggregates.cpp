@@ -22,6 +22,10 @@ class Expansion {
   ExpressionId expand() {
     if (name_ == "string_agg" || name_ == "listagg") return string_agg();
     if (name_.starts_with("percentile")) return percentile();
+    if (name_ == "mode") return mode();
+    if (name_ == "array_agg") return first();
+    if (name_ == "corr" || name_.starts_with("covar") || name_.starts_with("regr"))
+      return regression();
     if (parts_.arguments.size() != 1) refuse();
     // The order of arrival changes none of the others.
     parts_.order.clear();
@@ -47,6 +51,7 @@ class Expansion {
     if (is_listed(name_, "sum avg") && (is_number || category == TypeCategory::interval)) {
       return name_ == "sum" ? sum(value) : average(value);
     }
+    if (name_.starts_with("bit_")) return bits(value);
     if (!is_number) refuse();
     return is_float(build_.type_id(value)) ? float_spread(value) : exact_spread(value);
   }
@@ -145,6 +150,69 @@ class Expansion {
                                             build_.boolean(is_sample())}));
   }
 
+  ExpressionId bits(ExpressionId value) {
+    if (!is_integer(build_.type_id(value))) refuse();
+    const AggregateKind kind = name_ == "bit_and"  ? AggregateKind::bit_and
+                               : name_ == "bit_or" ? AggregateKind::bit_or
+                                                   : AggregateKind::bit_xor;
+    return add(kind, {value}, build_.type_id(value));
+  }
+
+  /// The aggregates of (y, x), over the rows that have both.
+  ExpressionId regression() {
+    if (parts_.arguments.size() != 2) refuse();
+    if (parts_.distinct) binder_.unsupported(concat("DISTINCT in ", name_));
+    ExpressionIds tests;
+    if (parts_.filter) tests.push_back(*parts_.filter);
+    for (ExpressionId& argument : parts_.arguments) {
+      if (!casts_implicitly(build_.type_id(argument), TypeId::float8)) refuse();
+      argument = build_.convert(argument, TypeId::float8);
+      tests.push_back(build_.is_not_null(argument));
+    }
+    parts_.filter = build_.all_of(std::move(tests));
+    parts_.order.clear();
+    return regression_of(parts_.arguments[0], parts_.arguments[1]);
+  }
+
+  /// The planner drops the sums that the result does not read.
+  ExpressionId regression_of(ExpressionId y, ExpressionId x) {
+    const auto apply = [&](std::string_view symbol, ExpressionId a, ExpressionId b) {
+      return build_.call(symbol, {a, b});
+    };
+    const auto over = [&](ExpressionId a, ExpressionId b) {
+      return apply("/", a, null_if_equal(build_, b, build_.integer(0)));
+    };
+    const ExpressionId pairs = count_rows();
+    const ExpressionId xx = add(AggregateKind::deviations, {x}, TypeId::float8);
+    const ExpressionId yy = add(AggregateKind::deviations, {y}, TypeId::float8);
+    const ExpressionId xy = add(AggregateKind::deviations, {x, y}, TypeId::float8);
+    if (name_ == "regr_count") return pairs;
+    if (name_.starts_with("regr_avg")) return over(sum(name_ == "regr_avgx" ? x : y), pairs);
+    if (name_ == "regr_slope") return over(xy, xx);
+    if (name_.starts_with("regr_s"))
+      return name_ == "regr_sxx" ? xx : name_ == "regr_syy" ? yy : xy;
+    if (name_.starts_with("covar"))
+      return over(xy, apply("-", pairs, build_.integer(is_sample() ? 1 : 0)));
+    if (name_ == "corr") return over(xy, build_.call("sqrt", {apply("*", xx, yy)}));
+    if (name_ == "regr_intercept")
+      return over(apply("-", sum(y), over(apply("*", sum(x), xy), xx)), pairs);
+    // A level line fits perfectly.
+    return build_.coalesce({over(apply("*", xy, xy), apply("*", xx, yy)), over(xx, xx)});
+  }
+
+  ExpressionId mode() {
+    if (!parts_.arguments.empty() || parts_.order.size() != 1) refuse();
+    return add(AggregateKind::mode, {}, build_.type_id(parts_.order[0].expression));
+  }
+
+  /// Of (array_agg(…))[1].
+  ExpressionId first() {
+    if (parts_.arguments.size() != 1) refuse();
+    const ExpressionId value = build_.settle(parts_.arguments[0]);
+    if (std::exchange(parts_.distinct, false) && parts_.order.empty()) parts_.order = {{value}};
+    return add(AggregateKind::first, {value}, build_.type_id(value));
+  }
+
   ExpressionId string_agg() {
     ExpressionIds arguments = parts_.arguments;
     const bool takes_any_type = name_ == "listagg";
@@ -238,9 +306,17 @@ class OwnerFinder {
 
 AggregateCall bind_aggregate_parts(Binder& binder, const FuncCall& syntax, const Scope& scope) {
   AggregateCall parts{.distinct = syntax.agg_distinct};
-  if (length(syntax.args) == 1 && tag_of(Items(syntax.args)[0]) == T_RowExpr &&
-      function_name(syntax) == "count") {
-    parts.arguments = {row_as_text(binder, bind_row(binder, Items(syntax.args)[0], scope))};
+  const Node* counted = length(syntax.args) == 1 && function_name(syntax) == "count"
+                            ? Items(syntax.args)[0]
+                            : nullptr;
+  if (tag_of(counted) == T_RowExpr) {
+    parts.arguments = {row_as_text(binder, bind_row(binder, counted, scope))};
+  } else if (const Source* row = find_whole_row(binder, counted, scope)) {
+    // A table's hidden column is NULL just where an outer join has padded its row.
+    if (syntax.agg_distinct || row->columns->all().size() == row->columns->visible_count()) {
+      binder.unsupported("counting whole rows with DISTINCT, or of anything but a table");
+    }
+    parts.arguments = {row->columns->all().back().expression};
   } else {
     parts.arguments = bind_expressions(binder, syntax.args, scope);
   }
@@ -257,10 +333,11 @@ AggregateCall bind_aggregate_parts(Binder& binder, const FuncCall& syntax, const
 ExpressionId expand_aggregate(Binder& binder, const FuncCall& syntax, AggregateCall parts,
                               std::vector<AggregateCall>& calls) {
   const std::string_view name = function_name(syntax);
-  if (name.starts_with("percentile") && !syntax.agg_within_group) {
+  const bool is_ordered_set = name.starts_with("percentile") || name == "mode";
+  if (is_ordered_set && !syntax.agg_within_group) {
     binder.fail("42809", concat("WITHIN GROUP is required for ordered-set aggregate ", name));
   }
-  if (syntax.agg_within_group && !name.starts_with("percentile") && name != "listagg") {
+  if (syntax.agg_within_group && !is_ordered_set && name != "listagg") {
     binder.fail("42809",
                 concat(name, " is not an ordered-set aggregate, so it cannot have WITHIN GROUP"));
   }

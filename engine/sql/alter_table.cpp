@@ -273,12 +273,22 @@ void move_relation(Definer& definer, const QualifiedName& from, const QualifiedN
 }
 
 void rename_column(Definer& definer, const QualifiedName& name, const RenameStmt& syntax) {
-  if (definer.catalog.views.contains(name)) unsupported("renaming a view's column");
-  Table table = *definer.catalog.tables.at(name);
+  const auto view = definer.catalog.views.find(name);
+  const bool is_view = view != definer.catalog.views.end();
+  Table table = is_view ? Table{.name = name} : *definer.catalog.tables.at(name);
+  for (size_t i = 0; is_view && i < view->second->column_names.size(); ++i) {
+    table.columns.push_back({.name = view->second->column_names[i]});
+  }
   const uint32_t index = column_index(table, syntax.subname);
   if (find_column(table, syntax.newname)) {
     fail("42701", concat("column ", quoted(syntax.newname), " of relation ", quoted(name.name),
                          " already exists"));
+  }
+  if (is_view) {
+    auto renamed = std::make_shared<View>(*view->second);
+    renamed->column_names[index] = syntax.newname;
+    view->second = std::move(renamed);
+    return;
   }
   table.columns[index].name = syntax.newname;
   check_generated_columns(definer, table);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -95,6 +96,7 @@ struct Binder {
   uint32_t nesting = 0;
   uint32_t query_nesting = 0;
   uint32_t operators = 0;
+  uint32_t scratch_tables = 0;
   size_t longest_chain = 0;  ///< of operators, as in a + b + c
   bool reads_live_state = false;
   /// The column name of each scalar subquery, by its index in the plan.
@@ -143,6 +145,8 @@ ExpressionId bind_column(Binder& binder, const ColumnRef& syntax, const Scope& s
 /// The columns of `*` or `name.*`.
 NamedValues expand_star(Binder& binder, const ColumnRef& syntax, const Scope& scope);
 bool is_star(const Node* node);
+/// The source that `name` or `name.*` means as a whole row, if the node is such.
+const Source* find_whole_row(Binder& binder, const Node* node, const Scope& scope);
 /// Whether the FROM clause of the scope itself has a column of that name.
 bool has_column(const Scope& scope, std::string_view name);
 
@@ -151,6 +155,10 @@ bool has_column(const Scope& scope, std::string_view name);
 inline constexpr std::string_view command_functions =
     "create_distributed_table create_distributed_table_concurrently create_reference_table "
     "alter_distributed_table undistribute_table set_table_property set_config";
+/// Those that the binder writes in terms of others.
+inline constexpr std::string_view rewritten_names =
+    "now transaction_timestamp statement_timestamp clock_timestamp getdate nvl nvl2 decode "
+    "version current_database current_schema pg_typeof setseed coalesce nullif greatest least";
 ExpressionId bind_function(Binder& binder, const FuncCall& syntax, const Scope& scope);
 ExpressionId bind_value_function(Binder& binder, const SQLValueFunction& syntax);
 
@@ -158,10 +166,19 @@ ExpressionId greatest_or_least(Builder& build, ExpressionIds values, bool is_gre
 /// The name without `pg_catalog`.
 std::string_view function_name(const FuncCall& syntax);
 
+// unknown_functions.cpp
+/// Fails with 0A000 if PostgreSQL has the function.
+void refuse_if_postgres_has(Binder& binder, std::string_view name);
+[[noreturn]] void fail_unknown_function(Binder& binder, std::string_view name,
+                                        const ExpressionIds& arguments);
+
 // aggregates.cpp
 inline constexpr std::string_view aggregate_names =
     "count sum avg min max bool_and bool_or every any_value string_agg listagg variance var_samp "
-    "var_pop stddev stddev_samp stddev_pop percentile_cont percentile_disc median";
+    "var_pop stddev stddev_samp stddev_pop percentile_cont percentile_disc median mode bit_and "
+    "bit_or bit_xor "
+    "corr covar_pop covar_samp regr_count regr_avgx regr_avgy regr_sxx regr_syy regr_sxy "
+    "regr_slope regr_intercept regr_r2";
 ExpressionId bind_aggregate(Binder& binder, const FuncCall& syntax, const Scope& scope);
 ExpressionId bind_grouping(Binder& binder, const GroupingFunc& syntax, const Scope& scope);
 /// Writes an aggregate in terms of the engine's own, which it adds to `calls` unless they are
@@ -176,6 +193,8 @@ inline constexpr std::string_view window_function_names =
     "row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value "
     "nth_value";
 ExpressionId bind_window_call(Binder& binder, const FuncCall& syntax, const Scope& scope);
+/// Fails on a name that is defined twice.
+void check_window_clause(const List* windows);
 /// Adds a column that numbers or ranks the rows, and returns its read.
 ExpressionId add_ranking(Binder& binder, Rows& rows, WindowKind kind, ExpressionIds partition,
                          std::vector<SortKey> order);
@@ -184,7 +203,9 @@ SortKey sort_key(const SortBy& syntax, ExpressionId value);
 bool same_order(std::span<const SortKey> a, std::span<const SortKey> b);
 
 // series.cpp
-SeriesCall make_series(Binder& binder, ExpressionIds arguments);
+inline constexpr std::string_view series_functions =
+    "generate_series unnest string_to_table regexp_split_to_table";
+SeriesCall bind_series(Binder& binder, const FuncCall& syntax, const Scope& scope);
 ExpressionId bind_select_series(Binder& binder, const FuncCall& syntax, const Scope& scope);
 void stack_series(Binder& binder, Rows& rows, SeriesCall call);
 
@@ -210,12 +231,52 @@ BoundQuery bind_view(Binder& binder, const View& view);
 /// With `keeps_untyped`, a column that is an untyped literal stays one, for its reader to type.
 BoundQuery bind_query(Binder& binder, const Node* node, const Scope* outer,
                       bool keeps_untyped = false);
+/// How many names of this and the outer scopes have been read so far.
+uint32_t names_read(const Scope* scope);
 void bind_with(Binder& binder, const WithClause* with, Scope& scope);
 /// Stacks the Sort, and the statement's LIMIT and OFFSET.
 void sort_and_limit(Binder& binder, const SelectStmt& syntax, const Scope& outer, Rows& rows,
                     std::vector<SortKey> order);
 
+// recursion.cpp
+/// Nothing unless the query has the form of a recursion and reads itself.
+std::optional<CommonTable> bind_recursion(Binder& binder, const CommonTableExpr& syntax,
+                                          Scope& scope);
+/// Where a recursive query names itself: the rows of the round before.
+BoundQuery bind_self_reference(Binder& binder, Recursion& recursion);
+/// Where another query names it: the rows of all rounds.
+BoundQuery read_recursion(Binder& binder, Recursion& recursion);
+
+// scratch.cpp
+/// An empty table with a column for each value.
+std::shared_ptr<const Table> make_scratch_table(Binder& binder, std::string name,
+                                                const NamedValues& values);
+/// Without the hidden columns.
+BoundQuery scan_scratch_table(Binder& binder, const std::shared_ptr<const Table>& table);
+/// The caller adds it to the statement.
+Prelude make_prelude(Binder& binder, Prelude::Kind kind, BoundQuery query);
+/// Gives the query that writes the rows, and counts them.
+BoundQuery write_scratch_table(Binder& binder, BoundQuery query,
+                               std::shared_ptr<const Table> table);
+
+// arrays.cpp
+/// An array as its length and a way to its elements, which count from 1. No value has such a type.
+struct ArrayForm {
+  ExpressionId length = 0;  ///< an integer; NULL for a NULL array
+  std::function<ExpressionId(ExpressionId)> element;
+};
+/// Of ARRAY[…], or of an array as text or a parameter; nothing for a NULL array.
+std::optional<ExpressionIds> bind_elements(Binder& binder, const Node* node, const Scope& scope);
+ExpressionId bind_subscript(Binder& binder, const A_Indirection& syntax, const Scope& scope);
+/// Nothing unless the function is one that takes an array.
+std::optional<ExpressionId> bind_array_function(Binder& binder, const FuncCall& syntax,
+                                                const Scope& scope);
+/// Of unnest and the functions that split text into rows.
+ArrayForm bind_unnested(Binder& binder, const FuncCall& syntax, const Scope& scope);
+
 // select.cpp
+/// A select list with no aggregate or window, as in RETURNING.
+NamedValues bind_plain_items(Binder& binder, const List* targets, Scope& scope);
 BoundQuery bind_select(Binder& binder, const SelectStmt& syntax, const Scope& outer,
                        bool keeps_untyped);
 /// The item that ORDER BY or the like means by a number or a bare name, if it does.

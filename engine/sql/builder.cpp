@@ -12,6 +12,9 @@ namespace {
 
 constexpr std::array<std::string_view, 6> comparison_symbols{"=", "<>", "<", "<=", ">", ">="};
 
+/// The `index` of the cast to numeric that stands for such a literal.
+constexpr uint32_t large_literal = 2;
+
 Value parse_at(std::string_view text, Type type, int32_t position) {
   try {
     return parse_value(text, type);
@@ -91,6 +94,18 @@ ExpressionId Builder::constant(Value value, Type type) {
 
 ExpressionId Builder::parse(std::string_view text, Type type) {
   return constant(parse_at(text, type, position), type);
+}
+
+ExpressionId Builder::number(std::string_view text) {
+  if (try_parse_numeric(text) ||
+      text.find_first_not_of("-+.0123456789eE") != std::string_view::npos) {
+    return parse(text, {TypeId::numeric});
+  }
+  return expressions_.intern({.kind = ExpressionKind::cast,
+                              .type = {TypeId::numeric},
+                              .arguments = {parse(text, {TypeId::float8})},
+                              .index = large_literal,
+                              .position = position});
 }
 
 ExpressionId Builder::parameter(int32_t number) {
@@ -176,6 +191,9 @@ std::optional<ExpressionId> Builder::try_cast(ExpressionId id, Type type, CastCo
   }
   if (from == TypeId::unknown) return type_literal(id, type, is_explicit);
   if (from != type.id && cast_context(from, type.id) > context) return std::nullopt;
+  if (source.kind == ExpressionKind::cast && source.index == large_literal && is_float(type.id)) {
+    return try_cast(source.arguments[0], type, CastContext::explicit_only);
+  }
   if (source.kind == ExpressionKind::constant) {
     if (hotshard::is_null(source.value)) return null(type);
     // These cannot fail, and the planner prunes shards and estimates by constants.

@@ -57,6 +57,8 @@ class Builder {
   ExpressionId null(Type type = {}) { return constant({}, type); }
   /// Reads the text as the type's input function does.
   ExpressionId parse(std::string_view text, Type type);
+  /// A numeric literal. One too large for a numeric can still become a float.
+  ExpressionId number(std::string_view text);
   /// `$number`, untyped as yet.
   ExpressionId parameter(int32_t number);
   /// A value that differs from run to run, such as the time. `slot` tells such values apart.

@@ -155,6 +155,19 @@ bool is_star(const Node* node) {
          tag_of(Items(as<ColumnRef>(node).fields).back()) == T_A_Star;
 }
 
+const Source* find_whole_row(Binder& binder, const Node* node, const Scope& scope) {
+  if (tag_of(node) != T_ColumnRef) return nullptr;
+  ColumnName name = read_name(as<ColumnRef>(node));
+  if (is_star(node)) return name.table.empty() ? nullptr : find_source(binder, name, scope).second;
+  for (const Scope* owner = &scope; owner != nullptr; owner = owner->outer) {
+    if (has_column(*owner, name.column) || owner->aliases.contains(std::string(name.column)))
+      return nullptr;
+  }
+  if (!name.table.empty() || !std::ranges::contains(scope.sources, name.column, &Source::name))
+    return nullptr;
+  return find_source(binder, {.table = name.column}, scope).second;
+}
+
 bool has_column(const Scope& scope, std::string_view name) {
   return std::any_of(scope.sources.begin(), scope.sources.end(),
                      [&](const Source& source) { return find_unqualified(source, name); });

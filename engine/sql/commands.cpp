@@ -141,8 +141,16 @@ void bind_transaction(const TransactionStmt& syntax, Statement& statement) {
       statement.tag = "ROLLBACK";
       statement.command = TransactionCommand{Kind::rollback};
       return;
-    default:
-      unsupported(syntax.kind >= TRANS_STMT_PREPARE ? "a prepared transaction" : "SAVEPOINT");
+    case TRANS_STMT_SAVEPOINT:
+      statement.command = TransactionCommand{Kind::save, false, syntax.savepoint_name};
+      return;
+    case TRANS_STMT_RELEASE:
+      statement.command = TransactionCommand{Kind::release, false, syntax.savepoint_name};
+      return;
+    case TRANS_STMT_ROLLBACK_TO:
+      statement.command = TransactionCommand{Kind::rollback_to, false, syntax.savepoint_name};
+      return;
+    default: unsupported("a prepared transaction");
   }
 }
 

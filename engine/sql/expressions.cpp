@@ -20,7 +20,7 @@ ExpressionId bind_long_number(Builder& build, std::string_view written) {
   int64_t value = 0;
   const char* end = digits.data() + digits.size();
   const auto [stop, error] = std::from_chars(digits.data(), end, value, base);
-  if (error != std::errc() || stop != end) return build.parse(text, {TypeId::numeric});
+  if (error != std::errc() || stop != end) return build.number(text);
   return build.integer(value, value == static_cast<int32_t>(value) ? TypeId::int4 : TypeId::int8);
 }
 
@@ -46,6 +46,15 @@ ExpressionId bind_regclass(Binder& binder, const std::string& text) {
                                   : binder.catalog.views.at(*name)->oid);
 }
 
+ExpressionId cut_interval(Binder& binder, ExpressionId value, IntervalField last) {
+  Builder& build = binder.build;
+  if (build.type_id(value) != TypeId::interval)
+    binder.unsupported("a cast of text to an interval with fields");
+  const std::string_view unit =
+      split_words("year month day hour minute microsecond")[static_cast<size_t>(last) - 1];
+  return build.call("date_trunc", {build.text(unit), value});
+}
+
 ExpressionId bind_cast(Binder& binder, const TypeCast& syntax, const Scope& scope) {
   Builder& build = binder.build;
   const DeclaredType declared = read_type(*syntax.typeName, binder.catalog);
@@ -62,9 +71,11 @@ ExpressionId bind_cast(Binder& binder, const TypeCast& syntax, const Scope& scop
     return bind_regclass(binder, *text);
   }
   if (declared.last_field == IntervalField::unspecified) return build.cast(value, declared.type);
-  if (text == nullptr) binder.unsupported("a cast to an interval with fields");
+  if (text == nullptr)
+    return build.cast(cut_interval(binder, value, declared.last_field), declared.type);
   return with_position(build[value].position, [&] {
-    return build.constant(box_value(parse_interval(*text, declared.last_field)), declared.type);
+    const Value interval = box_value(parse_interval(*text, declared.last_field));
+    return build.cast(build.constant(interval, {TypeId::interval}), declared.type);
   });
 }
 
@@ -103,7 +114,12 @@ ExpressionId bind_case(Binder& binder, const CaseExpr& syntax, const Scope& scop
 
 ExpressionId bind_null_test(Binder& binder, const NullTest& syntax, const Scope& scope) {
   Builder& build = binder.build;
-  ExpressionIds fields = bind_row(binder, node_of(syntax.arg), scope);
+  ExpressionIds fields;
+  if (const Source* row = find_whole_row(binder, node_of(syntax.arg), scope)) {
+    for (const Output& column : row->columns->visible()) fields.push_back(column.expression);
+  } else {
+    fields = bind_row(binder, node_of(syntax.arg), scope);
+  }
   for (ExpressionId& field : fields) {
     field = syntax.nulltesttype == IS_NULL ? build.is_null(field) : build.is_not_null(field);
   }
@@ -132,7 +148,7 @@ ExpressionId bind_collate(Binder& binder, const CollateClause& syntax, const Sco
 std::string_view feature_name(NodeTag tag) {
   switch (tag) {
     case T_A_ArrayExpr: return "an array";
-    case T_A_Indirection: return "a subscript or field selection";
+
     case T_RowExpr: return "a row value outside a comparison";
     case T_NamedArgExpr: return "a named argument";
     case T_XmlExpr:
@@ -147,7 +163,8 @@ int32_t operator_position(const Node* node) {
   switch (tag_of(node)) {
     case T_A_Expr: return as<A_Expr>(node).location;
     case T_TypeCast:
-      return std::max(as<TypeCast>(node).location, as<TypeCast>(node).typeName->location);
+      return as<TypeCast>(node).location >= 0 ? as<TypeCast>(node).location
+                                              : as<TypeCast>(node).typeName->location;
     case T_SubLink: return as<SubLink>(node).location;
     case T_BoolExpr: return as<BoolExpr>(node).location;
     default: return position_of(node);
@@ -181,6 +198,7 @@ ExpressionId bind_expression(Binder& binder, const Node* node, const Scope& scop
     case T_MinMaxExpr:
       return greatest_or_least(build, bind_expressions(binder, as<MinMaxExpr>(node).args, scope),
                                as<MinMaxExpr>(node).op == IS_GREATEST);
+    case T_A_Indirection: return bind_subscript(binder, as<A_Indirection>(node), scope);
     case T_SetToDefault: binder.fail("42601", "DEFAULT is not allowed in this context");
     default: binder.unsupported(feature_name(tag_of(node)));
   }

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "sql/binder.h"
+#include "sql/tokens.h"
 
 namespace hotshard::sql {
 namespace {
@@ -171,6 +172,25 @@ FromItem aliased(BoundSource bound, const Alias* alias) {
   return {std::move(bound.rows), {std::move(bound.source)}};
 }
 
+/// There are no pages, so SYSTEM too picks single rows.
+FromItem bind_sample(Binder& binder, const RangeTableSample& syntax, Surroundings around) {
+  Builder& build = binder.build;
+  FromItem item = bind_item(binder, syntax.relation, around);
+  build.position = syntax.location;
+  if (!is_listed(last_name(syntax.method), "bernoulli system") || length(syntax.args) != 1 ||
+      syntax.repeatable != nullptr) {
+    binder.unsupported(
+        "TABLESAMPLE with REPEATABLE, or other than BERNOULLI or SYSTEM of a percentage");
+  }
+  const ExpressionId percent = build.require(
+      bind_standalone(binder, Items(syntax.args)[0], "TABLESAMPLE"), TypeId::float8, "TABLESAMPLE");
+  const ExpressionId share =
+      build.call("$sample_share", {build.coalesce({percent, build.integer(-1)})});
+  binder.stack(item.rows,
+               Filter{{build.compare(ExpressionKind::less, build.call("random", {}), share)}});
+  return item;
+}
+
 FromItem bind_item(Binder& binder, const Node* node, Surroundings around) {
   switch (tag_of(node)) {
     case T_JoinExpr: return bind_join(binder, as<JoinExpr>(node), around);
@@ -188,7 +208,7 @@ FromItem bind_item(Binder& binder, const Node* node, Surroundings around) {
           {std::move(query.rows), {"", std::make_shared<ColumnSet>(std::move(query.columns))}},
           syntax.alias);
     }
-    case T_RangeTableSample: unsupported("TABLESAMPLE", as<RangeTableSample>(node).location);
+    case T_RangeTableSample: return bind_sample(binder, as<RangeTableSample>(node), around);
     default: binder.unsupported("XMLTABLE or JSON_TABLE");
   }
 }

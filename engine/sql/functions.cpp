@@ -1,5 +1,6 @@
 // Binds a function call. The functions here are those that the binder writes in terms of others.
 #include <algorithm>
+#include <array>
 
 #include "catalog/system_views.h"
 #include "sql/binder.h"
@@ -9,47 +10,53 @@
 namespace hotshard::sql {
 namespace {
 
-constexpr std::string_view rewritten_names =
-    "now transaction_timestamp statement_timestamp clock_timestamp getdate nvl nvl2 decode "
-    "version current_database current_schema pg_typeof setseed coalesce nullif greatest least "
-    "generate_series";
-
-/// PostgreSQL has these, so a call is refused as unsupported, not as a mistake.
-constexpr std::string_view missing_names =
-    "array_agg corr covar_pop covar_samp bit_and bit_or bit_xor mode xmlagg range_agg unnest "
-    "string_to_array string_to_table regexp_match regexp_matches regexp_split_to_array "
-    "regexp_split_to_table generate_subscripts cardinality nextval currval setval lastval "
-    "to_json to_jsonb row_to_json to_tsvector to_tsquery pg_sleep "
-    "encode "
-    "sha224 sha256 sha384 sha512 convert_to convert_from timeofday";
-
 constexpr std::string_view fixed_user = "hotshard";
 
-bool is_missing(std::string_view name) {
-  return is_listed(name, missing_names) || name.starts_with("json") || name.starts_with("array_") ||
-         name.starts_with("regr_") || name.starts_with("xml");
-}
+/// The functions that take named arguments, each followed by its parameters.
+constexpr std::array<std::string_view, 7> parameter_names{
+    "make_interval years months weeks days hours mins secs",
+    "make_date year month day",
+    "make_time hour min sec",
+    "make_timestamp year month mday hour min sec",
+    "make_timestamptz year month mday hour min sec timezone",
+    "random min max",
+    "random_normal mean stddev"};
 
-[[noreturn]] void fail_unknown_function(Binder& binder, std::string_view name,
-                                        const ExpressionIds& arguments) {
-  Suggestion suggestion(name);
-  for (const Function& function : all_functions()) {
-    if (function.name[0] >= 'a' && function.name[0] <= 'z') suggestion.consider(function.name);
+ExpressionIds bind_named_arguments(Binder& binder, std::string_view name, const List* nodes,
+                                   const Scope& scope) {
+  const auto entry = std::ranges::find_if(
+      parameter_names, [&](std::string_view words) { return split_words(words)[0] == name; });
+  if (entry == parameter_names.end()) binder.unsupported(concat("a named argument of ", name));
+  const std::vector<std::string_view> words = split_words(entry->substr(name.size() + 1));
+  std::vector<std::optional<ExpressionId>> given;
+  for (const Node* node : Items(nodes)) {
+    size_t index = given.size();
+    if (tag_of(node) == T_NamedArgExpr) {
+      const std::string_view parameter = as<NamedArgExpr>(node).name;
+      index = std::ranges::find(words, parameter) - words.begin();
+      if (index == words.size() || (index < given.size() && given[index])) {
+        binder.fail("42883", concat("function ", name, " has no parameter ", quoted(parameter),
+                                    " left to take"));
+      }
+      node = node_of(as<NamedArgExpr>(node).arg);
+    }
+    given.resize(std::max(given.size(), index + 1));
+    given[index] = bind_expression(binder, node, scope);
   }
-  for (const auto list : {rewritten_names, aggregate_names, window_function_names}) {
-    suggestion.consider_words(list);
+  ExpressionIds arguments;
+  for (const std::optional<ExpressionId>& argument : given) {
+    if (!argument && name != "make_interval" && name != "random_normal")
+      binder.build.fail_no_overload(name, arguments);
+    arguments.push_back(argument.value_or(binder.build.integer(0)));
   }
-  try {
-    binder.build.fail_no_overload(name, arguments);
-  } catch (SqlError& error) {
-    if (!is_listed(name, rewritten_names)) error.hint = suggestion.hint();
-    throw;
-  }
+  return arguments;
 }
 
 /// The warehouses write a unit as a bare word: dateadd(day, 1, x).
 ExpressionIds bind_arguments(Binder& binder, std::string_view name, const List* nodes,
                              const Scope& scope) {
+  if (nodes != nullptr && tag_of(Items(nodes).back()) == T_NamedArgExpr)
+    return bind_named_arguments(binder, name, nodes, scope);
   ExpressionIds arguments;
   for (const Node* node : Items(nodes)) {
     const bool is_word =
@@ -98,13 +105,19 @@ ExpressionId bind_setseed(Binder& binder, ExpressionId argument) {
   return build.text("");
 }
 
-ExpressionId bind_current_setting(Binder& binder, ExpressionId argument) {
+ExpressionId bind_current_setting(Binder& binder, const ExpressionIds& arguments) {
   Builder& build = binder.build;
-  const ExpressionId name = build.convert(argument, TypeId::text);
+  const ExpressionId name = build.convert(arguments[0], TypeId::text);
   if (!build.is_literal(name)) binder.unsupported("current_setting of anything but a literal name");
   if (is_null(build[name].value)) return name;
   binder.reads_live_state = true;
-  return build.text(binder.context.settings.show(std::get<std::string>(build[name].value)));
+  try {
+    return build.text(binder.context.settings.show(std::get<std::string>(build[name].value)));
+  } catch (const SqlError&) {
+    if (arguments.size() < 2 || build.convert(arguments[1], TypeId::boolean) != build.boolean(true))
+      throw;
+    return build.null({TypeId::text});
+  }
 }
 
 /// (a, b) OVERLAPS (c, d). A period holds its start but not its end, and a NULL end is unknown.
@@ -147,6 +160,39 @@ ExpressionId bind_decode(Builder& build, const ExpressionIds& arguments) {
   return build.case_when(std::move(branches));
 }
 
+/// Only a function without parameters can be volatile, so these scale the draw of one.
+std::optional<ExpressionId> bind_scaled_random(Binder& binder, std::string_view name,
+                                               ExpressionIds arguments) {
+  Builder& build = binder.build;
+  if (name == "random_normal" && arguments.size() <= 2) {
+    arguments.resize(2, build.integer(1));
+    return build.call("+", {arguments[0], build.call("*", {build.call(name, {}), arguments[1]})});
+  }
+  if (name != "random" || arguments.size() != 2) return std::nullopt;
+  const TypeId type = std::max(build.unify(arguments, name).id, TypeId::int4);
+  if (!is_integer(type)) binder.unsupported("random between values that are no integers");
+  return build.convert(build.call("$between", {build.call(name, {}), arguments[0], arguments[1]}),
+                       type);
+}
+
+/// The forms that take a time zone last.
+std::optional<ExpressionId> bind_in_zone(Builder& build, std::string_view name,
+                                         ExpressionIds arguments) {
+  const ExpressionId zone = arguments.back();
+  arguments.pop_back();
+  if (name == "date_trunc" && arguments.size() == 2) {
+    arguments[1] = build.call("timezone", {zone, build.convert(arguments[1], TypeId::timestamptz)});
+    return build.call("timezone", {zone, build.call(name, std::move(arguments))});
+  }
+  if (name == "make_timestamptz" && arguments.size() == 6) {
+    // A bare offset counts eastwards here, unlike in AT TIME ZONE.
+    const ExpressionId local = build.call("make_timestamp", std::move(arguments));
+    return build.convert(build.call("||", {build.call("||", {local, build.text(" ")}), zone}),
+                         TypeId::timestamptz);
+  }
+  return std::nullopt;
+}
+
 std::optional<ExpressionId> bind_rewritten(Binder& binder, std::string_view name,
                                            const ExpressionIds& arguments) {
   Builder& build = binder.build;
@@ -167,8 +213,10 @@ std::optional<ExpressionId> bind_rewritten(Binder& binder, std::string_view name
     return total;
   }
   if (name == "overlaps" && count == 4) return bind_overlaps(build, arguments);
+  if (name == "current_setting" && count <= 2) return bind_current_setting(binder, arguments);
+  if (name.starts_with("random")) return bind_scaled_random(binder, name, arguments);
+  if (const auto zoned = bind_in_zone(build, name, arguments)) return zoned;
   if (count != 1) return std::nullopt;
-  if (name == "current_setting") return bind_current_setting(binder, arguments[0]);
   if (name == "setseed") return bind_setseed(binder, arguments[0]);
   if (name == "pg_typeof") return build.text(plain_type_name(build.type_id(arguments[0])));
   if (name == "age") {
@@ -252,11 +300,12 @@ ExpressionId bind_function(Binder& binder, const FuncCall& syntax, const Scope& 
     binder.fail("42809", concat("window function ", name, " requires an OVER clause"));
   }
   const bool is_defined = !find_functions(name).empty();
-  if (!is_defined && is_missing(name)) binder.unsupported(concat("the function ", name));
+  if (const auto of_array = bind_array_function(binder, syntax, scope)) return *of_array;
   if (is_listed(name, command_functions))
     binder.unsupported(concat(name, " in a SELECT that does more than call it"));
+  if (!is_defined && !is_listed(name, rewritten_names)) refuse_if_postgres_has(binder, name);
   refuse_aggregate_syntax(binder, syntax, name);
-  if (name == "generate_series") return bind_select_series(binder, syntax, scope);
+  if (is_listed(name, series_functions)) return bind_select_series(binder, syntax, scope);
   ExpressionIds arguments = bind_arguments(binder, name, syntax.args, scope);
   if (const auto rewritten = bind_rewritten(binder, name, arguments)) return *rewritten;
   if (is_defined) return binder.build.call(name, std::move(arguments));

@@ -34,6 +34,7 @@ class KeyBinder {
   }
 
   std::vector<Definition> keys;
+  bool has_series = false;
 
  private:
   void check_count(size_t count) const {
@@ -65,7 +66,7 @@ class KeyBinder {
       fail("42803", "aggregate functions are not allowed in GROUP BY", item.position);
     if (item.uses.windows > 0)
       fail("42P20", "window functions are not allowed in GROUP BY", item.position);
-    if (item.uses.series > 0) unsupported("a set-returning function in GROUP BY", item.position);
+    has_series = has_series || item.uses.series > 0;
     item.expression = binder_.build.settle(item.expression);
     if (!binder_.build[item.expression].arguments.empty() && item.name != "?column?") {
       binder_.plan.expressions.set_alias(item.expression, item.name);
@@ -136,6 +137,8 @@ class Regrouper {
       }
     }
   }
+
+  void add_input(ColumnId column) { inputs_.insert(column); }
 
   void regroup_item(SelectItem& item) {
     const Override at(binder_.build.position, item.position);
@@ -300,6 +303,10 @@ void bind_group_by(Binder& binder, const SelectStmt& syntax, const Scope& scope,
   }
 
   Regrouper regrouper(binder, scope, aggregate);
+  if (key_binder.has_series) {
+    regrouper.add_input(level.series->series.column);
+    stack_series(binder, rows, *std::exchange(level.series, {}));
+  }
   for (SelectItem& item : items) regrouper.regroup_item(item);
   for (ExpressionId& condition : having) regrouper.regroup(condition);
   regroup_level(regrouper, level);

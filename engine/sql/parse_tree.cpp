@@ -35,7 +35,8 @@ SqlError syntax_error(std::string_view text, const PgQueryError& error) {
     message.resize(byte_offset(message, longest_message / 3));
     message += "...\"";
   }
-  const bool refused = message.contains("not supported") || message.contains("implemented");
+  const bool refused = (message.contains("not supported") && !message.starts_with("LIMIT")) ||
+                       message.contains("implemented");
   const bool is_frame = message.starts_with("frame ");
   return {refused ? "0A000" : is_frame ? "42P20" : "42601", message, "", "", position};
 }
@@ -55,6 +56,7 @@ std::string_view own_name(const Node* node) {
     case T_FuncCall: return last_name(as<FuncCall>(node).funcname);
     case T_A_Expr: return as<A_Expr>(node).kind == AEXPR_NULLIF ? "nullif" : "";
     case T_GroupingFunc: return "grouping";
+    case T_A_ArrayExpr: return "array";
     case T_CoalesceExpr: return "coalesce";
     case T_MinMaxExpr: return as<MinMaxExpr>(node).op == IS_GREATEST ? "greatest" : "least";
     case T_SQLValueFunction: return value_function_name(as<SQLValueFunction>(node).op);
@@ -176,6 +178,8 @@ std::string column_name_of(const Node* node) {
     } else if (tag == T_CaseExpr) {
       if (fallback.empty()) fallback = "case";
       node = node_of(as<CaseExpr>(node).defresult);
+    } else if (tag == T_A_Indirection) {
+      node = as<A_Indirection>(node).arg;
     } else if (tag == T_CollateClause) {
       node = as<CollateClause>(node).arg;
     } else {

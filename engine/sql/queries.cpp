@@ -7,14 +7,6 @@
 namespace hotshard::sql {
 namespace {
 
-uint32_t names_read(const Scope* scope) {
-  uint32_t total = 0;
-  for (; scope != nullptr; scope = scope->outer) {
-    if (scope->level != nullptr) total += scope->level->uses.names;
-  }
-  return total;
-}
-
 BoundQuery bind_values(Binder& binder, const SelectStmt& syntax, const Scope& outer) {
   Level level{.clause = {"VALUES"}};
   const Scope scope{.outer = &outer, .level = &level};
@@ -130,23 +122,45 @@ std::vector<SortKey> bind_output_order(Binder& binder, const SelectStmt& syntax,
   return order;
 }
 
-std::optional<ExpressionId> bind_count(Binder& binder, const Node* node, const Scope& outer,
+std::optional<ExpressionId> bind_count(Binder& binder, const Node* node, const Scope& scope,
                                        std::string_view clause) {
   if (node == nullptr) return std::nullopt;
   Builder& build = binder.build;
   const Override at(build.position, position_of(node));
-  Level level{.clause = {clause}};
-  const ExpressionId written = bind_expression(binder, node, {.outer = &outer, .level = &level});
-  const ExpressionId count = build.require(written, TypeId::int8, clause);
+  scope.level->clause = {clause};
+  const ExpressionId count =
+      build.require(bind_expression(binder, node, scope), TypeId::int8, clause);
+  const std::string_view code = clause == "LIMIT" ? "2201W" : "2201X";
+  const std::string negative = concat(clause, " must not be negative");
+  if (build[count].is_volatile) binder.unsupported(concat(clause, " with a volatile function"));
   if (!build[count].is_constant) {
-    binder.unsupported(concat(clause, " with a column, a subquery or a volatile function"));
+    const ExpressionId failure = build.call("$fail", {build.text(code), build.text(negative)});
+    return build.case_when({build.compare(ExpressionKind::less, count, build.integer(0)),
+                            build.convert(failure, TypeId::int4), count});
   }
   if (!build.is_literal(count)) return count;
   if (is_null(build[count].value)) return std::nullopt;
-  if (std::get<int64_t>(build[count].value) < 0) {
-    binder.fail(clause == "LIMIT" ? "2201W" : "2201X", concat(clause, " must not be negative"));
-  }
+  if (std::get<int64_t>(build[count].value) < 0) binder.fail(code, negative);
   return count;
+}
+
+/// The operator takes constants only, so other counts are tested against the rows' numbers.
+void limit_by_numbering(Binder& binder, Rows& rows, const Limit& limit,
+                        const std::vector<SortKey>& order) {
+  Builder& build = binder.build;
+  Project counts;
+  const auto count_or = [&](std::optional<ExpressionId> count, int64_t none) {
+    const ExpressionId fallback = build.integer(none, TypeId::int8);
+    return count ? binder.define(counts.columns, "count", build.coalesce({*count, fallback}))
+                 : fallback;
+  };
+  const ExpressionId skipped = count_or(limit.offset, 0);
+  const ExpressionId wanted = count_or(limit.count, INT64_MAX);
+  const ExpressionId number = add_ranking(binder, rows, WindowKind::row_number, {}, order);
+  binder.stack(rows, std::move(counts));
+  binder.stack(rows, Filter{{build.compare(ExpressionKind::greater, number, skipped),
+                             build.compare(ExpressionKind::less_equal,
+                                           build.call("-", {number, skipped}), wanted)}});
 }
 
 }  // namespace
@@ -154,9 +168,17 @@ std::optional<ExpressionId> bind_count(Binder& binder, const Node* node, const S
 void sort_and_limit(Binder& binder, const SelectStmt& syntax, const Scope& outer, Rows& rows,
                     std::vector<SortKey> order) {
   Builder& build = binder.build;
-  Limit limit{bind_count(binder, syntax.limitCount, outer, "LIMIT"),
-              bind_count(binder, syntax.limitOffset, outer, "OFFSET")};
-  if (syntax.limitOption == LIMIT_OPTION_WITH_TIES && limit.count) {
+  Level level;
+  const Scope scope{.outer = &outer, .level = &level};
+  Limit limit{bind_count(binder, syntax.limitCount, scope, "LIMIT"),
+              bind_count(binder, syntax.limitOffset, scope, "OFFSET")};
+  const bool has_ties = syntax.limitOption == LIMIT_OPTION_WITH_TIES && limit.count;
+  if ((limit.count && !build[*limit.count].is_constant) ||
+      (limit.offset && !build[*limit.offset].is_constant)) {
+    if (has_ties) binder.unsupported("WITH TIES with a column or a subquery as its count");
+    limit_by_numbering(binder, rows, std::exchange(limit, {}), order);
+    binder.close_level(rows, level);
+  } else if (has_ties) {
     const ExpressionId rank = add_ranking(binder, rows, WindowKind::rank, {}, order);
     const ExpressionId last =
         limit.offset ? build.call("+", {*limit.count, *limit.offset}) : *limit.count;
@@ -167,6 +189,14 @@ void sort_and_limit(Binder& binder, const SelectStmt& syntax, const Scope& outer
   }
   if (!order.empty()) binder.stack(rows, Sort{std::move(order)});
   if (limit.count || limit.offset) binder.stack(rows, limit);
+}
+
+uint32_t names_read(const Scope* scope) {
+  uint32_t total = 0;
+  for (; scope != nullptr; scope = scope->outer) {
+    if (scope->level != nullptr) total += scope->level->uses.names;
+  }
+  return total;
 }
 
 void bind_with(Binder& binder, const WithClause* with, Scope& scope) {
@@ -180,8 +210,14 @@ void bind_with(Binder& binder, const WithClause* with, Scope& scope) {
       }
     }
     if (tag_of(syntax->ctequery) != T_SelectStmt) binder.unsupported("a write inside WITH");
-    if (syntax->search_clause || syntax->cycle_clause) binder.unsupported("WITH RECURSIVE");
-    const Override recursive(scope.recursive_name, view_of(with->recursive ? syntax->ctename : ""));
+    if (syntax->search_clause || syntax->cycle_clause) binder.unsupported("SEARCH or CYCLE");
+    if (auto recursive = with->recursive ? bind_recursion(binder, *syntax, scope) : std::nullopt) {
+      scope.common_tables.push_back(std::move(*recursive));
+      continue;
+    }
+    Recursion malformed{.name = syntax->ctename,
+                        .forbidden_within = "anything but the second term of a plain UNION"};
+    const Override recursion(scope.recursion, with->recursive ? &malformed : nullptr);
     const uint32_t before = names_read(scope.outer);
     BoundQuery query = bind_query(binder, syntax->ctequery, &scope);
     rename_columns(query.columns, syntax->aliascolnames, description);

@@ -3,6 +3,7 @@
 
 #include "catalog/system_views.h"
 #include "sql/binder.h"
+#include "sql/tokens.h"
 
 namespace hotshard::sql {
 namespace {
@@ -16,6 +17,7 @@ BoundSource as_source(BoundQuery query, std::string name, size_t visible = SIZE_
 
 BoundQuery bind_common_table(Binder& binder, const Scope& owner, size_t index) {
   const CommonTable& table = owner.common_tables[index];
+  if (table.recursion) return read_recursion(binder, *table.recursion);
   BoundQuery query;
   if (table.shared) {
     SharedScan scan{.index = *table.shared};
@@ -136,12 +138,11 @@ BoundQuery call_system_function(Binder& binder, const SystemView& view, Expressi
   return bind_system_view(binder, view, std::move(values));
 }
 
-BoundQuery bind_series_rows(Binder& binder, ExpressionIds arguments, const std::string& name,
+BoundQuery bind_series_rows(Binder& binder, SeriesCall call, const std::string& name,
                             bool has_ordinality) {
-  SeriesCall call = make_series(binder, std::move(arguments));
   Project project;
   BoundQuery query{binder.one_row(), {{name, call.value}}};
-  if (binder.build[call.value].kind != ExpressionKind::column) {
+  if (call.value != binder.read(call.series.column)) {
     query.columns[0].expression = binder.define(project.columns, name, call.value);
   } else {
     binder.plan.columns[call.series.column].name = name;
@@ -193,7 +194,9 @@ BoundSource bind_relation(Binder& binder, const RangeVar& syntax, const Scope& s
   const QualifiedName written = written_name(syntax);
   for (const Scope* owner = &scope; owner != nullptr && written.schema.empty();
        owner = owner->outer) {
-    if (written.name == owner->recursive_name) binder.unsupported("WITH RECURSIVE");
+    if (owner->recursion != nullptr && written.name == owner->recursion->name) {
+      return as_source(bind_self_reference(binder, *owner->recursion), written.name);
+    }
     for (size_t i = 0; i < owner->common_tables.size(); ++i) {
       if (written.name != owner->common_tables[i].syntax->ctename) continue;
       return as_source(bind_common_table(binder, *owner, i), written.name);
@@ -228,10 +231,10 @@ BoundSource bind_table_function(Binder& binder, const RangeFunction& syntax, con
   if (tag_of(call) == T_FuncCall) {
     const auto& written = as<FuncCall>(call);
     const std::string schema = length(written.funcname) > 1 ? names_of(written.funcname)[0] : "";
-    if (function == "generate_series") {
-      return as_source(bind_series_rows(binder, bind_expressions(binder, written.args, scope), name,
-                                        syntax.ordinality),
-                       name);
+    if (is_listed(function, series_functions)) {
+      return as_source(
+          bind_series_rows(binder, bind_series(binder, written, scope), name, syntax.ordinality),
+          name);
     }
     if (const SystemView* view = find_system_view(schema, function);
         view && !view->parameters.empty()) {

@@ -27,20 +27,19 @@ bool reaches(const Catalog& catalog, const std::vector<ViewSource>& sources, uin
   return false;
 }
 
-void check_replacement(Binder& binder, const View& old, const View& view,
-                       const NamedValues& columns) {
-  if (reaches(binder.catalog, view.sources, old.oid)) {
+void check_replacement(const Catalog& catalog, const View& old, const View& view) {
+  if (reaches(catalog, view.sources, old.oid)) {
     fail("42P17", concat("view ", quoted(old.name.name), " would read itself"));
   }
-  if (columns.size() < old.column_names.size()) fail("42P16", "cannot drop columns from view");
-  const NamedValues old_columns = bind_view(binder, old).columns;
-  for (size_t i = 0; i < old_columns.size(); ++i) {
-    const std::string name = quoted(old_columns[i].name);
-    if (old_columns[i].name != columns[i].name) {
-      fail("42P16",
-           concat("cannot change name of view column ", name, " to ", quoted(columns[i].name)));
+  if (view.column_names.size() < old.column_names.size())
+    fail("42P16", "cannot drop columns from view");
+  for (size_t i = 0; i < old.column_names.size(); ++i) {
+    const std::string name = quoted(old.column_names[i]);
+    if (old.column_names[i] != view.column_names[i]) {
+      fail("42P16", concat("cannot change name of view column ", name, " to ",
+                           quoted(view.column_names[i])));
     }
-    if (binder.build.type(old_columns[i].expression) != binder.build.type(columns[i].expression)) {
+    if (old.column_types[i] != view.column_types[i]) {
       fail("42P16", concat("cannot change data type of view column ", name));
     }
   }
@@ -178,6 +177,7 @@ void create_view(Definer& definer, const ViewStmt& syntax) {
       fail("42701", concat("column ", quoted(column.name), " specified more than once"));
     }
     view.column_names.push_back(column.name);
+    view.column_types.push_back(binder.build.type(column.expression));
   }
   const Tokens tokens(definer.dialect.text);
   const uint32_t start = tokens[tokens.find(tokens.at_offset(position) + 1, "as") + 1].offset;
@@ -193,7 +193,7 @@ void create_view(Definer& definer, const ViewStmt& syntax) {
       definer.search_path().name_for_new(written_name(*syntax.view), is_temporary, position);
   if (const auto old = definer.catalog.views.find(view.name);
       syntax.replace && old != definer.catalog.views.end()) {
-    check_replacement(binder, *old->second, view, columns);
+    check_replacement(definer.catalog, *old->second, view);
     view.oid = old->second->oid;
   } else if (definer.claim(view.name, false, position)) {
     view.oid = definer.catalog.next_oid++;

@@ -11,6 +11,7 @@
 
 #include "plan/plan.h"
 #include "sql/parse_tree.h"
+#include "sql/statement.h"
 
 namespace hotshard::sql {
 
@@ -116,7 +117,16 @@ struct SelectItem {
   int32_t position = -1;
 };
 
-struct Scope;
+/// A WITH query that may read itself.
+struct Recursion {
+  std::string_view name;
+  /// Its last column is the round that added the row. Null until the first term is bound.
+  std::shared_ptr<const Table> table{};
+  ExpressionId round = 0;
+  std::string_view forbidden_within{};  ///< where the query that is being bound may not be named
+  int32_t reference = -1;               ///< the position at which it names itself
+  std::vector<Prelude> preludes{};      ///< until something reads it
+};
 
 /// A WITH query.
 struct CommonTable {
@@ -125,6 +135,7 @@ struct CommonTable {
   std::optional<uint32_t> shared{};
   std::vector<std::string> column_names{};
   uint32_t depth = 0;
+  std::shared_ptr<Recursion> recursion{};
 };
 
 struct Scope {
@@ -132,7 +143,7 @@ struct Scope {
   Level* level = nullptr;  ///< null where there are only WITH queries
   std::vector<Source> sources{};
   std::vector<CommonTable> common_tables{};
-  std::string_view recursive_name{};  ///< of the WITH RECURSIVE query that is being bound
+  Recursion* recursion = nullptr;  ///< the WITH RECURSIVE query that is being bound
   /// The earlier select items, while the select list is bound. An ambiguous name has none.
   std::unordered_map<std::string, std::optional<SelectItem>> aliases{};
   /// On the right of a RIGHT or FULL join, `sources` are known but may not be read.

@@ -22,10 +22,10 @@ std::string item_name(const Binder& binder, const ResTarget& target, ExpressionI
   return column_name_of(target.val);
 }
 
-std::vector<SelectItem> bind_items(Binder& binder, const SelectStmt& syntax, Scope& scope) {
+std::vector<SelectItem> bind_items(Binder& binder, const List* targets, Scope& scope) {
   Level& level = *scope.level;
   std::vector<SelectItem> items;
-  for (const ResTarget* target : Items<ResTarget>(syntax.targetList)) {
+  for (const ResTarget* target : Items<ResTarget>(targets)) {
     if (is_star(target->val)) {
       for (const Output& column : expand_star(binder, as<ColumnRef>(target->val), scope)) {
         items.push_back(
@@ -165,6 +165,14 @@ void keep_first_rows(Binder& binder, Rows& rows, const ExpressionIds& keys,
 
 }  // namespace
 
+NamedValues bind_plain_items(Binder& binder, const List* targets, Scope& scope) {
+  NamedValues values;
+  for (const SelectItem& item : bind_items(binder, targets, scope)) {
+    values.push_back({item.name, binder.build.settle(item.expression)});
+  }
+  return values;
+}
+
 std::optional<size_t> find_item(Binder& binder, const Node* node, std::span<const SelectItem> items,
                                 std::string_view clause) {
   const int32_t position = position_of(node);
@@ -213,7 +221,7 @@ BoundQuery bind_select(Binder& binder, const SelectStmt& syntax, const Scope& ou
   bind_from(binder, syntax.fromClause, scope, rows);
 
   level->clause = {"the select list", true, true, true};
-  std::vector<SelectItem> items = bind_items(binder, syntax, scope);
+  std::vector<SelectItem> items = bind_items(binder, syntax.targetList, scope);
   const size_t visible = items.size();
   if (ExpressionIds where = bind_conditions(binder, syntax.whereClause, scope, {"WHERE"});
       !where.empty()) {
@@ -225,6 +233,7 @@ BoundQuery bind_select(Binder& binder, const SelectStmt& syntax, const Scope& ou
     if (!keeps_untyped || ordering.is_distinct)
       item.expression = binder.build.settle(item.expression);
   }
+  check_window_clause(syntax.windowClause);
   bind_group_by(binder, syntax, scope, rows, items, visible, having);
   if (!having.empty()) binder.stack(rows, Filter{std::move(having)});
   for (Window& window : level->windows) binder.stack(rows, std::move(window));

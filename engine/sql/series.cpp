@@ -38,8 +38,6 @@ TypeId resolve_series(Builder& build, ExpressionIds& arguments) {
   return type;
 }
 
-}  // namespace
-
 SeriesCall make_series(Binder& binder, ExpressionIds arguments) {
   Builder& build = binder.build;
   const TypeId type = resolve_series(build, arguments);
@@ -71,6 +69,20 @@ SeriesCall make_series(Binder& binder, ExpressionIds arguments) {
   return call;
 }
 
+}  // namespace
+
+SeriesCall bind_series(Binder& binder, const FuncCall& syntax, const Scope& scope) {
+  if (function_name(syntax) == "generate_series")
+    return make_series(binder, bind_expressions(binder, syntax.args, scope));
+  const ArrayForm array = bind_unnested(binder, syntax, scope);
+  SeriesCall call = make_series(binder, {binder.build.integer(1), array.length});
+  // So that only the same array counts as the same call.
+  call.bounds.push_back(array.element(binder.build.null({TypeId::int4})));
+  call.value = array.element(call.value);
+  if (binder.build[call.value].is_volatile) binder.unsupported("unnest of a volatile value");
+  return call;
+}
+
 void stack_series(Binder& binder, Rows& rows, SeriesCall call) {
   if (!call.arguments.columns.empty()) binder.stack(rows, std::move(call.arguments));
   binder.stack(rows, call.series);
@@ -83,7 +95,7 @@ ExpressionId bind_select_series(Binder& binder, const FuncCall& syntax, const Sc
   }
   const Override in_call(level.in_call, true);
   const uint32_t before = level.uses.series;
-  SeriesCall call = make_series(binder, bind_expressions(binder, syntax.args, scope));
+  SeriesCall call = bind_series(binder, syntax, scope);
   if (level.uses.series != before || (level.series && level.series->bounds != call.bounds)) {
     binder.unsupported("more than one set-returning function in a select list");
   }

@@ -86,9 +86,10 @@ struct ShowCommand {
 };
 
 struct TransactionCommand {
-  enum class Kind : uint8_t { begin, commit, rollback };
+  enum class Kind : uint8_t { begin, commit, rollback, save, release, rollback_to };
   Kind kind = Kind::begin;
   bool read_only = false;
+  std::string savepoint{};
 };
 
 struct AnalyzeCommand {
@@ -103,6 +104,20 @@ struct CreateResourceGroupCommand {
 using Command =
     std::variant<std::monostate, CopyFromCommand, CopyToCommand, SetCommand, ShowCommand,
                  TransactionCommand, AnalyzeCommand, CreateResourceGroupCommand>;
+
+/// A query that runs before the statement's own. It shares that plan's expressions and WITH
+/// queries, and its operators are kept among the subqueries.
+struct Prelude {
+  enum class Kind : uint8_t {
+    fill,    ///< writes to a scratch table
+    repeat,  ///< the same, again and again until it adds no row
+    answer,  ///< gives the client's rows
+  };
+  Kind kind = Kind::fill;
+  uint32_t subquery = 0;
+  std::vector<Output> outputs;
+  ExpressionId round = 0;  ///< of `repeat`: a parameter that counts its runs from 1
+};
 
 struct Statement {
   std::string tag;  ///< "SELECT", "INSERT", "CREATE TABLE", with no count
@@ -123,6 +138,7 @@ struct Statement {
   bool cacheable = false;
   std::optional<double> seed{};  ///< setseed's argument: reseed the session before the plan runs
   Command command{};
+  std::vector<Prelude> preludes{};
 };
 
 Statement bind_statement(std::string_view sql, const BindContext& context);

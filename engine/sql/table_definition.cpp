@@ -173,6 +173,7 @@ void define_column(Definer& definer, Table& table, const ColumnDef& syntax) {
   if (syntax.compression != nullptr || syntax.storage_name != nullptr) {
     definer.note_no_effect("STORAGE or COMPRESSION");
   }
+  std::optional<bool> is_nullable;
   const Items<Constraint> constraints(syntax.constraints);
   for (size_t i = 0; i < constraints.size(); ++i) {
     const Constraint& constraint = *constraints[i];
@@ -180,7 +181,16 @@ void define_column(Definer& definer, Table& table, const ColumnDef& syntax) {
                             ? constraints[i + 1]->location
                             : static_cast<int32_t>(definer.dialect.text.size());
     switch (constraint.contype) {
-      case CONSTR_NOTNULL: column.not_null = true; break;
+      case CONSTR_NULL:
+      case CONSTR_NOTNULL:
+        if (is_nullable == (constraint.contype == CONSTR_NOTNULL)) {
+          fail("42601",
+               concat("conflicting NULL/NOT NULL declarations for column ", quoted(column.name)),
+               constraint.location);
+        }
+        is_nullable = constraint.contype == CONSTR_NULL;
+        column.not_null = column.not_null || !*is_nullable;
+        break;
       case CONSTR_IDENTITY: set_identity(column, {}, constraint.options); break;
       case CONSTR_GENERATED:
       case CONSTR_DEFAULT: {
@@ -197,7 +207,7 @@ void define_column(Definer& definer, Table& table, const ColumnDef& syntax) {
       case CONSTR_CHECK:
       case CONSTR_UNIQUE:
       case CONSTR_FOREIGN: note_unenforced(definer, constraint.contype); break;
-      default: break;  // NULL, and when the constraint before would be checked
+      default: break;  // when the constraint before would be checked
     }
   }
   if (const auto found = definer.dialect.identities.find(column.name);

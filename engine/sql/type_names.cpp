@@ -97,10 +97,7 @@ void apply_modifiers(DeclaredType& declared, const TypeName& name) {
     type.length = std::min(check("precision", modifiers[0], 0, INT32_MAX), max_second_digits);
   } else if (type.id == TypeId::interval) {
     declared.last_field = last_interval_field(modifiers[0]);
-    if (modifiers.size() == 2 && modifiers[1] < max_second_digits) {
-      declared.opaque = concat("interval(", modifiers[1], ")");
-      type = {TypeId::text};
-    }
+    if (modifiers.size() == 2) type.length = std::min(modifiers[1], max_second_digits);
   } else {
     fail("42601", concat("type modifier is not allowed for type ", quoted(type_name({type.id}))),
          name.location);

@@ -1,5 +1,6 @@
 // Binds window functions, their windows and their frames.
 #include <algorithm>
+#include <set>
 
 #include "sql/binder.h"
 #include "sql/tokens.h"
@@ -114,7 +115,6 @@ FrameBound bind_bound(Binder& binder, const WindowDef& frame, bool is_end, const
 }
 
 WindowCall bind_frame(Binder& binder, const WindowDef& frame, const Window& window) {
-  if (has_option(frame, FRAMEOPTION_GROUPS)) unsupported("a GROUPS frame", frame.location);
   if (has_option(frame, FRAMEOPTION_EXCLUSION)) unsupported("EXCLUDE in a frame", frame.location);
   return {.mode = has_option(frame, FRAMEOPTION_ROWS) ? FrameMode::rows : FrameMode::range,
           .start = bind_bound(binder, frame, false, window),
@@ -168,8 +168,7 @@ bool same_frame(const WindowCall& a, const WindowCall& b) {
   return a.mode == b.mode && same_bound(a.start, b.start) && same_bound(a.end, b.end);
 }
 
-ExpressionId add_function(Binder& binder, const FuncCall& syntax, WindowCall call, Window& window) {
-  const std::string_view name = function_name(syntax);
+ExpressionId add_function(Binder& binder, std::string_view name, WindowCall call, Window& window) {
   const Type type = resolve_function(binder.build, name, call);
   for (const WindowCall& known : window.calls) {
     if (known.kind == call.kind && known.arguments == call.arguments && same_frame(known, call)) {
@@ -228,6 +227,16 @@ bool same_order(std::span<const SortKey> a, std::span<const SortKey> b) {
   });
 }
 
+void check_window_clause(const List* windows) {
+  std::set<std::string_view> names;
+  for (const WindowDef* window : Items<WindowDef>(windows)) {
+    if (!names.insert(window->name).second) {
+      fail("42P20", concat("window ", quoted(window->name), " is already defined"),
+           window->location);
+    }
+  }
+}
+
 ExpressionId add_ranking(Binder& binder, Rows& rows, WindowKind kind, ExpressionIds partition,
                          std::vector<SortKey> order) {
   const ColumnId column =
@@ -276,11 +285,17 @@ ExpressionId bind_window_call(Binder& binder, const FuncCall& syntax, const Scop
   }
   ++level.uses.windows;
 
+  if (has_option(*resolved.frame, FRAMEOPTION_GROUPS)) {
+    if (definition.order.empty())
+      fail("42P20", "GROUPS mode requires an ORDER BY clause", resolved.frame->location);
+    // A count of peer groups is a distance between dense ranks.
+    definition.order = {{add_function(binder, "dense_rank", {}, find_or_add(level, definition))}};
+  }
   WindowCall call = bind_frame(binder, *resolved.frame, definition);
   Window& window = find_or_add(level, std::move(definition));
   if (is_aggregate) return add_aggregate(binder, syntax, std::move(parts), std::move(call), window);
   call.arguments = std::move(parts.arguments);
-  return add_function(binder, syntax, std::move(call), window);
+  return add_function(binder, name, std::move(call), window);
 }
 
 }  // namespace hotshard::sql

@@ -43,19 +43,19 @@ ExpressionId bind_stored_expression(Binder& binder, const Column& column,
   });
 }
 
-std::shared_ptr<const Table> target_table(Binder& binder, const RangeVar& relation,
-                                          const List* returning) {
+std::shared_ptr<const Table> target_table(Binder& binder, const RangeVar& relation) {
   binder.build.position = relation.location;
-  if (returning != nullptr) unsupported("RETURNING", Items<ResTarget>(returning)[0]->location);
+
   const std::optional<QualifiedName> name = binder.search_path().find(written_name(relation));
   if (name && binder.catalog.views.contains(*name)) binder.unsupported("writing through a view");
   return binder.search_path().table(written_name(relation), relation.location);
 }
 
 uint32_t target_column(const Table& table, const ResTarget& target) {
+  const uint32_t index = column_index(table, target.name, target.location);
   if (target.indirection != nullptr)
     unsupported("assignment to a field or element", target.location);
-  return column_index(table, target.name, target.location);
+  return index;
 }
 
 void refuse_generated(const Column& column, int32_t position) {
@@ -164,9 +164,9 @@ bool is_plain_values(const SelectStmt& query) {
 
 /// The rows that an UPDATE or DELETE applies to.
 struct TargetRows {
-  TargetRows(Binder& binder, const RangeVar& relation, const List* returning,
-             const WithClause* with, const List* from, const Node* where)
-      : table(target_table(binder, relation, returning)), is_joined(from != nullptr) {
+  TargetRows(Binder& binder, const RangeVar& relation, const WithClause* with, const List* from,
+             const Node* where)
+      : table(target_table(binder, relation)), is_joined(from != nullptr) {
     bind_with(binder, with, with_scope);
     const std::string name =
         relation.alias != nullptr ? relation.alias->aliasname : relation.relname;
@@ -186,11 +186,20 @@ struct TargetRows {
     if (!is_joined) return;
     Aggregate aggregate;
     row_id = binder.define(aggregate.keys, "row_id", row_id);
+    const auto keep_first = [&](std::string_view name, ExpressionId& value) {
+      const ColumnId column = binder.add_column(name, binder.build.type(value));
+      aggregate.calls.push_back({column, AggregateKind::first, {value}});
+      value = binder.read(column);
+    };
     for (size_t i = 0; i < values.size(); ++i) {
-      if (!values[i]) continue;
-      const ColumnId column = binder.add_column(table->columns[i].name, table->columns[i].type);
-      aggregate.calls.push_back({column, AggregateKind::first, {*values[i]}});
-      values[i] = binder.read(column);
+      if (values[i]) keep_first(table->columns[i].name, *values[i]);
+    }
+    // For RETURNING. The planner drops those that nothing reads.
+    for (Source& source : scope.sources) {
+      NamedValues columns = source.columns->all();
+      for (Output& column : columns) keep_first(column.name, column.expression);
+      source.columns =
+          std::make_shared<ColumnSet>(std::move(columns), source.columns->visible_count());
     }
     binder.stack(rows, std::move(aggregate));
   }
@@ -217,7 +226,40 @@ ExpressionId bind_row_part(Binder& binder, const MultiAssignRef& syntax, const S
   return binder.build.assign(value, column);
 }
 
-void finish_write(Binder& binder, Rows rows, Write write) {
+/// The rows go to a scratch table with the returned values, so that all is computed once. The
+/// client is answered from there, and the write then reads it too.
+void add_returning(Binder& binder, Rows& rows, Write& write, Returning returning) {
+  NamedValues kept;
+  for (size_t i = 0; i < write.values.size(); ++i)
+    kept.push_back({write.table->columns[i].name, write.values[i]});
+  if (!kept.empty()) returning.scope->sources[0].columns = std::make_shared<ColumnSet>(kept);
+  Level level{.clause = {"RETURNING"}};
+  const Override in_clause(returning.scope->level, &level);
+  const NamedValues returned = bind_plain_items(binder, returning.items, *returning.scope);
+  if (binder.statement.explain) return;
+  // Inserted rows are returned in the order in which they came.
+  const size_t place = kept.size();
+  kept.push_back({"place", write.row_id
+                               ? *write.row_id
+                               : add_ranking(binder, rows, WindowKind::row_number, {}, {})});
+  kept.append_range(returned);
+  binder.close_level(rows, level);
+  const auto table = make_scratch_table(binder, "returning", kept);
+  BoundQuery answer = scan_scratch_table(binder, table);
+  binder.stack(answer.rows, Sort{{{answer.columns[place].expression}}});
+  answer.columns.erase(answer.columns.begin(), answer.columns.end() - returned.size());
+  std::vector<Prelude>& preludes = binder.statement.preludes;
+  preludes.push_back(make_prelude(binder, Prelude::Kind::fill,
+                                  write_scratch_table(binder, {std::move(rows), kept}, table)));
+  preludes.push_back(make_prelude(binder, Prelude::Kind::answer, std::move(answer)));
+  BoundQuery source = scan_scratch_table(binder, table);
+  rows = std::move(source.rows);
+  for (size_t i = 0; i < place; ++i) write.values[i] = source.columns[i].expression;
+  if (write.row_id) write.row_id = source.columns[place].expression;
+}
+
+void finish_write(Binder& binder, Rows rows, Write write, Returning returning) {
+  if (returning.items != nullptr) add_returning(binder, rows, write, returning);
   binder.statement.written_table = write.table->name;
   write.count = binder.add_column("count", {TypeId::int8});
   const ExpressionId count = binder.read(write.count);
@@ -256,7 +298,7 @@ ExpressionId bind_generated(Binder& binder, const Table& table, const Column& co
 }
 
 void write_rows(Binder& binder, Rows rows, std::shared_ptr<const Table> table, RowValues values,
-                std::optional<ExpressionId> row_id) {
+                std::optional<ExpressionId> row_id, Returning returning) {
   std::optional<ExpressionId> row_number;
   for (size_t i = 0; i < values.size(); ++i) {
     const Column& column = table->columns[i];
@@ -277,12 +319,11 @@ void write_rows(Binder& binder, Rows rows, std::shared_ptr<const Table> table, R
         column.generated ? bind_generated(binder, *table, column, values) : *values[i]));
   }
   binder.stack(rows, std::move(project));
-  finish_write(binder, std::move(rows), std::move(write));
+  finish_write(binder, std::move(rows), std::move(write), returning);
 }
 
 void bind_insert(Binder& binder, const InsertStmt& syntax) {
-  const std::shared_ptr<const Table> table =
-      target_table(binder, *syntax.relation, syntax.returningList);
+  const std::shared_ptr<const Table> table = target_table(binder, *syntax.relation);
   if (syntax.onConflictClause != nullptr)
     unsupported("ON CONFLICT", syntax.onConflictClause->location);
   if (syntax.override == OVERRIDING_USER_VALUE) binder.unsupported("OVERRIDING USER VALUE");
@@ -304,12 +345,17 @@ void bind_insert(Binder& binder, const InsertStmt& syntax) {
     }
     rows = std::move(query.rows);
   }
-  write_rows(binder, std::move(rows), table, std::move(values));
+  const Alias* alias = syntax.relation->alias;
+  Scope inserted{.outer = &scope,
+                 .sources = {{alias != nullptr ? alias->aliasname : syntax.relation->relname,
+                              nullptr, table->name.schema}}};
+  write_rows(binder, std::move(rows), table, std::move(values), {},
+             {syntax.returningList, &inserted});
 }
 
 void bind_update(Binder& binder, const UpdateStmt& syntax) {
-  TargetRows target(binder, *syntax.relation, syntax.returningList, syntax.withClause,
-                    syntax.fromClause, syntax.whereClause);
+  TargetRows target(binder, *syntax.relation, syntax.withClause, syntax.fromClause,
+                    syntax.whereClause);
   const Table& table = *target.table;
   RowValues values;
   for (const Output& column : target.scope.sources[0].columns->visible())
@@ -341,16 +387,18 @@ void bind_update(Binder& binder, const UpdateStmt& syntax) {
                         : bind_assigned(binder, value, target.scope, column);
   }
   target.keep_one_match(binder, values);
-  write_rows(binder, std::move(target.rows), target.table, std::move(values), target.row_id);
+  write_rows(binder, std::move(target.rows), target.table, std::move(values), target.row_id,
+             {syntax.returningList, &target.scope});
 }
 
 void bind_delete(Binder& binder, const DeleteStmt& syntax) {
-  TargetRows target(binder, *syntax.relation, syntax.returningList, syntax.withClause,
-                    syntax.usingClause, syntax.whereClause);
+  TargetRows target(binder, *syntax.relation, syntax.withClause, syntax.usingClause,
+                    syntax.whereClause);
   RowValues none;
   target.keep_one_match(binder, none);
   finish_write(binder, std::move(target.rows),
-               Write{.table = target.table, .row_id = target.row_id});
+               Write{.table = target.table, .row_id = target.row_id},
+               {syntax.returningList, &target.scope});
 }
 
 }  // namespace hotshard::sql

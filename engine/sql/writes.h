@@ -12,9 +12,14 @@ namespace hotshard::sql {
 /// One for each of a table's columns, of its type. A column with none gets its default.
 using RowValues = std::vector<std::optional<ExpressionId>>;
 
+struct Returning {
+  const List* items = nullptr;
+  Scope* scope = nullptr;  ///< its first source is the table
+};
+
 /// Ends the statement's plan with a Write. With `row_id`, the row replaces that one.
 void write_rows(Binder& binder, Rows rows, std::shared_ptr<const Table> table, RowValues values,
-                std::optional<ExpressionId> row_id = {});
+                std::optional<ExpressionId> row_id = {}, Returning returning = {});
 /// Of a column that is neither an identity nor generated.
 ExpressionId bind_default(Binder& binder, const Column& column);
 /// Of a generated column, over the row's other values.

@@ -29,7 +29,7 @@ function differenceOf(sql, ours, theirs) {
     isExact: true,
     tolerance: 1e-12,
   });
-  if (difference) return difference;
+  if (difference || sql.startsWith('/* anywhere */')) return difference;
   const [what, here, there] = theirs.error
     ? ['position', ours.error.position, theirs.error.position ?? ours.error.position]
     : ['names', ours.names, theirs.names];

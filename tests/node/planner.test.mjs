@@ -161,7 +161,8 @@ test('EXPLAIN writes a shared expression once', async () => {
 });
 
 test('rows with no partner are dropped before they are redistributed', async () => {
-  const sql = 'SELECT count(buyer) FROM shop LEFT JOIN refund ON buyer = shop.id';
+  await db.exec('CREATE TABLE visit AS SELECT n AS buyer FROM generate_series(1, 200000) g(n)');
+  const sql = 'SELECT count(buyer) FROM shop LEFT JOIN visit ON buyer = shop.id';
   const { rows, profile } = await db.query(sql);
   assert.deepEqual(rows, [{ count: 399 }]);
   const motions = profile.operators.filter((op) => op.kind === 'redistribute');

@@ -5,6 +5,7 @@
 #include "codegen/functions/casts.h"
 #include "codegen/functions/definition.h"
 #include "codegen/functions/native.h"
+#include "sql/names.h"
 #include "types/ascii.h"
 #include "types/strings.h"
 #include "types/utf8.h"
@@ -95,7 +96,7 @@ std::string quote_nullable(Piece piece) {
   return piece.is_null ? "NULL" : quote_literal(piece.text.view());
 }
 
-/// Expands what follows a % in format(): [position$][-][width], then s or L.
+/// Expands what follows a % in format(): [position$][-][width], then s, I or L.
 void append_specifier(std::string& out, std::string_view& rest, Pieces pieces, size_t& next) {
   std::string_view digits = ascii::take_while(rest, ascii::is_digit);
   if (!digits.empty() && ascii::consume(rest, '$')) {
@@ -105,11 +106,12 @@ void append_specifier(std::string& out, std::string_view& rest, Pieces pieces, s
   const bool aligns_left = digits.empty() && ascii::consume(rest, '-');
   const uint64_t width =
       ascii::value_of(digits.empty() ? ascii::take_while(rest, ascii::is_digit) : digits);
-  if (rest.starts_with('I') || rest.starts_with('*')) {
-    unsupported(concat("format() with %", rest[0]));
+  if (rest.starts_with('*')) {
+    unsupported("format() with %*");
   }
   const bool is_literal = ascii::consume(rest, 'L');
-  if (!is_literal && !ascii::consume(rest, 's')) {
+  const bool is_name = !is_literal && ascii::consume(rest, 'I');
+  if (!is_literal && !is_name && !ascii::consume(rest, 's')) {
     fail("22023", rest.empty() ? "unterminated format() type specifier"
                                : concat("unrecognized format() type specifier \"",
                                         rest.substr(0, skip_characters(rest, 1)), '"'));
@@ -118,7 +120,12 @@ void append_specifier(std::string& out, std::string_view& rest, Pieces pieces, s
     fail("22023", "too few arguments for format()");
   }
   const Piece piece = pieces[next++];
-  const std::string text = is_literal ? quote_nullable(piece) : std::string(piece.text.view());
+  if (is_name && piece.is_null) {
+    fail("22004", "null values cannot be formatted as an SQL identifier");
+  }
+  const std::string text = is_literal ? quote_nullable(piece)
+                           : is_name  ? sql::quote_identifier(piece.text.view())
+                                      : std::string(piece.text.view());
   check_text_size(out.size() + text.size() + width);
   const std::string padding(width - std::min<uint64_t>(width, count_characters(text)), ' ');
   out += aligns_left ? text + padding : padding + text;
@@ -146,7 +153,7 @@ SqlValue quoted(const FunctionCall& call) {
       "quote_literal", {{emit_cast(call.arguments[0], {TypeId::text}, true)}}, {TypeId::text});
 }
 
-constexpr Definition definitions[] = {
+constexpr FunctionDefinition definitions[] = {
     {"||(text, text) text", join_two, never_fails},
     {"||(text, any) text", join_two, never_fails},
     {"||(any, text) text", join_two, never_fails},
@@ -154,6 +161,7 @@ constexpr Definition definitions[] = {
     {"concat_ws(text, any...) text", of_pieces<join_with_separator>, sees_null | never_fails},
     {"format(text) text", of_pieces<format>, sees_null},
     {"format(text, any...) text", of_pieces<format>, sees_null},
+    {"quote_ident(text) text", native<sql::quote_identifier>, never_fails},
     {"quote_literal(any) text", quoted, never_fails},
     {"quote_nullable(text) text", of_pieces<[](Pieces all) { return quote_nullable(all[0]); }>,
      sees_null | never_fails},
@@ -161,6 +169,6 @@ constexpr Definition definitions[] = {
 
 }  // namespace
 
-Definitions concat_functions() { return definitions; }
+FunctionDefinitions concat_functions() { return definitions; }
 
 }  // namespace hotshard

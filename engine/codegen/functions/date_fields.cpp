@@ -237,7 +237,7 @@ int64_t datediff(TimeUnit unit, TypeId type, int64_t start, int64_t end) {
   return difference;
 }
 
-constexpr Definition definitions[] = {
+constexpr FunctionDefinition definitions[] = {
     {"extract(text, date) numeric", extract},
     {"extract(text, time) numeric", extract},
     {"extract(text, anystamp) numeric", extract},
@@ -257,6 +257,6 @@ constexpr Definition definitions[] = {
 
 }  // namespace
 
-Definitions date_field_functions() { return definitions; }
+FunctionDefinitions date_field_functions() { return definitions; }
 
 }  // namespace hotshard

@@ -169,7 +169,7 @@ std::optional<std::string> print_interval(Interval interval, std::string_view pa
   return Printer(interval).print(pattern);
 }
 
-constexpr Definition definitions[] = {
+constexpr FunctionDefinition definitions[] = {
     {"to_char(timestamp, text) text", native<print_timestamp<TypeId::timestamp>>},
     {"to_char(timestamptz, text) text", native<print_timestamp<TypeId::timestamptz>>},
     {"to_char(interval, text) text", native<print_interval>},
@@ -177,6 +177,6 @@ constexpr Definition definitions[] = {
 
 }  // namespace
 
-Definitions date_printing_functions() { return definitions; }
+FunctionDefinitions date_printing_functions() { return definitions; }
 
 }  // namespace hotshard

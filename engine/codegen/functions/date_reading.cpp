@@ -223,13 +223,13 @@ int64_t to_timestamp(std::string_view text, std::string_view pattern) {
   return add_interval(date_to_timestamp(reader.date()), {.microseconds = reader.time()});
 }
 
-constexpr Definition definitions[] = {
+constexpr FunctionDefinition definitions[] = {
     {"to_date(text, text) date", native<to_date>},
     {"to_timestamp(text, text) timestamptz", native<to_timestamp>},
 };
 
 }  // namespace
 
-Definitions date_reading_functions() { return definitions; }
+FunctionDefinitions date_reading_functions() { return definitions; }
 
 }  // namespace hotshard

@@ -171,7 +171,7 @@ int64_t move_by_zone(std::string_view zone, int64_t at) {
 }
 
 // clang-format off
-constexpr Definition definitions[] = {
+constexpr FunctionDefinition definitions[] = {
     {"+(date, int4) date", day_arithmetic<Binary::add, add_days>},
     {"+(int4, date) date", commuted<day_arithmetic<Binary::add, add_days>>},
     {"-(date, int4) date", day_arithmetic<Binary::subtract, subtract_days>},
@@ -195,6 +195,8 @@ constexpr Definition definitions[] = {
     {"*(interval, float8) interval", native<multiply_interval>},
     {"*(float8, interval) interval", commuted<native<multiply_interval>>},
     {"/(interval, float8) interval", native<divide_interval>},
+    {"date_add(timestamptz, interval) timestamptz", native<add_interval>},
+    {"date_subtract(timestamptz, interval) timestamptz", native<subtract_interval>},
     {"justify_hours(interval) interval", native<justify_hours>},
     {"justify_days(interval) interval", native<justify_days>},
     {"justify_interval(interval) interval", native<justify_interval>},
@@ -222,6 +224,6 @@ constexpr Definition definitions[] = {
 
 }  // namespace
 
-Definitions date_functions() { return definitions; }
+FunctionDefinitions date_functions() { return definitions; }
 
 }  // namespace hotshard

@@ -16,7 +16,7 @@ enum Trait : uint8_t {
   is_volatile = 8,
 };
 
-struct Definition {
+struct FunctionDefinition {
   /// "name alias(type, type='default', type...) result", with the types named as in TypeId, or
   /// `any`. Each of anyint, anyfloat and anystamp makes one overload per type of its kind.
   const char* signature = nullptr;
@@ -24,23 +24,23 @@ struct Definition {
   uint8_t traits = 0;
 };
 
-using Definitions = std::span<const Definition>;
+using FunctionDefinitions = std::span<const FunctionDefinition>;
 
-Definitions integer_functions();
-Definitions float_functions();
-Definitions numeric_functions();
-Definitions numeric_math_functions();
-Definitions string_functions();
-Definitions concat_functions();
-Definitions like_functions();
-Definitions regex_functions();
-Definitions date_functions();
-Definitions date_field_functions();
-Definitions date_printing_functions();
-Definitions date_reading_functions();
-Definitions number_format_functions();
-Definitions digest_functions();
-Definitions random_functions();
-Definitions internal_functions();
+FunctionDefinitions integer_functions();
+FunctionDefinitions float_functions();
+FunctionDefinitions numeric_functions();
+FunctionDefinitions numeric_math_functions();
+FunctionDefinitions string_functions();
+FunctionDefinitions concat_functions();
+FunctionDefinitions like_functions();
+FunctionDefinitions regex_functions();
+FunctionDefinitions date_functions();
+FunctionDefinitions date_field_functions();
+FunctionDefinitions date_printing_functions();
+FunctionDefinitions date_reading_functions();
+FunctionDefinitions number_format_functions();
+FunctionDefinitions digest_functions();
+FunctionDefinitions random_functions();
+FunctionDefinitions internal_functions();
 
 }  // namespace hotshard

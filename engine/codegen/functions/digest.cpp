@@ -69,10 +69,10 @@ Bytes md5(FunctionContext& context, std::string_view text) {
   return {digits, 2 * sizeof state};
 }
 
-constexpr Definition definitions[] = {{"md5(text) text", native<md5>, never_fails}};
+constexpr FunctionDefinition definitions[] = {{"md5(text) text", native<md5>, never_fails}};
 
 }  // namespace
 
-Definitions digest_functions() { return definitions; }
+FunctionDefinitions digest_functions() { return definitions; }
 
 }  // namespace hotshard

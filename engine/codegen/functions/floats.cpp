@@ -115,7 +115,7 @@ int32_t width_bucket(double value, double first, double last, int32_t count) {
 }
 
 // clang-format off
-constexpr Definition definitions[] = {
+constexpr FunctionDefinition definitions[] = {
     {"+(anyfloat, anyfloat) anyfloat", arithmetic<Binary::add>},
     {"-(anyfloat, anyfloat) anyfloat", arithmetic<Binary::subtract>},
     {"*(anyfloat, anyfloat) anyfloat", arithmetic<Binary::multiply>},
@@ -166,6 +166,6 @@ constexpr Definition definitions[] = {
 
 }  // namespace
 
-Definitions float_functions() { return definitions; }
+FunctionDefinitions float_functions() { return definitions; }
 
 }  // namespace hotshard

@@ -108,7 +108,7 @@ int64_t least_multiple(int64_t a, int64_t b) {
   return divisor == 0 ? 0 : checked(__int128{magnitude(a) / divisor} * magnitude(b), type);
 }
 
-constexpr Definition definitions[] = {
+constexpr FunctionDefinition definitions[] = {
     {"+(anyint, anyint) anyint", arithmetic<Binary::add>},
     {"-(anyint, anyint) anyint", arithmetic<Binary::subtract>},
     {"*(anyint, anyint) anyint", arithmetic<Binary::multiply>},
@@ -131,6 +131,6 @@ constexpr Definition definitions[] = {
 
 }  // namespace
 
-Definitions integer_functions() { return definitions; }
+FunctionDefinitions integer_functions() { return definitions; }
 
 }  // namespace hotshard

@@ -29,6 +29,13 @@ double percentile_fraction(double fraction) {
   return fraction;
 }
 
+double sample_share(double percent) {
+  if (!(percent >= 0 && percent <= 100)) {
+    fail("2202H", "sample percentage must be between 0 and 100");
+  }
+  return percent / 100;
+}
+
 void check_step(bool is_zero) {
   if (is_zero) {
     fail("22023", "step size cannot equal zero");
@@ -90,9 +97,10 @@ int64_t last_instant_index(int64_t start, int64_t stop, Interval step) {
   return index;
 }
 
-constexpr Definition definitions[] = {
+constexpr FunctionDefinition definitions[] = {
     {"$single_row(int8) boolean", single_row},
     {"$fail(text, text) boolean", native<fail_with>},
+    {"$sample_share(float8) float8", native<sample_share>},
     {"$percentile_fraction(float8) float8", native<percentile_fraction>},
     {"$series_last(numeric, numeric, numeric) int8", native<last_number_index>},
     {"$series_last(anystamp, anystamp, interval) int8", native<last_instant_index>},
@@ -102,6 +110,6 @@ constexpr Definition definitions[] = {
 
 }  // namespace
 
-Definitions internal_functions() { return definitions; }
+FunctionDefinitions internal_functions() { return definitions; }
 
 }  // namespace hotshard

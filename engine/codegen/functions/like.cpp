@@ -104,7 +104,7 @@ std::string like_escape(std::string_view pattern, std::string_view escape) {
 }
 
 // A pattern that ends in its escape character does fail, but is wrong for any row.
-constexpr Definition definitions[] = {
+constexpr FunctionDefinition definitions[] = {
     {"~~(text, text) boolean", like, never_fails},
     {"~~(bpchar, text) boolean", like, never_fails},
     {"!~~(text, text) boolean", opposite<like>, never_fails},
@@ -118,6 +118,6 @@ constexpr Definition definitions[] = {
 
 }  // namespace
 
-Definitions like_functions() { return definitions; }
+FunctionDefinitions like_functions() { return definitions; }
 
 }  // namespace hotshard

@@ -257,21 +257,37 @@ std::optional<Numeric> read_number(std::string_view text, std::string_view patte
   return fit_numeric(value, format.whole_digits + value.scale, value.scale);
 }
 
+/// In the first unit that leaves under 10,240. Halves are counted, so that the last step can round.
+std::string print_size(Numeric size) {
+  constexpr std::array units{" bytes", " kB", " MB", " GB", " TB", " PB"};
+  const auto is_under = [&](int32_t limit) {
+    return compare_numerics(size, {limit, 0}) < 0 && compare_numerics(size, {-limit, 0}) > 0;
+  };
+  size_t unit = 0;
+  for (; unit + 1 < units.size() && !is_under(unit == 0 ? 10240 : 20479); ++unit) {
+    size = whole_quotient(size, {unit == 0 ? 512 : 1024, 0});
+  }
+  std::string text;
+  append_numeric(text, unit == 0 ? size : round_numeric(multiply_numerics(size, {5, 1}), 0));
+  return text + units[unit];
+}
+
 constexpr auto print_integer = [](int64_t value, std::string_view pattern) {
   return print_numeric({value, 0}, pattern);
 };
 
-constexpr Definition definitions[] = {
+constexpr FunctionDefinition definitions[] = {
     {"to_char(numeric, text) text", native<print_numeric>},
     {"to_char(int4, text) text", native<print_integer>},
     {"to_char(int8, text) text", native<print_integer>},
     {"to_char(float4, text) text", native<print_float<6>>},
     {"to_char(float8, text) text", native<print_float<15>>},
+    {"pg_size_pretty(numeric) text", native<print_size>},
     {"to_number(text, text) numeric", native<read_number>},
 };
 
 }  // namespace
 
-Definitions number_format_functions() { return definitions; }
+FunctionDefinitions number_format_functions() { return definitions; }
 
 }  // namespace hotshard

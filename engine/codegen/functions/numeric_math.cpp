@@ -170,7 +170,7 @@ std::optional<Numeric> variance(int64_t count, Numeric sum, Numeric sum_of_squar
       .to_numeric(scale);
 }
 
-constexpr Definition definitions[] = {
+constexpr FunctionDefinition definitions[] = {
     {"sqrt(numeric) numeric", native<square_root>},
     {"exp(numeric) numeric",
      native<[](Numeric x) { return natural_power(BigDecimal(x), x.scale); }>},
@@ -184,6 +184,6 @@ constexpr Definition definitions[] = {
 
 }  // namespace
 
-Definitions numeric_math_functions() { return definitions; }
+FunctionDefinitions numeric_math_functions() { return definitions; }
 
 }  // namespace hotshard

@@ -126,7 +126,7 @@ int32_t width_bucket(Numeric value, Numeric first, Numeric last, int32_t count) 
   return whole_quotient(scaled, subtract_numerics(last, first)).coefficient + 1;
 }
 
-constexpr Definition definitions[] = {
+constexpr FunctionDefinition definitions[] = {
     {"+(numeric, numeric) numeric", arithmetic<Binary::add, add_numerics>},
     {"-(numeric, numeric) numeric", arithmetic<Binary::subtract, subtract_numerics>},
     {"*(numeric, numeric) numeric", arithmetic<Binary::multiply, multiply_numerics>},
@@ -155,6 +155,6 @@ constexpr Definition definitions[] = {
 
 }  // namespace
 
-Definitions numeric_functions() { return definitions; }
+FunctionDefinitions numeric_functions() { return definitions; }
 
 }  // namespace hotshard

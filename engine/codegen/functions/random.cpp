@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/error.h"
 #include "codegen/functions/definition.h"
 #include "codegen/functions/native.h"
 #include "types/uuid.h"
@@ -36,7 +37,16 @@ Uuid random_uuid(FunctionContext& context) {
   return uuid;
 }
 
-constexpr Definition definitions[] = {
+int64_t between(double fraction, int64_t least, int64_t most) {
+  if (least > most) {
+    fail("22023", "lower bound must be less than or equal to upper bound");
+  }
+  const __int128 count = __int128{most} - least + 1;
+  return least + (count * static_cast<int64_t>(fraction * 0x1p53) >> 53);
+}
+
+constexpr FunctionDefinition definitions[] = {
+    {"$between(float8, int8, int8) int8", native<between>},
     {"random() float8", native<random_fraction>, is_volatile | never_fails},
     {"random_normal() float8", native<random_normal>, is_volatile | never_fails},
     {"gen_random_uuid() uuid", native<random_uuid>, is_volatile | never_fails},
@@ -44,6 +54,6 @@ constexpr Definition definitions[] = {
 
 }  // namespace
 
-Definitions random_functions() { return definitions; }
+FunctionDefinitions random_functions() { return definitions; }
 
 }  // namespace hotshard

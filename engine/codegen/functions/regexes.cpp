@@ -17,6 +17,7 @@ namespace {
 using Text = std::string_view;
 
 constexpr size_t max_cached_regexes = 32;
+constexpr uint64_t max_split_work = 100'000'000;
 
 Regex& regex_for(FunctionContext& context, Text pattern, Text flags, bool allows_global = false) {
   RegexOptions options;
@@ -169,6 +170,70 @@ std::string replace(FunctionContext& context, Text text, Text pattern, Text repl
   return replace_nth(context, text, pattern, replacement, 1, flags.contains('g') ? 0 : 1, flags);
 }
 
+/// For regexp_match, whose array has each group, or the whole match if there is none.
+std::optional<int32_t> match_length(FunctionContext& context, Text text, Text pattern, Text flags) {
+  Regex& regex = regex_for(context, pattern, flags);
+  return regex.matches(text) ? std::optional<int32_t>(std::max(regex.group_count(), 1U))
+                             : std::nullopt;
+}
+
+std::optional<Text> match_element(FunctionContext& context, Text text, Text pattern, Text flags,
+                                  int32_t index) {
+  return index < 1 ? std::nullopt : match_text(context, text, pattern, 1, 1, flags, index);
+}
+
+/// The parts of a text between the matches. An empty match at either end, or just after another
+/// match, separates nothing.
+class Parts {
+ public:
+  Parts(Regex& regex, Text text) : regex_(regex), text_(text), matches_(regex, text, 1) {}
+
+  std::optional<Text> next() {
+    if (start_ > text_.size()) {
+      return std::nullopt;
+    }
+    while (matches_.next()) {
+      if (regex_.start_of(0) < text_.size() && regex_.end_of(0) > start_) {
+        const size_t start = std::exchange(start_, regex_.end_of(0));
+        return text_.substr(start, regex_.start_of(0) - start);
+      }
+    }
+    return text_.substr(std::exchange(start_, SIZE_MAX));
+  }
+
+ private:
+  Regex& regex_;
+  Text text_;
+  Matches matches_;
+  size_t start_ = 0;
+};
+
+int32_t split_length(FunctionContext& context, Text text, Text pattern, Text flags) {
+  int32_t count = 0;
+  for (Parts parts(regex_for(context, pattern, flags), text); parts.next();) {
+    ++count;
+  }
+  // Each part is then searched for from the start of the text.
+  if (uint64_t{text.size()} * count > max_split_work) {
+    fail("54000",
+         concat("a text of ", text.size(), " bytes is too long to split into ", count, " parts"));
+  }
+  return count;
+}
+
+std::optional<Text> split_element(FunctionContext& context, Text text, Text pattern, Text flags,
+                                  int32_t index) {
+  Parts parts(regex_for(context, pattern, flags), text);
+  std::optional<Text> part;
+  while (index > 0 && (part = parts.next())) {
+    --index;
+  }
+  return part;
+}
+
+/// A pattern that matches just this text. For the empty text, one that matches nothing.
+std::string literal_pattern(Text text) { return text.empty() ? "\\y\\Y" : concat("***=", text); }
+
 /// Copies a bracket expression, in which no character is a wildcard. `rest` is past its "[".
 void copy_bracket(std::string& out, Text& rest, Text escape) {
   int32_t depth = 1;
@@ -223,7 +288,7 @@ std::optional<Text> similar_part(FunctionContext& context, Text text, Text patte
 }
 
 // clang-format off
-constexpr Definition definitions[] = {
+constexpr FunctionDefinition definitions[] = {
     {"~(text, text) boolean", native<has_match<false>>},
     {"~(bpchar, text) boolean", native<has_match<false>>},
     {"~*(text, text) boolean", native<has_match<true>>},
@@ -240,12 +305,17 @@ constexpr Definition definitions[] = {
     {"regexp_replace(text, text, text, int4, int4='1', text='') text", native<replace_nth>},
     {"substring(text, text) text", native<first_group>},
     {"substring(text, text, text) text", native<similar_part>},
+    {"$match_length(text, text, text) int4", native<match_length>},
+    {"$match_element(text, text, text, int4) text", native<match_element>},
+    {"$split_length(text, text, text) int4", native<split_length>},
+    {"$split_element(text, text, text, int4) text", native<split_element>},
+    {"$literal_pattern(text) text", native<literal_pattern>, never_fails},
     {"similar_to_escape(text, text='\\') text", native<similar_to_regex>},
 };
 // clang-format on
 
 }  // namespace
 
-Definitions regex_functions() { return definitions; }
+FunctionDefinitions regex_functions() { return definitions; }
 
 }  // namespace hotshard

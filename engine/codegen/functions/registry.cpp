@@ -36,7 +36,8 @@ std::string_view take_until(std::string_view& text, std::string_view separator) 
   return taken;
 }
 
-void add_overloads(std::vector<Function>& functions, const Definition& definition, TypeId of_kind) {
+void add_overloads(std::vector<Function>& functions, const FunctionDefinition& definition,
+                   TypeId of_kind) {
   std::string_view rest = definition.signature;
   std::string_view names = take_until(rest, "(");
   std::string_view parameters = take_until(rest, ") ");
@@ -66,7 +67,7 @@ void add_overloads(std::vector<Function>& functions, const Definition& definitio
   }
 }
 
-void add_definition(std::vector<Function>& functions, const Definition& definition) {
+void add_definition(std::vector<Function>& functions, const FunctionDefinition& definition) {
   for (const Kind& kind : kinds) {
     if (std::string_view(definition.signature).contains(kind.name)) {
       for (auto id = static_cast<int>(kind.first); id <= static_cast<int>(kind.last); ++id) {
@@ -87,7 +88,7 @@ std::vector<Function> build_functions() {
         string_functions, concat_functions, like_functions, regex_functions,
         date_printing_functions, date_reading_functions, number_format_functions, date_functions,
         date_field_functions, digest_functions, random_functions, internal_functions}) {
-    for (const Definition& definition : family()) {
+    for (const FunctionDefinition& definition : family()) {
       add_definition(functions, definition);
     }
   }

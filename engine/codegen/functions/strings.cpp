@@ -210,7 +210,7 @@ std::string in_base(Unsigned value) {
 }
 
 // clang-format off
-constexpr Definition definitions[] = {
+constexpr FunctionDefinition definitions[] = {
     {"length char_length character_length len(text) int4", native<count_characters>, never_fails},
     {"octet_length(text) int4", octet_length, branch_free},
     {"octet_length(bpchar) int4", octet_length, branch_free},
@@ -250,6 +250,6 @@ constexpr Definition definitions[] = {
 
 }  // namespace
 
-Definitions string_functions() { return definitions; }
+FunctionDefinitions string_functions() { return definitions; }
 
 }  // namespace hotshard
