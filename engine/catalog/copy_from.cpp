@@ -1,5 +1,8 @@
 #include "catalog/copy_from.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "catalog/copy_columns.h"
 #include "catalog/copy_program.h"
 
@@ -62,6 +65,13 @@ class CopyPlanner::State {
   }
 
   [[nodiscard]] const std::string& encoding() const { return options_.encoding; }
+  [[nodiscard]] uint64_t examined_rows() const { return examiner_ ? examiner_->rows() : 0; }
+
+  [[nodiscard]] double expected_rows() const {
+    if (examined_rows() > 0) return static_cast<double>(examined_rows()) / examiner_->share_read();
+    const auto bytes = static_cast<double>(shape_.lines.end_offset - shape_.lines.start_offset);
+    return std::round(bytes / std::max(shape_.mean_line_bytes, 1.0));
+  }
 
  private:
   /// What PostgreSQL's own COPY without options would load keeps its meaning, escapes and all.
@@ -115,6 +125,8 @@ CopyPlanner::~CopyPlanner() = default;
 
 CopyPlanner::Status CopyPlanner::step() { return state_->step(); }
 CopyPlan CopyPlanner::take_plan() { return state_->take_plan(); }
+uint64_t CopyPlanner::examined_rows() const { return state_->examined_rows(); }
+double CopyPlanner::expected_rows() const { return state_->expected_rows(); }
 std::string CopyPlanner::encoding() const { return state_->encoding(); }
 
 }  // namespace hotshard

@@ -56,6 +56,9 @@ class CopyPlanner {
   /// A bounded step.
   Status step();
   CopyPlan take_plan();
+  /// The rows examined so far, and how many the file seems to have.
+  [[nodiscard]] uint64_t examined_rows() const;
+  [[nodiscard]] double expected_rows() const;
   /// Of a packed file's text, as a TextDecoder label.
   [[nodiscard]] std::string encoding() const;
 

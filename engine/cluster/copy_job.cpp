@@ -10,7 +10,8 @@ namespace hotshard {
 namespace {
 
 /// The operators that CopyPlan::program counts for.
-std::shared_ptr<const PlanOutline> outline_copy(const Table& table, const std::string& file) {
+std::shared_ptr<const PlanOutline> outline_copy(const Table& table, const std::string& file,
+                                                double rows) {
   auto outline = std::make_shared<PlanOutline>();
   // Each node reads all the rows of a replicated table, and so keeps its own.
   const bool moves = table.distribution != DistributionKind::replicated;
@@ -27,6 +28,7 @@ std::shared_ptr<const PlanOutline> outline_copy(const Table& table, const std::s
        .label = moves ? "Redistribute Motion" : "Result",
        .stage = 1},
       {.id = 3, .kind = "scan", .label = "File Scan", .detail = file, .stage = moves ? 2U : 1U}};
+  for (OperatorDescription& op : std::span(outline->operators).subspan(2)) op.estimated_rows = rows;
   return outline;
 }
 
@@ -42,7 +44,7 @@ class CopyJob final : public Job {
     if (write_) return load(until_ms);
     if (!planner_) return await_unpacking();
     switch (planner_->step()) {
-      case CopyPlanner::Status::working: return Poll::working;
+      case CopyPlanner::Status::working: return show_examining();
       case CopyPlanner::Status::packed: return ask_to_unpack();
       case CopyPlanner::Status::done: return launch(planner_->take_plan());
     }
@@ -62,6 +64,19 @@ class CopyJob final : public Job {
                                  .unpacked = statement_.unpacked.has_value()},
                      statement_.settings, statement_.catalog->shard_map.nodes,
                      cluster.file_reader());
+  }
+
+  /// Until the load has operators of its own, the profile tells how far the first reading has come.
+  Poll show_examining() {
+    auto outline = std::make_shared<PlanOutline>();
+    outline->operators = {{.kind = "scan",
+                           .label = "Examine File",
+                           .detail = command_.path,
+                           .estimated_rows = planner_->expected_rows()}};
+    statement_.profile.outline = std::move(outline);
+    const uint64_t rows = planner_->examined_rows();
+    statement_.profile.leader.operators = {{.rows_in = rows, .rows_out = rows}};
+    return Poll::working;
   }
 
   Poll ask_to_unpack() {
@@ -96,7 +111,9 @@ class CopyJob final : public Job {
       plan.table = std::move(created);
     }
     statement_.profile.plan_ms = statement_.elapsed_ms();
-    statement_.profile.outline = outline_copy(*plan.table, command_.path);
+    statement_.profile.outline =
+        outline_copy(*plan.table, command_.path, planner_->expected_rows());
+    statement_.profile.leader = {};
     write_.emplace(statement_, std::make_shared<Executable>(std::move(plan.program)), plan.table,
                    statement_.catalog->shard_map);
     return Poll::working;

@@ -1,12 +1,13 @@
 // The four views: their controls, and how they behave when idle, large, or without WebGL.
 import assert from 'node:assert/strict';
-import { after, afterEach, test } from 'node:test';
+import { after } from 'node:test';
 import {
   button,
   chooseFile,
   downloaded,
   findings,
   frames,
+  inOrder,
   launch,
   openPage,
   runSql,
@@ -30,7 +31,7 @@ const page = await openPage(browser, {
   viewport: { width: 1100, height: 700 },
 });
 after(() => browser.close());
-afterEach(() => assert.deepEqual(page.errors.splice(0), []));
+const test = inOrder(page);
 
 await page.addInitScript(() => {
   window.contexts = [];

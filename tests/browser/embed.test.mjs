@@ -3,10 +3,10 @@ import assert from 'node:assert/strict';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { after, afterEach, test } from 'node:test';
+import { after } from 'node:test';
 import { marked } from 'marked';
 import { assertAccessible } from './axe.mjs';
-import { button, editor, launch, openPage, ROOT, serve, serveSite } from './harness.mjs';
+import { button, editor, inOrder, launch, openPage, ROOT, serve, serveSite } from './harness.mjs';
 
 const blocks = marked.lexer(readFileSync(join(ROOT, 'docs/embedding.md'), 'utf8'));
 const recipe = (language) => blocks.find(({ lang }) => lang === language).text;
@@ -19,7 +19,7 @@ const host = await serve(ROOT, { headers: { 'content-security-policy': policy } 
 const browser = await launch();
 const page = await openPage(browser, { viewport: { width: 760, height: 900 } });
 after(() => browser.close());
-afterEach(() => assert.deepEqual(page.errors.splice(0), []));
+const test = inOrder(page);
 
 const SCRIPT_TAG = '<script type="module" src="/hotshard/embed.js"></script>';
 const demos = page.locator('hotshard-demo');

@@ -1,9 +1,11 @@
 // A static host for dist/, headless Chromium, and the playground's controls by name.
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
+import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
 
@@ -58,7 +60,7 @@ export async function openPage(browser, options = {}) {
     reducedMotion: 'reduce',
     ...options,
   });
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT_MS ?? 90_000));
   page.errors = [];
   page.on('pageerror', (error) => page.errors.push(error.message));
   page.on(
@@ -68,6 +70,23 @@ export async function openPage(browser, options = {}) {
       page.errors.push(line.text()),
   );
   return page;
+}
+
+/** Tests that build on one page's state. Those after a failure are skipped, as they would only time out. */
+export function inOrder(page) {
+  let failed = false;
+  return (name, body) =>
+    test(name, async (context) => {
+      if (failed) return context.skip('an earlier test failed');
+      try {
+        await body(context);
+        assert.deepEqual(page.errors.splice(0), []);
+      } catch (error) {
+        failed = true;
+        context.diagnostic(await page.locator('body').ariaSnapshot());
+        throw error;
+      }
+    });
 }
 
 export const button = (page, name) => page.getByRole('button', { name, exact: true });

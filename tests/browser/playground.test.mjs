@@ -1,6 +1,6 @@
 // The playground's editor, results and controls, on one page, in order.
 import assert from 'node:assert/strict';
-import { after, afterEach, test } from 'node:test';
+import { after } from 'node:test';
 import { assertAccessible } from './axe.mjs';
 import {
   button,
@@ -9,6 +9,7 @@ import {
   editor,
   findings,
   frames,
+  inOrder,
   launch,
   openPage,
   results,
@@ -27,7 +28,7 @@ const site = await serveSite();
 const browser = await launch();
 const page = await openPage(browser);
 after(() => browser.close());
-afterEach(() => assert.deepEqual(page.errors.splice(0), []));
+const test = inOrder(page);
 
 const cells = () => results(page).getByRole('cell').allTextContents();
 const tables = () => page.getByRole('complementary', { name: 'Tables' });
@@ -87,7 +88,7 @@ test('the key adviser ranks keys, and the schema is exported', async () => {
   await settle(page);
   await button(page, 'Export DDL').click();
   await dialog()
-    .getByText(/DISTKEY ?\(user_id\)/)
+    .getByText(/DISTKEY ?\("?user_id/)
     .waitFor();
   await button(page, 'Close').click();
 });
@@ -131,6 +132,11 @@ test('values stay text, and NULL differs from the empty string', async () => {
   );
   assert.equal(JSON.parse(await downloaded(page, 'Download JSON'))[0].f, '=1+1');
   assert.match(String(await downloaded(page, 'Download Arrow')), /^ARROW1/);
+});
+
+test('COPY TO gives a file to download', async () => {
+  await runSql(page, "COPY (SELECT id FROM users WHERE id < 3 ORDER BY id) TO 'few.csv'");
+  assert.equal(String(await downloaded(page, 'Download few.csv (7 B)')), 'id\n1\n2\n');
 });
 
 test('the grid reaches the last of a million rows with few elements', async () => {

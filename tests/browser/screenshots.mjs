@@ -16,7 +16,7 @@ async function openStep(page, lesson, step) {
 }
 
 async function saveDocsImages(folder) {
-  const page = await openPage(browser, { deviceScaleFactor: 1.5 });
+  const page = await openPage(browser);
   const saveStage = (name) => page.locator('.stage').screenshot({ path: join(folder, name) });
   // The first run is slowed by compiling, so the picture is of the second.
   await openStep(page, 'anonymous-users', 1);

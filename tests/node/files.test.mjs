@@ -101,6 +101,15 @@ test('an ambiguous file names the option that settles it', async () => {
   }
 });
 
+test('what was assumed is told, and an option overrules it', async () => {
+  const contents = 'd;n\n01.02.2024;NA\n03.04.2024;5\n';
+  const { rows, notices } = await load(contents);
+  assert.deepEqual(rows[0], ['2024-02-01', null]);
+  assert.match(notices, /column d .* day first.*\ncolumn n .*"NA" on line 2, read as NULL/);
+  assert.equal((await load(contents, { dateOrder: 'mdy' })).rows[0][0], '2024-01-02');
+  assert.equal((await load('d\n12.25.2024\n')).rows[0][0], '2024-12-25');
+});
+
 test('identifiers keep their zeros and digits, and names are made distinct', async () => {
   const { columns, rows } = await load(
     'Zip,zip,,tel\n00501,9007199254740993,123456789012345678901,+4930123456\n',

@@ -79,6 +79,15 @@ test('a script that includes itself, a missing file and an unknown command are e
   }
 });
 
+test('a script that is not UTF-8 is refused, not misread', async () => {
+  const input = Buffer.from("SELECT 'caf\xe9';", 'latin1');
+  const cwd = folderWith({ 'a.sql': input });
+  for (const { out, err, status } of [await csv(input), await shell(['-f', 'a.sql'], { cwd })]) {
+    assert.deepEqual([out, status], ['', 1]);
+    assert.match(err, /22021: .* is not UTF-8/);
+  }
+});
+
 test('wrong usage exits with 2, and --help and --version with 0', async () => {
   for (const args of [
     ['--nodes', '17'],

@@ -1,10 +1,11 @@
 // Turns lines, from a prompt, a pipe or a file, into statements and backslash commands.
-import { readFileSync } from 'node:fs';
+import { createReadStream, fstatSync, openSync } from 'node:fs';
 import { scanScript } from '../client/split.ts';
 import { SqlError } from '../node.ts';
 import { attempt } from '../worker/node_files.ts';
 import { runBackslashCommand } from './backslash.ts';
 import { copyFromData, copyToOutput, readsStdin, writesStdout } from './copy.ts';
+import { linesOf } from './lines.ts';
 import type { Shell } from './shell.ts';
 import { describeError } from './terminal.ts';
 
@@ -51,8 +52,8 @@ export class Script {
     this.#copy = undefined;
   }
 
-  async take(text: string): Promise<void> {
-    const line = this.#line++ === 0 ? text.replace(/^\uFEFF/, '') : text;
+  async take(line: string): Promise<void> {
+    this.#line++;
     if (this.#copy) {
       if (line.trimEnd() === '\\.') await this.#finishCopy();
       else this.#copy.rows.push(line, '\n');
@@ -79,8 +80,15 @@ export class Script {
       const message = `\\i is nested more than ${MOST_NESTED_FILES} deep`;
       throw new SqlError({ code: '54001', message });
     }
-    const text = attempt(`read file "${path}"`, () => readFileSync(path, 'utf8'));
-    await new Script(this.shell, { name: path, depth }).runAll(text.replace(/\n$/, '').split('\n'));
+    const fd = attempt(`read file "${path}"`, () => openSync(path, 'r'));
+    const file = createReadStream('', { fd });
+    try {
+      if (fstatSync(fd).isDirectory())
+        throw new SqlError({ code: '42809', message: `"${path}" is a folder` });
+      await new Script(this.shell, { name: path, depth }).runAll(linesOf(file, `"${path}"`));
+    } finally {
+      file.destroy();
+    }
   }
 
   /** Runs one statement, which starts on the given line. */

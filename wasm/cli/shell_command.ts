@@ -1,12 +1,12 @@
 // `hotshard` with no subcommand: its flags, and where its input comes from.
 import { writeFileSync } from 'node:fs';
-import { createInterface } from 'node:readline';
 import { blob } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
 import { quoteLiteral } from '../client/quote.ts';
 import { connect } from '../node.ts';
 import { attempt } from '../worker/node_files.ts';
 import { isFormat } from './formats.ts';
+import { linesOf } from './lines.ts';
 import { runPrompt } from './prompt.ts';
 import { Script, Stopped } from './script.ts';
 import { Shell } from './shell.ts';
@@ -42,10 +42,7 @@ async function runInputs(shell: Shell, inputs: Input[]): Promise<void> {
       const readInput = () => blob(process.stdin) as Promise<Blob>;
       await new Script(shell, { readInput }).runAll(value.split('\n'));
     } else if (value === '-') {
-      const lines = createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY });
-      await new Script(shell, { name: 'stdin' })
-        .runAll(lines)
-        .finally(() => process.stdin.destroy());
+      await new Script(shell, { name: 'stdin' }).runAll(linesOf(process.stdin, 'standard input'));
     } else {
       await new Script(shell).include(value);
     }

@@ -1,6 +1,7 @@
 // Writing to the terminal: back-pressure, errors with their position, and the progress line.
 import { once } from 'node:events';
 import stringWidth from 'string-width';
+import { describeLoad, loadProgress } from '../import/progress.ts';
 import type { Profile, SqlError } from '../node.ts';
 
 const PROGRESS_AFTER_MS = 500;
@@ -49,13 +50,16 @@ export function describeError(error: SqlError, sql = '', firstLine = 1): string 
 export class ProgressLine {
   #shown = false;
 
-  readonly update = ({ durationMs, operators }: Profile): void => {
+  readonly update = (profile: Profile): void => {
+    const { durationMs, operators } = profile;
     if (durationMs < PROGRESS_AFTER_MS) return;
     const counters = operators.flatMap(({ perNode }) => perNode);
     const rows = counters.reduce((sum, { rowsOut }) => sum + rowsOut, 0).toLocaleString('en-US');
     const spilled = counters.reduce((sum, { spillBytes }) => sum + spillBytes, 0);
     const spill = spilled > 0 ? `, ${(spilled / 2 ** 20).toFixed(1)} MB spilled` : '';
-    const text = `${(durationMs / 1000).toFixed(1)} s, ${rows} rows processed${spill}; Ctrl-C cancels`;
+    const load = loadProgress(profile);
+    const work = load ? describeLoad(load).toLowerCase() : `${rows} rows processed${spill}`;
+    const text = `${(durationMs / 1000).toFixed(1)} s, ${work}; Ctrl-C cancels`;
     process.stderr.write(`\r${text.slice(0, (process.stderr.columns || 80) - 1)}\x1b[K`);
     this.#shown = true;
   };

@@ -174,6 +174,11 @@ export class Database {
     return this.#session.enqueue(() => this.#session.pool.setFile(name));
   }
 
+  /** In a browser: the files that `COPY … TO 'name'` has written on these workers since last asked. */
+  takeWrittenFiles(): File[] {
+    return this.#session.pool.takeWrittenFiles();
+  }
+
   /** The same tables, with settings and a transaction of its own. It runs beside this one. */
   async session(): Promise<Database> {
     // It does not queue, since it is the way to get past a long query.

@@ -39,6 +39,7 @@ export class Pool {
   generation = 0;
   readonly #workers = new Map<number, WorkerHandle>();
   readonly #files = new Map<string, { file: Blob; shared: SharedFile }>();
+  readonly #written = new Map<string, Blob[]>();
   readonly #pending = new Map<number, Pending>();
   /** The listener of the last query that timed out, whose nodes may still be working. */
   #afterTimeout?: { id: number; onProgress: Listeners['onProgress'] };
@@ -76,6 +77,12 @@ export class Pool {
 
   addedFile(name: string): Blob | undefined {
     return this.#files.get(name)?.file;
+  }
+
+  takeWrittenFiles(): File[] {
+    const files = [...this.#written].map(([name, parts]) => new File(parts, name));
+    this.#written.clear();
+    return files;
   }
 
   call(request: Request, listeners: Listeners = {}): Call {
@@ -164,6 +171,10 @@ export class Pool {
     if (address === LEADER) this.generation++;
     const worker = new WorkerHandle(this.platform, {
       onReply: (bytes) => this.#receive(JSON.parse(this.#decoder.decode(bytes))),
+      onFilePart: ({ name, offset, bytes }) => {
+        if (offset === 0) this.#written.set(name, []);
+        this.#written.get(name)?.push(bytes);
+      },
       onDeath: (reason) => this.#lose(address, reason),
     });
     this.#workers.set(address, worker);

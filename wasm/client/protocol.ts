@@ -56,4 +56,13 @@ export type Command =
 
 /** A string is a request, and an ArrayBuffer is a reply. */
 export type ToWorker = Command | string;
-export type FromWorker = ArrayBuffer | { kind: 'done' } | { kind: 'crash'; reason: string };
+export type FromWorker =
+  ArrayBuffer | { kind: 'done' } | { kind: 'crash'; reason: string } | FilePart;
+
+/** A browser has no paths, so COPY TO sends its file to the client. Offset 0 starts it afresh. */
+export interface FilePart {
+  kind: 'filePart';
+  name: string;
+  offset: number;
+  bytes: Blob;
+}

@@ -1,9 +1,10 @@
 // The client's end of one worker.
 import type { Platform, Thread } from './platform.ts';
-import type { Command, FromWorker } from './protocol.ts';
+import type { Command, FilePart, FromWorker } from './protocol.ts';
 
 export interface WorkerEvents {
   onReply(bytes: ArrayBuffer): void;
+  onFilePart(part: FilePart): void;
   onDeath(reason: string): void;
 }
 
@@ -38,6 +39,8 @@ export class WorkerHandle {
       this.#events.onReply(message);
     } else if (message.kind === 'done') {
       this.#unanswered.shift()?.();
+    } else if (message.kind === 'filePart') {
+      this.#events.onFilePart(message);
     } else {
       void this.stop(message.reason);
       this.#events.onDeath(message.reason);

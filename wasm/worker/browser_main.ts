@@ -1,5 +1,6 @@
 // A Web Worker.
 import { SqlError } from '../client/errors.ts';
+import type { FilePart } from '../client/protocol.ts';
 import { openSpill } from './browser_spill.ts';
 import type { FileSource } from './environment.ts';
 import { serve } from './serve.ts';
@@ -32,7 +33,8 @@ serve(self as unknown as MessagePort, {
     into.set(new Uint8Array(bytes));
     return bytes.byteLength;
   },
-  writeFile() {
-    throw new SqlError({ code: '0A000', message: 'COPY TO a file is not supported in a browser' });
+  writeFile(name, offset, bytes) {
+    const part: FilePart = { kind: 'filePart', name, offset, bytes: new Blob([bytes as BlobPart]) };
+    postMessage(part);
   },
 });

@@ -1,6 +1,7 @@
 // Loads a file: shows what was inferred, and lets the user change names and types and pick the key.
 import { useRef, useState } from 'preact/hooks';
 import type { ColumnChange, ImportOptions, Preview } from '../../wasm/import/options.ts';
+import { describeLoad, type LoadProgress, loadProgress } from '../../wasm/import/progress.ts';
 import { formatBytes, formatCount } from '../ui/format.ts';
 import { ErrorMessage } from '../ui/outcome.tsx';
 import type { Failure } from '../ui/script_run.ts';
@@ -25,6 +26,10 @@ const SAMPLES = 4;
 const CHOICES = {
   delimiter: { label: 'Separator', values: { comma: ',', semicolon: ';', tab: '\t', bar: '|' } },
   header: { label: 'Header', values: { yes: true, no: false } },
+  skip: {
+    label: 'Title lines',
+    values: Object.fromEntries(Array.from({ length: 21 }, (_, count) => [count, count])),
+  },
   decimal: { label: 'Decimals', values: { '1.5': '.', '1,5': ',' } },
   dateOrder: { label: 'Dates', values: { 'day first': 'dmy', 'month first': 'mdy' } },
   encoding: {
@@ -32,6 +37,9 @@ const CHOICES = {
     values: {
       'Windows-1252': 'windows-1252',
       'UTF-16': 'utf-16',
+      'UTF-16, big-endian': 'utf-16be',
+      'Windows-1250': 'windows-1250',
+      'Mac Roman': 'macintosh',
       'Windows-1251': 'windows-1251',
       'Shift JIS': 'shift_jis',
       GB18030: 'gb18030',
@@ -181,11 +189,13 @@ export function ImportDialog({
   const [chosenName, setChosenName] = useState<string>();
   const [reading, setReading] = useState<ImportOptions>({});
   const [changes, setChanges] = useState<Changes>({});
-  const [load, setLoad] = useState<{ rows?: number; error?: Failure }>({});
+  const [load, setLoad] = useState<{ running?: boolean; progress?: LoadProgress; error?: Failure }>(
+    {},
+  );
   const stopper = useRef(new AbortController()).current;
   const table = chosenName ?? tableNameFor(file, names);
   const exists = names.includes(table);
-  const isLoading = load.rows !== undefined;
+  const isLoading = Boolean(load.running);
   const { value: preview, error } = useLoaded(
     async (signal) => {
       const database = await bench.database();
@@ -196,7 +206,7 @@ export function ImportDialog({
   );
 
   const start = async (shown: Preview) => {
-    setLoad({ rows: 0 });
+    setLoad({ running: true });
     try {
       const { affectedRows, notices } = await (await bench.database()).importFile(
         exists ? table : quoteName(table),
@@ -205,10 +215,7 @@ export function ImportDialog({
           ...reading,
           ...(exists ? {} : optionsFor(shown, changes)),
           signal: stopper.signal,
-          onProgress: ({ operators }) =>
-            setLoad({
-              rows: operators[0]?.perNode.reduce((sum, node) => sum + node.rowsIn, 0) ?? 0,
-            }),
+          onProgress: (profile) => setLoad({ running: true, progress: loadProgress(profile) }),
         },
       );
       const told = notices.map(({ message }) => ` Notice: ${message}.`).join('');
@@ -226,8 +233,8 @@ export function ImportDialog({
     onClose();
   };
   const read = (options: ImportOptions) => {
-    if (options.delimiter !== reading.delimiter || options.header !== reading.header)
-      setChanges({});
+    const shape = ['delimiter', 'header', 'skip'] as const;
+    if (shape.some((name) => options[name] !== reading[name])) setChanges({});
     setReading(options);
     setLoad({});
   };
@@ -275,10 +282,12 @@ export function ImportDialog({
         <button type="button" onClick={close}>
           Cancel
         </button>
-        {(isLoading || (!preview && !error)) && <progress aria-label="Reading the file" />}
+        {(isLoading || (!preview && !error)) && (
+          <progress aria-label="Reading the file" value={load.progress?.share} />
+        )}
         <p role="status">
-          {load.rows
-            ? formatCount(load.rows, 'row')
+          {load.progress
+            ? describeLoad(load.progress)
             : !isLoading && 'The file stays on this computer. COPY can read it by its name.'}
         </p>
       </div>

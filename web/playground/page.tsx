@@ -104,7 +104,12 @@ export function Page({ bench }: { bench: Workbench }) {
   useEffect(() => editor.current?.append(bench.editor.element), [bench]);
   const [files, setFiles] = useState<File[]>([]);
   // A file is the user's own, so it goes into their database and not into a lesson's.
-  const addFiles = (added: File[]) => (!bench.open || bench.openOwn()) && setFiles(added);
+  const addFiles = (added: File[]) => {
+    const script = added.find(({ name }) => /\.sql$/i.test(name));
+    if (bench.open && !bench.openOwn()) return;
+    if (script) bench.openScript(script);
+    setFiles(added.filter((each) => each !== script));
+  };
   const hovering = useDrop(addFiles);
   const [file] = files;
   const { message } = bench;
@@ -137,7 +142,7 @@ export function Page({ bench }: { bench: Workbench }) {
           onClose={() => setFiles(files.slice(1))}
         />
       )}
-      {hovering && <p class="drop">Drop a CSV, JSON, Parquet or Arrow file to load it</p>}
+      {hovering && <p class="drop">Drop a CSV, JSON, Parquet or Arrow file, or an SQL script</p>}
     </>
   );
 }

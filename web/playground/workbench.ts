@@ -14,6 +14,8 @@ import { loadState, type SavedState, saveState } from './saved_state.ts';
 /** The step number at which a lesson shows how its tables are made. */
 export const SETUP_STEP = -1;
 
+const MOST_SCRIPT_BYTES = 20e6;
+
 const FIRST_TEXT = `-- Paste your DDL or drop a file on the page. Ctrl+Enter runs everything, or the selection.
 CREATE TABLE IF NOT EXISTS orders (id int, customer int, total numeric(9,2))
   DISTRIBUTED BY (customer);
@@ -181,6 +183,8 @@ export class Workbench {
   }
 
   runScript(script: string, offset = 0): void {
+    // In a lesson, an edited step is still worth comparing with the first.
+    if (!this.open) this.baseline = undefined;
     const run = this.#startRun();
     this.act(async (database) => {
       const error = await run.run(database, script, offset);
@@ -232,6 +236,18 @@ export class Workbench {
       if (nodes !== database.nodes) await database.resize(nodes, { signal: this.#resizing.signal });
       this.nodes = nodes;
     });
+  }
+
+  /** Like a link's script, it waits for Run. */
+  async openScript(file: File): Promise<void> {
+    try {
+      if (file.size > MOST_SCRIPT_BYTES) throw new Error('over the limit');
+      this.openOwn(new TextDecoder('utf-8', { fatal: true }).decode(await file.arrayBuffer()));
+    } catch {
+      this.fail(
+        new Error(`${file.name} cannot be opened: a script is UTF-8 text of at most 20 MB.`),
+      );
+    }
   }
 
   async openProfile(file: File): Promise<void> {

@@ -1,11 +1,12 @@
 // The SQL editor: CodeMirror with completion, an underline for errors and a mark for expressions.
 import { autocompletion, completeFromList, completionKeymap } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
-import { PostgreSQL, sql } from '@codemirror/lang-sql';
+import { sql } from '@codemirror/lang-sql';
 import { bracketMatching, syntaxHighlighting } from '@codemirror/language';
 import { Compartment, StateEffect, StateField } from '@codemirror/state';
 import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
+import { dialect } from './dialect.ts';
 import { indexOfPosition, type Outcome } from './script_run.ts';
 
 type MarkKind = 'sql-error' | 'sql-picked';
@@ -30,12 +31,22 @@ const marks = StateField.define<DecorationSet>({
 const TOKEN = /^(?:[\p{L}\d_$.]+|"[^"]*"|'[^']*'|[-+*/<>=!|%^~:]+|\S)/u;
 
 const language = (schema: Record<string, string[]>) => {
-  const support = sql({ dialect: PostgreSQL, schema, upperCaseKeywords: true });
+  const support = sql({ dialect, schema, upperCaseKeywords: true });
   // The language offers a column only after its table's name and a dot.
   const columns = [...new Set(Object.values(schema).flat())];
-  const options = columns.map((label) => ({ label, type: 'property', boost: 1 }));
+  const options = columns.map((label) => ({ label, type: 'property' }));
   return [support, support.language.data.of({ autocomplete: completeFromList(options) })];
 };
+
+/** Left to itself, Chromium types over a selection with an inline style, which a strict policy reports. */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== 'insertText' || data === null || view.state.selection.main.empty)
+      return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: 'input.type' });
+    return true;
+  },
+});
 
 export class Editor {
   readonly #view: EditorView;
@@ -63,6 +74,7 @@ export class Editor {
         bracketMatching(),
         syntaxHighlighting(classHighlighter),
         marks,
+        typeOverSelection,
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ 'aria-label': 'SQL', tabindex: '0' }),
         EditorView.updateListener.of(({ docChanged, transactions }) => {

@@ -18,7 +18,7 @@ function Cell({ value, field }: { value: Value; field: Field }) {
   const text = String(value).slice(0, LONGEST_CELL);
   return (
     <td class={kind} title={text.length > 20 ? text : undefined}>
-      {text}
+      {text.replace(/\r\n?|\n/g, '↵')}
     </td>
   );
 }

@@ -1,6 +1,8 @@
 // One statement's rows, notices or error.
-import { formatCount, formatTime } from './format.ts';
+import { describeLoad, loadProgress } from '../../wasm/import/progress.ts';
+import { formatBytes, formatCount, formatTime } from './format.ts';
 import { Grid } from './grid.tsx';
+import { saveFile } from './save.ts';
 import type { Failure, Outcome } from './script_run.ts';
 
 export function ErrorMessage({ error }: { error: Failure }) {
@@ -31,6 +33,8 @@ export function summaryOf({
   profile,
 }: Outcome): string {
   const time = profile ? formatTime(profile.durationMs) : '';
+  const load = running && profile && loadProgress(profile);
+  if (load) return describeLoad(load);
   if (running)
     return ['Running', time, rows.length > 0 && formatCount(rows.length, 'row')]
       .filter(Boolean)
@@ -43,7 +47,7 @@ export function summaryOf({
   return `${command}${affectedRows ? `, ${formatCount(affectedRows, 'row')}` : ''} in ${time}`;
 }
 
-/** Notices come from the whole script, since they are easily missed in a statement that is not shown. */
+/** Notices and files come from the whole script, since they are easily missed in a statement that is not shown. */
 export function OutcomeView({ outcome, all }: { outcome: Outcome; all: Outcome[] }) {
   const { error, fields, rows, key } = outcome;
   const notices = [
@@ -52,6 +56,19 @@ export function OutcomeView({ outcome, all }: { outcome: Outcome; all: Outcome[]
   return (
     <div class="outcome">
       {error && <ErrorMessage error={error} />}
+      {all.map(
+        ({ file }) =>
+          file && (
+            <button
+              type="button"
+              class="plain file"
+              key={file}
+              onClick={() => saveFile(file.name, file)}
+            >
+              Download {file.name} ({formatBytes(file.size)})
+            </button>
+          ),
+      )}
       {notices.length > 0 && (
         <details class="notices" open={fields.length === 0 && !error}>
           <summary>{formatCount(notices.length, 'notice')}</summary>

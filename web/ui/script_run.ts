@@ -28,6 +28,8 @@ export interface Outcome extends Partial<Summary> {
   rows: Value[][];
   cutOff?: boolean;
   error?: Failure;
+  /** What COPY TO wrote. */
+  file?: File;
 }
 
 let nextKey = 1;
@@ -84,9 +86,12 @@ export class ScriptRun {
       this.#onChange();
       await this.#stream(database, outcome).catch((error: Failure) => {
         outcome.error = error;
+        // A COPY TO that failed leaves half a file.
+        if (/^copy\b/i.test(outcome.sql)) database.takeWrittenFiles();
         outcome.profile = error.profile ?? outcome.profile;
       });
       outcome.running = false;
+      if (outcome.command === 'COPY') outcome.file = database.takeWrittenFiles().at(-1);
       this.#onChange();
       if (outcome.error) return outcome.error;
     }

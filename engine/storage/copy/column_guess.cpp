@@ -38,7 +38,10 @@ void ColumnGuess::add(std::string_view text, uint64_t line, bool json_string) {
   saw_anything_ = saw_anything_ || !text.empty();
   if (kind_ == ValueKind::text || (!json_string && is_nothing_new(text))) return;
   text = trimmed(text);
-  if (means_missing(text)) return;
+  if (means_missing(text)) {
+    if (first_missing_.line == 0 && !text.empty()) first_missing_ = {line, std::string(text)};
+    return;
+  }
   if (declared_.id != TypeId::unknown) {
     add_as(kind_, text, line);
     return;
@@ -134,6 +137,7 @@ bool ColumnGuess::add_date(std::string_view text, uint64_t line) {
       same ? month_first : respell_date(text, DateOrder::day_first, respelled_);
   if (!narrow({month_first.has_value(), day_first.has_value()}, !same, text, line)) return false;
   const DateShape shape = month_first ? *month_first : *day_first;
+  dates_.dotted = dates_.dotted || shape.dotted;
   dates_.short_year = dates_.short_year || shape.short_year;
   dates_.has_time = dates_.has_time || shape.has_time;
   dates_.has_zone = dates_.has_zone || shape.has_zone;

@@ -45,7 +45,9 @@ class ColumnGuess {
   [[nodiscard]] uint32_t scale(Spelling spelling) const {
     return numbers_[spelling.decimal_comma].scale;
   }
-  [[nodiscard]] bool has_short_years() const { return dates_.short_year; }
+  [[nodiscard]] DateShape dates() const { return dates_; }
+  /// The first mark such as NA.
+  [[nodiscard]] const Example& first_missing() const { return first_missing_; }
   /// The value that made a column of numbers, dates or the like into text.
   [[nodiscard]] const Example& widened_by() const { return widened_by_; }
 
@@ -70,6 +72,7 @@ class ColumnGuess {
   uint32_t most_digits_ = 0;
   DateShape dates_;
   Example widened_by_;
+  Example first_missing_;
   std::string respelled_;
 };
 

@@ -47,6 +47,12 @@ bool FileExaminer::step() {
   return options_->preview && reader_.next_offset() > preview_bytes;
 }
 
+double FileExaminer::share_read() const {
+  const FileLines& lines = shape_->lines;
+  return static_cast<double>(reader_.next_offset() - lines.start_offset) /
+         static_cast<double>(lines.end_offset - lines.start_offset);
+}
+
 size_t FileExaminer::column_of_key(std::string_view key, size_t expected) {
   if (expected < columns_.size() && columns_[expected].source == key) return expected;
   const size_t index = std::find_if(columns_.begin(), columns_.end(),
@@ -63,6 +69,7 @@ void FileExaminer::examine_line() {
                                                                     : nullptr;
   const bool sums_up = !json && ascii::equal_ignoring_case(cells[0].text().substr(0, 5), "total");
   last_total_line_ = sums_up ? reader_.line() : 0;
+  ++rows_;
   size_t index = 0;
   for (size_t at = 0; at < cells.size(); ++at, ++index) {
     if (json) index = column_of_key(cells[at++].text(), index);
@@ -87,6 +94,7 @@ bool FileExaminer::choose_reading(const ExaminedColumn& column, std::optional<bo
   if (number && dialect.format == FileFormat::json) return false;
   if (stated) return *stated;
   if (!readings.ambiguous()) return readings.proves(true);
+  if (!number && column.guess.dates().dotted) return true;
   const auto any_proves = [&](bool second) {
     return std::any_of(columns_.begin(), columns_.end(), [&](const ExaminedColumn& other) {
       return other.guess.kind() == column.guess.kind() && other.guess.readings.proves(second);
@@ -126,16 +134,34 @@ std::vector<std::string> FileExaminer::settle_spellings() {
     } else if (guess.kind() == ValueKind::date) {
       column.spelling.date_order =
           choose_reading(column, day_first) ? DateOrder::day_first : DateOrder::month_first;
-      if (guess.has_short_years()) {
-        notices.push_back(
-            concat("column ", label(column), " has two-digit years, read as 1970 to 2069"));
-      }
-    } else if (const Example& example = guess.widened_by(); example.line != 0) {
-      notices.push_back(concat("column ", label(column), " is text, because line ", example.line,
-                               " has \"", example.text, '"'));
     }
+    add_notices(column, notices);
   }
   return notices;
+}
+
+/// Whatever was assumed about a column is told.
+void FileExaminer::add_notices(const ExaminedColumn& column,
+                               std::vector<std::string>& notices) const {
+  const ColumnGuess& guess = column.guess;
+  const auto tell = [&](const auto&... parts) {
+    notices.push_back(concat("column ", label(column), parts...));
+  };
+  if (const Example& example = guess.widened_by(); example.line != 0) {
+    tell(" is text, because line ", example.line, " has \"", example.text, '"');
+  }
+  if (const Example& mark = guess.first_missing(); mark.line != 0 &&
+                                                   !is_string(guess.type(column.spelling).id) &&
+                                                   guess.kind() != ValueKind::text) {
+    tell(" has marks such as \"", mark.text, "\" on line ", mark.line, ", read as NULL");
+  }
+  if (guess.kind() != ValueKind::date) return;
+  if (guess.dates().short_year) tell(" has two-digit years, read as 1970 to 2069");
+  if (guess.dates().dotted && guess.readings.ambiguous() &&
+      options_->date_order == DateOrder::unknown) {
+    tell(" has dates such as ", guess.readings.differing.text,
+         ", read with the day first; the option DATE_ORDER sets that");
+  }
 }
 
 }  // namespace hotshard

@@ -39,12 +39,16 @@ class FileExaminer {
   [[nodiscard]] const std::vector<ExaminedColumn>& columns() const { return columns_; }
   [[nodiscard]] const std::vector<Row>& first_rows() const { return first_rows_; }
   [[nodiscard]] bool complete() const { return complete_; }
+  [[nodiscard]] uint64_t rows() const { return rows_; }
+  /// From 0 to 1, once there is a row.
+  [[nodiscard]] double share_read() const;
 
  private:
   void add_column(std::string_view source);
   void examine_line();
   size_t column_of_key(std::string_view key, size_t expected);
   [[nodiscard]] bool choose_reading(const ExaminedColumn& column, std::optional<bool> stated) const;
+  void add_notices(const ExaminedColumn& column, std::vector<std::string>& notices) const;
   [[nodiscard]] std::string label(const ExaminedColumn& column) const;
 
   const InputFile* file_;
@@ -55,6 +59,7 @@ class FileExaminer {
   LineReader reader_;
   std::vector<ExaminedColumn> columns_;
   std::vector<Row> first_rows_;
+  uint64_t rows_ = 0;
   uint64_t last_total_line_ = 0;  ///< the latest line, if it starts with "Total"
   bool complete_ = false;
 };

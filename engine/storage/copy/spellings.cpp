@@ -211,12 +211,12 @@ std::optional<DateShape> respell_date(std::string_view spelled, DateOrder order,
   if (parts->named_month != 0) {
     if (day_digits.empty()) std::swap(day_digits, month_digits);
   } else if (!year_first) {
-    // Nobody writes the month first with dots, and 1.2.10 is more likely a version than a date.
-    const bool dotted = parts->separator == '.';
-    if (dotted && year_digits.size() == 2 && digits[0].size() + digits[1].size() < 4)
+    // 1.2.10 is more likely a version than a date.
+    shape.dotted = parts->separator == '.';
+    if (shape.dotted && year_digits.size() == 2 && digits[0].size() + digits[1].size() < 4)
       return std::nullopt;
-    shape.needs_order = !dotted && value_of(digits[0]) != value_of(digits[1]);
-    if (dotted || order == DateOrder::day_first) std::swap(day_digits, month_digits);
+    shape.needs_order = value_of(digits[0]) != value_of(digits[1]);
+    if (order == DateOrder::day_first) std::swap(day_digits, month_digits);
   }
   shape.short_year = year_digits.size() == 2;
   int year = value_of(year_digits);

@@ -25,6 +25,7 @@ std::optional<NumberShape> respell_number(std::string_view text, bool decimal_co
 
 struct DateShape {
   bool needs_order = false;  ///< the other DateOrder would give another date, or none
+  bool dotted = false;       ///< as in 9.3.2024, where the day nearly always comes first
   bool short_year = false;
   bool has_time = false;
   bool has_zone = false;
