@@ -32,7 +32,10 @@ ActiveStatement::ActiveStatement(const RequestContext& context, std::string_view
   profile.sql = sql;
   profile.timeout_ms = settings.statement_timeout_ms;
   profile.work_mem_bytes = settings.work_mem_bytes;
-  profile.node_memory_bytes = memory_limits().usable_bytes();
+  const MemoryLimits limits = memory_limits();
+  profile.node_memory_bytes = limits.usable_bytes();
+  profile.resource_group = limits.group;
+  profile.group_percent = limits.group_percent;
   refresh_catalog();
 }
 

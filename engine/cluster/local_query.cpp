@@ -17,6 +17,8 @@ constexpr uint64_t smallest_page_bytes = 2 * 1024;
 constexpr uint64_t exchange_share = 8;
 constexpr uint64_t pages_per_peer = 6;
 constexpr double flush_interval_ms = 25;
+/// Short enough that a query of a few slices still shows its memory rise and fall.
+constexpr double longest_span_ms = 0.5;
 
 bool is_motion(const Stage& stage) {
   return stage.output != StageOutput::result && stage.output != StageOutput::shared;
@@ -96,26 +98,38 @@ void LocalQuery::start() {
 
 Poll LocalQuery::run(double until_ms) {
   if (has_ended()) return Poll::done;
-  const double began_ms = now_ms();
+  span_start_ms_ = now_ms();
   Poll poll = Poll::done;
   try {
-    if (began_ms >= spec_.deadline_ms) throw timeout_error();
-    if (!execution_) start();
+    if (span_start_ms_ >= spec_.deadline_ms) throw timeout_error();
+    if (!execution_) {
+      start();
+      end_span(now_ms());
+    }
     poll = work(std::min(until_ms, spec_.deadline_ms));
   } catch (...) {
     note_failure(execution_ ? execution_->stopwatch().failed_operator() : std::nullopt);
   }
-  const double ended_ms = now_ms();
-  report_.busy_ms += ended_ms - began_ms;
-  if (execution_) {
-    report_.timeline.add({.start_ms = began_ms - spec_.start_ms,
-                          .end_ms = ended_ms - spec_.start_ms,
-                          .busy_ms = ended_ms - began_ms,
-                          .operator_id = execution_->stopwatch().take_busiest(),
-                          .spilling = execution_->take_spilled()});
-  }
+  end_span(now_ms());
   if (poll == Poll::done) stop();
   return poll;
+}
+
+void LocalQuery::end_span(double end_ms) {
+  const double start_ms = std::exchange(span_start_ms_, end_ms);
+  const MemoryTracker& memory = memory_->tracker();
+  const bool has_peaked = memory.peak_bytes() > span_peak_bytes_;
+  span_peak_bytes_ = memory.peak_bytes();
+  TimeSpan span{.start_ms = start_ms - spec_.start_ms,
+                .end_ms = end_ms - spec_.start_ms,
+                .busy_ms = end_ms - start_ms,
+                .memory_bytes = has_peaked ? memory.peak_bytes() : memory.used_bytes()};
+  if (execution_ && !report_.timeline.spans().empty()) {
+    span.operator_id = static_cast<int32_t>(execution_->stopwatch().take_busiest());
+    span.spilling = execution_->take_spilled();
+  }
+  report_.busy_ms += span.busy_ms;
+  report_.timeline.add(span);
 }
 
 Poll LocalQuery::work(double until_ms) {
@@ -125,6 +139,7 @@ Poll LocalQuery::work(double until_ms) {
     poll = step();
     const double began_ms = std::exchange(time_ms, now_ms());
     execution_->end_step(time_ms - began_ms);
+    if (time_ms - span_start_ms_ >= longest_span_ms) end_span(time_ms);
   } while (poll == Poll::working && time_ms < until_ms);
   if (poll == Poll::done) return poll;
   // A stage that never blocks must not starve the others.

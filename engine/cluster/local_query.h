@@ -52,6 +52,7 @@ class LocalQuery final : private Environment {
   SpillFile& spill_file() override { return worker_.spill_file; }
 
   void start();
+  void end_span(double end_ms);
   Poll work(double until_ms);
   Poll step();
   Poll step_stage(RunningStage& stage);
@@ -80,6 +81,8 @@ class LocalQuery final : private Environment {
   size_t current_ = 0;  ///< an index into `stages_`
   RowBatch result_rows_;
   double flush_ms_ = 0;
+  double span_start_ms_ = 0;
+  uint64_t span_peak_bytes_ = 0;  ///< the peak when the last span ended
 };
 
 }  // namespace hotshard

@@ -171,6 +171,7 @@ void write_worker(JsonWriter& json, std::string_view name, int32_t node,
     json.number("endMs", span.end_ms);
     json.integer("operator", span.operator_id);
     json.number("busyMs", span.busy_ms);
+    json.integer("memoryBytes", span.memory_bytes);
     json.raw("spilling", span.spilling ? "true" : "false");
   }
 }
@@ -185,11 +186,51 @@ std::string distribution_text(const Table& table) {
   return concat("BY (", names, ')');
 }
 
-void write_table(JsonWriter& json, const Table& table, const ShardMap& map) {
+/// The commonest values of a distribution key of one column, as far as the statistics know them.
+void write_stored_keys(JsonWriter& json, const Table& table, const ShardMap& map) {
+  const auto keys = json.array("hotKeys");
+  if (table.distribution != DistributionKind::hashed || table.key_columns.size() != 1) return;
+  const Column& column = table.columns[table.key_columns[0]];
+  const auto write = [&](const Value& value, double share) {
+    if (!(share >= least_hot_share)) return;
+    const auto item = json.object();
+    json.value("value", value, column.type);
+    json.number("share", std::min(share, 1.0));
+    json.integer("node",
+                 map.node_of(is_null(value) ? 0 : placement_of(hash_value(value, column.type.id))));
+  };
+  const auto rows = static_cast<double>(std::max<int64_t>(table.row_count(), 1));
+  if (!table.statistics || column.storage_id >= table.statistics->columns.size()) {
+    return write({}, static_cast<double>(table.summary(column).nulls) / rows);
+  }
+  const ColumnStatistics& statistics = table.statistics->columns[column.storage_id];
+  write({}, statistics.null_share);
+  for (size_t i = 0; i < std::min(statistics.most_common.size(), max_hot_keys); ++i) {
+    const CommonValue& common = statistics.most_common[i];
+    if (!is_null(common.value)) write(common.value, common.share);
+  }
+}
+
+/// The plan scans the table, and no scan of it reads this shard.
+bool is_pruned(const Profile& profile, const Table& table, uint32_t shard) {
+  bool scanned = false;
+  for (const OperatorDescription& description : profile.outline->operators) {
+    const auto* scan = description.op ? std::get_if<Scan>(&description.op->details) : nullptr;
+    if (scan == nullptr || scan->table->oid != table.oid) continue;
+    if (!scan->shards || std::count(scan->shards->begin(), scan->shards->end(), shard) > 0)
+      return false;
+    scanned = true;
+  }
+  return scanned;
+}
+
+void write_table(JsonWriter& json, const Table& table, const Profile& profile) {
+  const ShardMap& map = profile.shard_map;
   const auto object = json.object();
   const QualifiedName& name = table.name;
   json.string("name", name.schema == "public" ? name.name : concat(name.schema, '.', name.name));
   json.string("distribution", distribution_text(table));
+  write_stored_keys(json, table, map);
   const bool replicated = table.distribution == DistributionKind::replicated;
   const auto shards = json.array("shards");
   for (uint32_t index = 0; index < (replicated ? map.nodes : map.shards()); ++index) {
@@ -204,6 +245,7 @@ void write_table(JsonWriter& json, const Table& table, const ShardMap& map) {
     json.integer("hashLo", map.first_hash(shard));
     json.integer("hashHi", map.first_hash(replicated ? map.shards() : shard + 1) - 1);
     json.integer("rows", rows);
+    if (is_pruned(profile, table, shard)) json.raw("pruned", "true");
   }
 }
 
@@ -211,9 +253,9 @@ void write_tables(JsonWriter& json, const Profile& profile) {
   const auto tables = json.array("tables");
   for (const auto& table : profile.outline->scanned) {
     if (profile.written && profile.written->name == table->name) continue;
-    write_table(json, *table, profile.shard_map);
+    write_table(json, *table, profile);
   }
-  if (profile.written) write_table(json, *profile.written, profile.shard_map);
+  if (profile.written) write_table(json, *profile.written, profile);
 }
 
 void write_heading(JsonWriter& json, const Profile& profile) {
@@ -233,6 +275,11 @@ void write_heading(JsonWriter& json, const Profile& profile) {
     const auto limits = json.object("limits");
     json.integer("workMemBytes", profile.work_mem_bytes);
     json.integer("nodeMemoryBytes", profile.node_memory_bytes);
+    if (!profile.resource_group.empty()) {
+      const auto group = json.object("resourceGroup");
+      json.string("name", profile.resource_group);
+      json.integer("percent", profile.group_percent);
+    }
   }
   {
     const auto timing = json.object("timing");

@@ -46,6 +46,8 @@ struct Profile {
   uint64_t timeout_ms = 0;
   uint64_t work_mem_bytes = 0;
   uint64_t node_memory_bytes = 0;
+  std::string resource_group;  ///< empty for none
+  uint32_t group_percent = 100;
   std::string_view spill_medium;
   double plan_ms = 0;
   double codegen_ms = 0;

@@ -1,5 +1,6 @@
 #include "profile/report.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace hotshard {
@@ -9,13 +10,16 @@ namespace {
 void extend(std::vector<TimeSpan>& spans, const TimeSpan& next, double resolution_ms) {
   if (spans.empty()) return spans.push_back(next);
   TimeSpan& last = spans.back();
-  const bool alike = last.operator_id == next.operator_id && last.spilling == next.spilling;
+  const auto [less, more] = std::minmax(last.memory_bytes, next.memory_bytes);
+  const bool alike = last.operator_id == next.operator_id && last.spilling == next.spilling &&
+                     more - less <= more / 64;
   const bool continues = alike && next.start_ms - last.end_ms < resolution_ms;
   if (!continues && next.end_ms - last.start_ms >= resolution_ms) return spans.push_back(next);
   if (next.busy_ms > last.busy_ms) last.operator_id = next.operator_id;
   last.end_ms = next.end_ms;
   last.busy_ms += next.busy_ms;
   last.spilling |= next.spilling;
+  last.memory_bytes = std::max(last.memory_bytes, next.memory_bytes);
 }
 
 }  // namespace

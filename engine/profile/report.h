@@ -10,11 +10,15 @@
 namespace hotshard {
 
 struct TimeSpan {
+  /// The operator of the span in which the module is compiled and the operators are made.
+  static constexpr int32_t starting = -1;
+
   double start_ms = 0;
   double end_ms = 0;
   double busy_ms = 0;
-  uint32_t operator_id = 0;
+  int32_t operator_id = starting;
   bool spilling = false;
+  uint64_t memory_bytes = 0;  ///< the query's, at its end, or at a new peak within it
 };
 
 /// When a worker was busy, in bounded size: the longer the query, the coarser the spans.

@@ -10,7 +10,12 @@ export interface Profile {
   durationMs: number;
   /** Absent without a statement_timeout. */
   deadlineMs?: number;
-  limits: { workMemBytes: number; nodeMemoryBytes: number };
+  /** In a resource group, `nodeMemoryBytes` is the group's `percent` of node_memory_limit. */
+  limits: {
+    workMemBytes: number;
+    nodeMemoryBytes: number;
+    resourceGroup?: { name: string; percent: number };
+  };
   spillMedium?: 'file' | 'opfs' | 'memory';
   timing: { planMs: number; codegenMs: number; compileMs: number; executeMs: number };
   code: { wasmBytes: number };
@@ -117,9 +122,11 @@ export interface WorkerProfile {
 export interface Span {
   startMs: number;
   endMs: number;
-  /** The operator that took most of the span. */
+  /** The operator that took most of the span, or -1 for compiling the module and starting. */
   operator: number;
   busyMs: number;
+  /** What the query held on this worker at the span's end, or at a new peak within it. */
+  memoryBytes: number;
   spilling: boolean;
 }
 
@@ -127,8 +134,20 @@ export interface TableProfile {
   name: string;
   /** Such as "BY (user_id)", "RANDOMLY" or "REPLICATED". */
   distribution: string;
-  /** A shard holds the hashes from hashLo to hashHi, both included. */
-  shards: { shard: number; node: number; hashLo: number; hashHi: number; rows: number }[];
+  /** The commonest values of a distribution key of one column, by the table's statistics. */
+  hotKeys: HotKey[];
+  shards: ShardProfile[];
+}
+
+/** It holds the hashes from hashLo to hashHi, both included. */
+export interface ShardProfile {
+  shard: number;
+  node: number;
+  hashLo: number;
+  hashHi: number;
+  rows: number;
+  /** Set if the statement's scans skipped it. */
+  pruned?: true;
 }
 
 export interface Advice {
