@@ -13,6 +13,9 @@ namespace {
 /// The client parses a reply in one piece, on a thread that may be drawing a page.
 constexpr size_t reply_bytes = 128 * 1024;
 constexpr uint32_t step_rows = 1024;
+/// Beside the values' text, the client holds a slot for each of them, and a few for each row.
+constexpr uint64_t slot_bytes = 8;
+constexpr uint64_t slots_per_row = 3;
 
 void append_cell(std::string& out, const Field& field, const std::byte* row) {
   const std::byte* value = row + field.offset;
@@ -36,17 +39,12 @@ void append_cell(std::string& out, const Field& field, const std::byte* row) {
   }
 }
 
-void end_row(std::string& out) {
-  if (out.back() == ',') out.pop_back();
-  out += "],";
-}
-
 }  // namespace
 
 void ResultWriter::start(std::span<const ResultField> fields, uint64_t max_bytes) {
   columns_ = fields.size();
   max_bytes_ = max_bytes;
-  sent_bytes_ = 0;
+  sent_bytes_ = row_count_ = 0;
   replies_.send("fields", [&](JsonWriter& json) {
     const auto list = json.array("fields");
     for (const ResultField& field : fields) {
@@ -67,7 +65,7 @@ void ResultWriter::take(const RowLayout& layout, RowBatch& batch) {
       append_cell(rows_, layout.fields[column], row);
       rows_ += ',';
     }
-    end_row(rows_);
+    end_row();
   }
   check_size();
 }
@@ -78,7 +76,7 @@ void ResultWriter::add(std::initializer_list<std::string_view> cells) {
     append_json_string(rows_, cell);
     rows_ += ',';
   }
-  end_row(rows_);
+  end_row();
   check_size();
 }
 
@@ -86,16 +84,23 @@ bool ResultWriter::make_room() { return rows_.size() < reply_bytes || flush(); }
 
 bool ResultWriter::flush() {
   if (rows_.empty()) return true;
-  if (stream_ && credits_ == 0) return false;
+  if (credits_ == 0) return false;
   replies_.send_rows(std::string_view(rows_).substr(0, rows_.size() - 1));
-  if (stream_) --credits_;
+  --credits_;
   sent_bytes_ += rows_.size();
   rows_.clear();
   return true;
 }
 
+void ResultWriter::end_row() {
+  if (rows_.back() == ',') rows_.pop_back();
+  rows_ += "],";
+  ++row_count_;
+}
+
 void ResultWriter::check_size() const {
-  if (stream_ || sent_bytes_ + rows_.size() <= max_bytes_) return;
+  const uint64_t slots = row_count_ * (columns_ + slots_per_row);
+  if (stream_ || sent_bytes_ + rows_.size() + (slots * slot_bytes) <= max_bytes_) return;
   throw SqlError{.code = "54000",
                  .message = concat("the result is larger than max_result_size (",
                                    format_memory(max_bytes_), ')'),

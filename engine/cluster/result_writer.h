@@ -20,8 +20,10 @@ struct ResultField {
 
 class ResultWriter final : public RowSink {
  public:
-  /// A stream sends a reply only for a credit, and has no limit on its size.
-  ResultWriter(Replies& replies, bool stream) : replies_(replies), stream_(stream) {}
+  /// Each `rows` reply takes a credit, or a cancel's answer would queue behind all of them. A
+  /// stream starts with one, and has no limit on its size.
+  ResultWriter(Replies& replies, bool stream)
+      : replies_(replies), stream_(stream), credits_(stream ? 1 : 4) {}
 
   /// Begins one statement's result.
   void start(std::span<const ResultField> fields, uint64_t max_bytes);
@@ -37,14 +39,16 @@ class ResultWriter final : public RowSink {
   [[nodiscard]] bool is_stream() const { return stream_; }
 
  private:
+  void end_row();
   void check_size() const;
 
   Replies& replies_;
   const bool stream_;
-  uint32_t credits_ = 1;
+  uint32_t credits_;
   size_t columns_ = 0;
   uint64_t max_bytes_ = 0;
   uint64_t sent_bytes_ = 0;
+  uint64_t row_count_ = 0;
   std::string rows_;  ///< each followed by a comma
 };
 

@@ -11,14 +11,17 @@
 //   reset   {session}, close {session}                                  -> done
 //   query   {session, sql, params?, script?, stream?, progress?}        -> done
 //           `script` allows several statements. A parameter is null or {text, type}, where the type
-//           is "unknown" (a string), "boolean", "integer", "bigint" or "numeric".
+//           is "unknown" (a string), "boolean", "integer", "bigint", "numeric" or "double
+//           precision".
 //     replies, per statement: fields {fields: [{name, type}]}     before any rows
 //                             rows {rows: [[value]]}              any number of times
 //                             progress {profile}                  if asked, about 10 times a second
 //                             result {command, affectedRows, notices: [{message}], profile}
 //                             unpack {file}     COPY met a packed file, and waits for `unpacked`
 //   unpacked {file} or {error}  with the id of that query
-//   more    {}  with the id of a `stream` query: allows one more `rows` reply; the first is free
+//   more    {}  with the id of a query: allows one more `rows` reply. The first four are free, or
+//   for
+//               a `stream` the first
 //   cancel  {}  with the id of a running request, which then fails with 57014
 //   lost    {node}  that worker has died; no reply
 //   revived {node}  a new, empty worker has taken its address; no reply

@@ -14,6 +14,7 @@ constexpr uint64_t least_budget_bytes = 64 * 1024;
 constexpr uint64_t largest_budget_bytes = uint64_t{1} << 30U;
 constexpr size_t largest_page_bytes = size_t{256} * 1024;
 constexpr size_t pages_per_budget = 32;
+constexpr uint64_t huge_rows_per_limit = 12;
 
 }  // namespace
 
@@ -41,6 +42,10 @@ uint64_t Account::estimated_bytes(double rows, uint32_t stride) const {
   }
   const double most = can_spill() ? static_cast<double>(budget_bytes()) / 2 : 1e18;
   return static_cast<uint64_t>(std::min(rows * stride, most));
+}
+
+Block Account::allocate_read_buffer(size_t bytes) {
+  return {bytes > memory.limit_bytes() / huge_rows_per_limit ? query_.memory : memory, bytes};
 }
 
 SpillStream Account::open_stream() { return SpillStream(query_.environment.spill_file()); }

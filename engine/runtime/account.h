@@ -34,6 +34,10 @@ class Account {
   /// What to reserve ahead of a hash table with this estimate; 0 unless the session asks for it.
   [[nodiscard]] uint64_t estimated_bytes(double rows, uint32_t stride) const;
 
+  /// A buffer for reading a spilled page. One that a huge row needs counts against the query alone,
+  /// as it did when the row first came, or an operator could not hold two such rows.
+  Block allocate_read_buffer(size_t bytes);
+
   SpillStream open_stream();
   void write(SpillStream& stream, uint64_t offset, std::span<const std::byte> bytes);
   void append(SpillStream& stream, std::span<const std::byte> bytes) {

@@ -16,13 +16,7 @@ class Spool {
  public:
   /// Holds one page. Quickest when it moves forward.
   class Cursor {
-   public:
-    explicit Cursor(MemoryTracker& memory) : memory_(&memory) {}
-
-   private:
     friend class Spool;
-
-    MemoryTracker* memory_;
     Block buffer_;
     RowBatch page_;
     uint64_t first_ = 0;

@@ -50,6 +50,8 @@ test('each value is accepted as a parameter, and stays a value', async () => {
   for (const row of all) await db.query('INSERT INTO t VALUES ($1, $2, $3, $4, $5, $6, $7)', row);
   assert.deepEqual(await rows(db, 'SELECT * FROM t ORDER BY a'), all);
   assert.deepEqual(await rows(db, 'SELECT a FROM t WHERE c = $1 AND d = $1', [0.1]), [[1]]);
+  const plain = [1.5, 7, 2n ** 62n, 'x', true, null];
+  assert.deepEqual(await rows(db, 'SELECT $1, $2, $3, $4, $5, $6', plain), [plain]);
   const moment = new Date('2024-03-01T12:30:00Z');
   assert.deepEqual(await rows(db, 'SELECT $1::timestamp', [moment]), [['2024-03-01 12:30:00']]);
 });
@@ -61,6 +63,22 @@ test('wrong arguments are refused by name', async () => {
   await assert.rejects(pool.query(), /must be a string/);
   await assert.rejects(pool.query('SELECT 1; SELECT 2'), { code: '42601' });
   assert.deepEqual((await pool.query('-- nothing')).rows, []);
+});
+
+test('a spare parameter, a zero byte and a false signal are refused', async () => {
+  await assert.rejects(pool.query('SELECT $1', [1, 2]), { code: '08P01' });
+  await assert.rejects(pool.query('SELECT $1', ['a\0']), { code: '22021' });
+  await assert.rejects(pool.query('SELECT 1', [], { signal: 5 }), { code: '22023' });
+  assert.deepEqual((await pool.query('SELECT 1 AS a', null, null)).rows, [{ a: 1 }]);
+});
+
+test('an error in onProgress cancels the call, and is what it fails with', async () => {
+  const mine = new Error('mine');
+  const onProgress = () => {
+    throw mine;
+  };
+  const endless = 'SELECT count(*) FROM generate_series(1, 1e15::bigint) g(i) WHERE i % 2 = 3';
+  await assert.rejects(pool.query(endless, [], { onProgress }), (error) => error === mine);
 });
 
 test('a column named __proto__ is an ordinary property', async () => {

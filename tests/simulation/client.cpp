@@ -107,6 +107,8 @@ void Client::take_reply(std::string_view text) {
   if (has_profile) skim_profile(answer, text.substr(profile));
   if (type == "fields") answer.rows.clear();
   if (type == "rows") add_rows(answer, reply["rows"]);
+  if (type == "rows" && reads_on && answer.row_replies > 1)
+    signal(reply["id"].get<RequestId>(), "more");
   if (type != "done" && type != "error") return;
   answer.ended = true;
   answer.session = reply.value("session", SessionId{0});

@@ -53,6 +53,7 @@ class Client {
   void run_for(double duration_ms);
 
   Network network;
+  bool reads_on = true;  ///< asks for more rows as they come
 
  private:
   void take_reply(std::string_view text);

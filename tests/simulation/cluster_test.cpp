@@ -59,6 +59,7 @@ TEST(Cluster, InvolvesNoNodeInAQueryWithoutTables) {
 TEST(Cluster, StreamsOneReplyPerCredit) {
   Client client(2);
   client.must(hot_table);
+  client.reads_on = false;
   const RequestId id = client.submit("SELECT a.v, b.v FROM hot a, hot b", 0, R"("stream":true)");
   client.settle();
   EXPECT_EQ(client.peek(id).row_replies, 1);

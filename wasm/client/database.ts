@@ -83,22 +83,22 @@ export class Database {
     params?: Params,
     options?: QueryOptions,
   ): Promise<Result<Row>>;
-  query(sql: string, params?: Params, options: QueryOptions = {}) {
+  query(sql: string, params?: Params, options?: QueryOptions) {
     return this.#session.enqueue(
       (signal) => this.#query(sql, params, { ...options, signal }),
-      options.signal,
+      options?.signal,
     );
   }
 
   /** Runs several statements. Each commits alone, and the first error stops the rest. */
   exec(script: string, options: ArrayOptions): Promise<Result<Value[]>[]>;
   exec(script: string, options?: QueryOptions): Promise<Result[]>;
-  exec(script: string, options: QueryOptions = {}) {
+  exec(script: string, options?: QueryOptions) {
     const session = this.#session;
     const statement = { sql: script, script: true };
     return session.enqueue(
       (signal) => session.collect(statement, { ...options, signal }),
-      options.signal,
+      options?.signal,
     );
   }
 
@@ -113,8 +113,8 @@ export class Database {
     params?: Params,
     options?: QueryOptions,
   ): AsyncGenerator<Batch<Row>>;
-  stream(sql: string, params?: Params, options: QueryOptions = {}) {
-    return streamBatches(this.#session, { sql, params }, options);
+  stream(sql: string, params?: Params, options?: QueryOptions) {
+    return streamBatches(this.#session, { sql, params }, { ...options });
   }
 
   /** Loads a file into a table, which is created if it is missing. A string is a local path. */

@@ -17,7 +17,7 @@ export interface Listeners {
 export interface Call {
   /** Resolves to the session that the request opened, if it opened one. */
   done: Promise<number>;
-  /** Lets a stream send one more batch. */
+  /** Lets the leader send one more batch of rows. */
   more(): void;
 }
 
@@ -203,11 +203,24 @@ export class Pool {
     this.#workers.get(LEADER)?.thread.post(JSON.stringify({ id, ...message }));
   }
 
+  /** A listener that throws cancels its call, which then fails with what was thrown. */
+  #reportProgress(id: number, profile: Profile): void {
+    const pending = this.#pending.get(id);
+    try {
+      (this.#afterTimeout?.id === id ? this.#afterTimeout : pending)?.onProgress?.(profile);
+    } catch (error) {
+      if (!pending) throw error;
+      const { reject } = pending;
+      Object.assign(pending, { onProgress: undefined, reject: () => reject(error) });
+      this.#send(id, { type: 'cancel' });
+    }
+  }
+
   #receive(reply: Reply): void {
     const { id } = reply;
     const pending = this.#pending.get(id);
     if (reply.type === 'progress') {
-      (this.#afterTimeout?.id === id ? this.#afterTimeout : pending)?.onProgress?.(reply.profile);
+      this.#reportProgress(id, reply.profile);
     } else if (reply.type === 'unpack') {
       void unpackForCopy(this, reply, pending?.signal, async (outcome) => {
         if (this.#pending.has(id)) this.#send(id, { type: 'unpacked', ...outcome });

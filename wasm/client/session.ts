@@ -58,6 +58,9 @@ export class Session {
 
   /** Runs `work` after the earlier calls. Its signal fires on the caller's, and on close. */
   enqueue<T>(work: (signal: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    if (signal != null && typeof signal.addEventListener !== 'function') {
+      return Promise.reject(invalidArgument('signal must be an AbortSignal'));
+    }
     const stop = new AbortController();
     const abort = () => stop.abort();
     const sources = [this.#closing.signal, signal];
@@ -90,7 +93,7 @@ export class Session {
       type: 'query',
       session: this.id,
       sql: sql.toWellFormed(),
-      params: encodeParameters(params),
+      params: encodeParameters(sql, params),
       progress: listeners.onProgress !== undefined,
     };
     return this.pool.call(request, listeners);
@@ -101,11 +104,14 @@ export class Session {
     const results: Result<unknown>[] = [];
     let fields: Field[] = [];
     let batches: unknown[][] = [];
+    let replies = 0;
     const onReply: Listeners['onReply'] = (reply) => {
       if (reply.type === 'fields') {
         fields = reply.fields;
       } else if (reply.type === 'rows') {
         batches.push(decodeRows(reply.rows, fields, options.rowMode));
+        // The leader may be several replies ahead, so a short result needs no message back.
+        if (++replies > 1) call.more();
       } else {
         const { command, affectedRows, notices, profile } = reply;
         results.push({ rows: batches.flat(), fields, command, affectedRows, notices, profile });
@@ -113,7 +119,8 @@ export class Session {
       }
     };
     const { signal, onProgress } = options;
-    await this.start(statement, { signal, onProgress, onReply }).done;
+    const call = this.start(statement, { signal, onProgress, onReply });
+    await call.done;
     return results;
   }
 

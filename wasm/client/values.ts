@@ -1,5 +1,5 @@
 // Converts parameters and rows between JavaScript's values and the wire's.
-import { invalidArgument } from './errors.ts';
+import { invalidArgument, SqlError } from './errors.ts';
 import type { WireParameter } from './protocol.ts';
 import type { Field, ObjectRow, Parameter, QueryOptions, Value } from './types.ts';
 
@@ -8,14 +8,17 @@ function integerType(value: bigint): string {
   return BigInt.asIntN(64, value) === value ? 'bigint' : 'numeric';
 }
 
-/** A number is typed as the same literal would be, so that `price = $1` with 0.1 is exact. */
+/** The type counts only where the SQL implies none, so `price = $1` with 0.1 is exact. */
 function numberType(value: number): string {
-  if (Number.isSafeInteger(value)) return integerType(BigInt(value));
-  return Math.abs(value) > 1e-15 && Math.abs(value) < 1e21 ? 'numeric' : 'double precision';
+  return Number.isSafeInteger(value) ? integerType(BigInt(value)) : 'double precision';
 }
 
 function encodeParameter(value: Parameter, index: number): WireParameter {
   if (value === null || value === undefined) return null;
+  if (typeof value === 'string' && value.includes('\0')) {
+    const message = `parameter $${index + 1} has the byte 0x00, which text cannot hold`;
+    throw new SqlError({ code: '22021', message });
+  }
   if (typeof value === 'string') return { text: value.toWellFormed(), type: 'unknown' };
   if (typeof value === 'boolean') return { text: String(value), type: 'boolean' };
   if (typeof value === 'number') return { text: String(value), type: numberType(value) };
@@ -28,8 +31,16 @@ function encodeParameter(value: Parameter, index: number): WireParameter {
   );
 }
 
-export function encodeParameters(params: readonly Parameter[] | null = []): WireParameter[] {
+export function encodeParameters(
+  sql: string,
+  params: readonly Parameter[] | null = [],
+): WireParameter[] {
   if (params !== null && !Array.isArray(params)) throw invalidArgument('params must be an array');
+  const count = params?.length ?? 0;
+  if (count > 0 && !sql.includes(`$${count}`)) {
+    const message = `too many parameters: the statement has no $${count}`;
+    throw new SqlError({ code: '08P01', message });
+  }
   return Array.from(params ?? [], encodeParameter);
 }
 

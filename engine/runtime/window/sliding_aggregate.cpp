@@ -22,8 +22,6 @@ SlidingAggregate::SlidingAggregate(WindowState& window, const WindowCallSpec& sp
       state_bytes_(std::max<size_t>((spec.state_bytes + 7) / 8 * 8, 8)),
       most_blocks_(
           std::clamp(memory_bytes / usual_levels / state_bytes_, least_blocks, largest_blocks)),
-      front_cursor_(window.account.memory),
-      back_cursor_(window.account.memory),
       fixed_states_(window.account.memory, 2 * state_bytes_),
       back_(zeroed(fixed_states_.data())),
       whole_(back_ + state_bytes_) {}

@@ -32,10 +32,7 @@ class WindowOperator final : public TreeOperator {
         most_states_bytes_(states_bytes_),
         spool_(account_, layout_, own_cursors + needs_.cursors, 3 * states_bytes_),
         frame_(query_),
-        window_{.query = query_, .account = account_, .rows = spool_, .frame = frame_},
-        current_(account_.memory),
-        peers_(account_.memory),
-        last_(account_.memory) {
+        window_{.query = query_, .account = account_, .rows = spool_, .frame = frame_} {
     query_.tables[spec.table].states = &states_;
     for (const WindowCallSpec& call : spec.calls) {
       functions_.emplace_back(window_, call, states_bytes_ / spec.calls.size());

@@ -47,11 +47,7 @@ void WindowNeeds::add(const WindowCallSpec& spec) {
 }
 
 WindowFunction::WindowFunction(WindowState& window, const WindowCallSpec& spec, size_t memory_bytes)
-    : window_(window),
-      spec_(spec),
-      first_{.cursor = Spool::Cursor(window.account.memory)},
-      end_{.cursor = Spool::Cursor(window.account.memory)},
-      cursor_(window.account.memory) {
+    : window_(window), spec_(spec) {
   if (spec.kind == WindowKind::aggregate) {
     aggregate_ = std::make_unique<SlidingAggregate>(window, spec, memory_bytes);
   }

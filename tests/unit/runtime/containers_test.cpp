@@ -134,8 +134,8 @@ std::vector<HotKey> hot_keys_of(int32_t count, RowAt row_at) {
                          .fields = {{.type = {TypeId::int4}, .offset = 8, .null_offset = 12}}};
   HeavyKeys sketch(layout, 1);
   std::vector<KeyRow> rows(1000);
-  for (int32_t i = 0; i < count;) {
-    std::generate(rows.begin(), rows.end(), [&] { return row_at(i++); });
+  for (int32_t first = 0; first < count; first += 1000) {
+    std::generate(rows.begin(), rows.end(), [&, i = first] mutable { return row_at(i++); });
     sketch.observe({reinterpret_cast<std::byte*>(rows.data()), 1000});
   }
   return sketch.hot_keys();
