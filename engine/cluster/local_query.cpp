@@ -108,7 +108,7 @@ Poll LocalQuery::run(double until_ms) {
     }
     poll = work(std::min(until_ms, spec_.deadline_ms));
   } catch (...) {
-    note_failure(execution_ ? execution_->stopwatch().failed_operator() : std::nullopt);
+    note_failure(execution_ ? execution_->failed_operator() : std::nullopt);
   }
   end_span(now_ms());
   if (poll == Poll::done) stop();

@@ -69,8 +69,8 @@ class Diagnosis {
     }
     const uint32_t running = failure_.operator_id.value_or(operators_.size());
     if (running >= operators_.size()) return largest;
-    const uint64_t limit_bytes = by_work_mem() ? settings_.work_mem_bytes : limits_.usable_bytes();
-    const bool asked_for_much = most_bytes < limit_bytes / 8 && concurrency().empty();
+    if (by_work_mem()) return &operators_[running];
+    const bool asked_for_much = most_bytes < limits_.usable_bytes() / 8 && concurrency().empty();
     const bool holds_much = counters(running).memory_bytes >= most_bytes / 2;
     return asked_for_much || holds_much ? &operators_[running] : largest;
   }

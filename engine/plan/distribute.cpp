@@ -53,6 +53,15 @@ std::optional<std::vector<uint64_t>> allowed_hashes(const Plan& plan, const Filt
   return std::nullopt;
 }
 
+constexpr double tolerated_group_skew = 0.1;
+
+/// Of the most common value, NULL included.
+double top_share(const ColumnStatistics* statistics) {
+  if (statistics == nullptr) return 0;
+  const auto& common = statistics->most_common;
+  return std::max(statistics->null_share, common.empty() ? 0 : common[0].share);
+}
+
 }  // namespace
 
 void Distributor::run() {
@@ -172,6 +181,11 @@ bool Distributor::are_measured(const ExpressionList& keys) const {
 /// is evidence against. A DISTINCT is written because its columns do not.
 bool Distributor::partial_phase_reduces(const Aggregate& aggregate, double rows) const {
   const ExpressionList keys = key_expressions(aggregate);
+  // However many groups there are, a heavy one would send all its rows to one node.
+  double heaviest_share = 1;
+  for (const ExpressionId key : keys)
+    heaviest_share *= top_share(estimator_.facts_of(key).statistics);
+  if (heaviest_share * (nodes() - 1) > tolerated_group_skew) return true;
   if (aggregate.calls.empty() && are_measured(keys) &&
       estimator_.combinations(keys, rows) > rows * sparse_combinations_per_row) {
     return false;

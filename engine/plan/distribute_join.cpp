@@ -71,6 +71,12 @@ bool Distributor::spread_skew(PlanOperator& op, const Placement& probe, const Pl
   const Join& join = *as<Join>(op);
   const std::array<const Placement*, 2> placements{&probe, &build};
   const double heavy_share = tolerated_skew / (nodes() - 1);
+  // Of several keys, one is enough to tell rows apart. That with the most values copies the fewest.
+  const auto domain = [&](size_t index) {
+    return std::min(estimator_.facts_of(join.keys[index].probe).domain,
+                    estimator_.facts_of(join.keys[index].build).domain);
+  };
+  const size_t tested = *std::ranges::max_element(keys, {}, domain);
   std::array<ExpressionList, 2> null_tests;
   std::array<ExpressionList, 2> heavy_values;
   for (size_t side = 0; side < 2; ++side) {
@@ -87,7 +93,7 @@ bool Distributor::spread_skew(PlanOperator& op, const Placement& probe, const Pl
         null_tests[side].push_back(null_test(plan_, key));
       }
       const bool may_spread = side == 0 ? may_copy_build(join.kind) : may_copy_probe(join.kind);
-      if (keys.size() > 1 || !may_spread || facts.statistics == nullptr) continue;
+      if (index != tested || !may_spread || facts.statistics == nullptr) continue;
       const ValueFacts partner = estimator_.facts_of(side_keys(join, 1 - side)[index]);
       const Type type = plan_.expressions[key].type;
       for (const CommonValue& common : facts.statistics->most_common) {
@@ -115,9 +121,10 @@ bool Distributor::spread_skew(PlanOperator& op, const Placement& probe, const Pl
     if (is_in_place && !has_heavy && null_tests[side].empty()) continue;
     add_motion(op.inputs[side], *placements[side], MotionKind::redistribute, own);
     Motion& motion = *as<Motion>(*op.inputs[side]);
-    if (!heavy_values[side].empty()) motion.spread_when = one_of(plan_, own[0], heavy_values[side]);
+    const ExpressionId key = side_keys(join, side)[tested];
+    if (!heavy_values[side].empty()) motion.spread_when = one_of(plan_, key, heavy_values[side]);
     if (!heavy_values[1 - side].empty())
-      motion.copy_when = one_of(plan_, own[0], heavy_values[1 - side]);
+      motion.copy_when = one_of(plan_, key, heavy_values[1 - side]);
     if (null_tests[side].empty()) continue;
     // NULL keys that are stored on one node are dealt out too.
     if (is_in_place && motion.spread_when) null_tests[side].push_back(*motion.spread_when);

@@ -147,6 +147,17 @@ void Execution::end_step(double duration_ms) {
 
 bool Execution::take_spilled() { return std::exchange(context_->spilled, false); }
 
+std::optional<uint32_t> Execution::failed_operator() const {
+  // An aggregate's table fills while the operator beneath it runs.
+  for (uint32_t id = 0; id < context_->accounts.size(); ++id) {
+    const auto& account = context_->accounts[id];
+    if (account != nullptr && account->memory.refused_by() == "work_mem") {
+      return id;
+    }
+  }
+  return context_->stopwatch.failed_operator();
+}
+
 std::vector<OperatorCounters> Execution::snapshot() const {
   std::vector<OperatorCounters> all(context_->accounts.size());
   for (uint32_t id = 0; id < all.size(); ++id) {

@@ -77,6 +77,8 @@ class Execution {
   /// Whether anything was written to or read from the spill file since the last call.
   bool take_spilled();
 
+  /// The operator that work_mem has refused memory, or else the one that an error came from.
+  [[nodiscard]] std::optional<uint32_t> failed_operator() const;
   /// By operator id, so far. It stays right after an error.
   [[nodiscard]] std::vector<OperatorCounters> snapshot() const;
 

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "runtime/aggregate/group_table.h"
 
 namespace hotshard {
 namespace {
@@ -33,6 +34,9 @@ void reserve_kept(TableView& table, KeptBytes& kept, uint64_t size) {
   }
   if (size > max_kept_bytes) {
     fail("54000", "an aggregate's value is longer than the limit of 512 MB");
+  }
+  if (table.owner != nullptr) {
+    static_cast<GroupTable*>(table.owner)->note_growth(size - kept.size);
   }
   const auto capacity = static_cast<uint32_t>(std::max(size, uint64_t{kept.capacity} * 2));
   char* data = table.states->allocate(capacity);

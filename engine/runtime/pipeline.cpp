@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "runtime/aggregate/group_table.h"
 #include "runtime/operators.h"
 #include "runtime/row_page.h"
 #include "storage/scan_cursor.h"
@@ -13,7 +14,6 @@ namespace {
 
 constexpr uint32_t step_output_bytes = 128 * 1024;
 constexpr uint32_t least_step_rows = 16;
-constexpr uint32_t budget_bytes_per_growing_row = 4096;
 /// A scan whose conditions leave few rows makes up to this many calls in a step, so that the
 /// operators above it get batches that are worth a step of theirs.
 constexpr uint32_t max_scan_calls = 4;
@@ -22,7 +22,7 @@ class RowPipeline final : public TreeOperator {
  public:
   RowPipeline(OperatorSetup& setup, const PipelineSpec& spec, Tally tally)
       : TreeOperator(setup),
-        runner_(query_, spec.kernel, layout_, most_step_rows(query_, setup.reader)),
+        runner_(query_, spec.kernel, layout_, setup.reader),
         input_stride_(setup.spec.inputs[0].layout.stride),
         tally_(tally) {}
 
@@ -47,7 +47,7 @@ class ScanPipeline final : public TreeOperator {
   ScanPipeline(OperatorSetup& setup, const ScanSpec& spec, Tally tally)
       : TreeOperator(setup),
         spec_(spec),
-        runner_(query_, spec.kernel, layout_, most_step_rows(query_, setup.reader)),
+        runner_(query_, spec.kernel, layout_, setup.reader),
         tally_(tally),
         cursor_(query_.environment.store(), spec),
         memos_(spec.memo_columns.size()) {
@@ -127,27 +127,28 @@ class ScanPipeline final : public TreeOperator {
 
 }  // namespace
 
-uint32_t most_step_rows(QueryContext& query, const OperatorSpec* reader) {
-  const auto* aggregate =
-      reader != nullptr ? std::get_if<AggregateSpec>(&reader->details) : nullptr;
-  if (aggregate == nullptr || aggregate->kept_offsets.empty()) {
-    return max_step_rows;
-  }
-  return std::clamp<uint32_t>(
-      query.account(reader->id).budget_bytes() / budget_bytes_per_growing_row, least_step_rows,
-      max_step_rows);
-}
-
 PipelineRunner::PipelineRunner(QueryContext& query, KernelId kernel, const RowLayout& output,
-                               uint32_t most_rows)
+                               const OperatorSpec* reader)
     : memory_(query.memory),
       kernel_(query.kernel<Kernel>(kernel)),
       stride_(output.stride),
       most_rows_(
-          std::bit_floor(std::clamp(step_output_bytes / stride_, least_step_rows, most_rows))),
+          std::bit_floor(std::clamp(step_output_bytes / stride_, least_step_rows, max_step_rows))),
       pacer_(query.pacer),
       loop_(pacer_.add_loop()),
-      frame_(query) {}
+      frame_(query) {
+  if (const auto* spec =
+          reader != nullptr ? std::get_if<AggregateSpec>(&reader->details) : nullptr) {
+    groups_ = &query.tables[spec->table];
+  }
+}
+
+uint32_t PipelineRunner::step_rows() {
+  const uint32_t rows = std::min(most_rows_, pacer_.rows(loop_));
+  return groups_ == nullptr
+             ? rows
+             : std::min(rows, static_cast<GroupTable*>(groups_->owner)->most_step_rows());
+}
 
 RowBatch PipelineRunner::step(RowBatch& input, uint32_t input_stride) {
   const uint32_t rows = std::min(input.count, step_rows());

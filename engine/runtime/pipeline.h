@@ -1,21 +1,18 @@
 // Calls a pipeline kernel, and owns the rows that it writes.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "runtime/context.h"
 
 namespace hotshard {
 
-/// The most rows for one step of the pipeline that `reader` reads. An aggregate whose states grow
-/// can act only between steps, so with little memory those must be short.
-uint32_t most_step_rows(QueryContext& query, const OperatorSpec* reader);
-
 /// Its buffers count against the query, and not against any operator's work_mem.
 class PipelineRunner {
  public:
-  PipelineRunner(QueryContext& query, KernelId kernel, const RowLayout& output, uint32_t most_rows);
+  /// `reader` is null for a stage's root.
+  PipelineRunner(QueryContext& query, KernelId kernel, const RowLayout& output,
+                 const OperatorSpec* reader);
 
   /// Offers the front of `input`, and takes what was consumed off it. The output lasts until the
   /// next step.
@@ -29,7 +26,7 @@ class PipelineRunner {
   [[nodiscard]] RowBatch output() const { return {output_.data(), produced_}; }
 
   /// The most rows to offer at once: fewer than max_step_rows when they are wide or slow.
-  uint32_t step_rows() { return std::min(most_rows_, pacer_.rows(loop_)); }
+  uint32_t step_rows();
   [[nodiscard]] bool is_scratch_full() const {
     return frame_.context.scratch_bytes > FunctionContext::scratch_step_bytes;
   }
@@ -40,6 +37,7 @@ class PipelineRunner {
   Kernel kernel_;
   uint32_t stride_;
   uint32_t most_rows_;
+  const TableView* groups_ = nullptr;  ///< of the aggregate that it updates, if any
   Pacer& pacer_;
   Pacer::Loop loop_;
   CallFrame frame_;

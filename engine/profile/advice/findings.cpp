@@ -11,8 +11,6 @@ namespace {
 /// What the planner takes a table without statistics for.
 constexpr double assumed_rows = 1000;
 constexpr double stale_ratio = 3;
-/// With this many values for each node, hashing alone leaves the nodes within about a tenth.
-constexpr double least_values_per_node = 200;
 constexpr double tolerated_excess = 0.05;
 constexpr size_t most_key_bytes = 60;
 
@@ -65,6 +63,11 @@ bool spreads_evenly(const Table& table, uint32_t column, uint32_t nodes) {
   }
   const double common = statistics->most_common.empty() ? 0 : statistics->most_common[0].share;
   return (statistics->null_share + common) * (nodes - 1) <= tolerated_excess;
+}
+
+const Scan* scan_of_side(const PlanOperator& join, size_t side) {
+  const PlanOperator& source = source_of(*join.inputs[side]);
+  return as<Scan>(as<Motion>(source) != nullptr ? source_of(*source.inputs[0]) : source);
 }
 
 bool may_copy(JoinKind kind, size_t side) {

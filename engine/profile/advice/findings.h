@@ -19,6 +19,10 @@ inline constexpr double least_costly_rows = 10000;
 /// A node that has this much more than the mean is worth a word.
 inline constexpr double notable_skew = 1.2;
 
+/// With this many values for each node, hashing alone leaves the nodes within about a tenth.
+inline constexpr double least_values_per_node = 200;
+inline constexpr double most_replicated_rows = 100000;
+
 /// One statement. A script has at most one for each subject.
 struct Remedy {
   std::string subject;
@@ -49,6 +53,8 @@ Remedies refresh_statistics(const Run& run, const PlanOperator& op);
 const ColumnStatistics* statistics_of(const Table& table, uint32_t column);
 /// Whether the statistics promise that this column alone would spread the rows evenly.
 bool spreads_evenly(const Table& table, uint32_t column, uint32_t nodes);
+/// The scan that is all of one side of a join, but for filters and a motion.
+const Scan* scan_of_side(const PlanOperator& join, size_t side);
 /// Whether the join is still right with this side whole on every node; 0 is the probe side.
 bool may_copy(JoinKind kind, size_t side);
 

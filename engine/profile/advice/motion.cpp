@@ -8,7 +8,6 @@ namespace {
 
 /// Moving fewer than this share of the rows that were read is no reason to lay a table out anew.
 constexpr double least_moved_share = 0.1;
-constexpr double most_replicated_rows = 100000;
 /// A table is small beside one with this many times its rows.
 constexpr double small_ratio = 4;
 
@@ -76,7 +75,7 @@ void find_colocation(const Run& run, const PlanOperator& reader, Findings& findi
 
 void find_replication(const Run& run, const PlanOperator& join, size_t side, Findings& findings) {
   const PlanOperator& own = source_of(*join.inputs[side]);
-  const Scan* scan = as<Scan>(as<Motion>(own) != nullptr ? source_of(*own.inputs[0]) : own);
+  const Scan* scan = scan_of_side(join, side);
   if (scan == nullptr || scan->table->distribution == DistributionKind::replicated ||
       !may_copy(as<Join>(join)->kind, side)) {
     return;

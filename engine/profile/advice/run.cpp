@@ -63,6 +63,12 @@ void Run::visit(const PlanOperator& op) {
     definitions = project->columns;
   } else if (const Aggregate* aggregate = as<Aggregate>(op)) {
     definitions = aggregate->keys;
+  } else if (const SharedScan* shared = as<SharedScan>(op)) {
+    for (size_t i = 0; i < shared->columns.size(); ++i) {
+      if (const std::optional<Origin> origin = origin_of(plan.shared[shared->index].outputs[i])) {
+        origins_.emplace(shared->columns[i], *origin);
+      }
+    }
   }
   for (const Definition& definition : definitions) {
     if (const std::optional<Origin> origin = origin_of(definition.expression)) {

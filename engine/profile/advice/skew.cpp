@@ -4,13 +4,11 @@
 #include <array>
 
 #include "base/hash.h"
+#include "catalog/analyze.h"
 #include "profile/advice/findings.h"
 
 namespace hotshard::advising {
 namespace {
-
-/// With fewer values for each node, some node is bound to get more of them.
-constexpr double few_values_per_node = 50;
 
 Spread stored_rows(const Table& table, const ShardMap& shard_map) {
   std::vector<double> rows(shard_map.nodes);
@@ -31,24 +29,43 @@ std::string describe_load(const Spread& rows) {
   return concat(count_text(rows.most), " rows, ", times_text(rows.skew()), " the mean");
 }
 
-/// The skew join, where it is off or misled. It handles NULL in any join, and a heavy key of one
-/// column where its partners may be copied.
+/// The skew join, where it is off or misled. It handles NULL in any join, and a heavy value of a
+/// stored column where its partners may be copied.
 Remedies skew_join(const Run& run, const PlanOperator& op, size_t side, bool is_null_key) {
   const Join& join = *as<Join>(op);
-  if (is_null_key ? join.keys[0].nulls_match
-                  : join.keys.size() > 1 || !may_copy(join.kind, 1 - side)) {
+  if (is_null_key ? join.keys[0].nulls_match : !may_copy(join.kind, 1 - side)) {
     return {};
   }
   Remedies remedies = refresh_statistics(run, op);
-  const std::optional<Origin> key =
-      run.origin_of(side == 0 ? join.keys[0].probe : join.keys[0].build);
-  if (key && key->scan->table->statistics == nullptr) {
-    remedies.push_back(analyze(run, *key->scan->table));
+  bool is_stored = true;
+  for (const JoinKey& key : join.keys) {
+    const std::optional<Origin> origin = run.origin_of(side == 0 ? key.probe : key.build);
+    is_stored &= origin.has_value();
+    if (origin && needs_analyze(*origin->scan->table)) {
+      remedies.push_back(analyze(run, *origin->scan->table));
+    }
   }
-  if (!run.settings.enable_skew_join && (key || is_null_key)) {
+  if (!is_stored && !is_null_key) {
+    return {};
+  }
+  if (!run.settings.enable_skew_join) {
     remedies.push_back(set_setting("enable_skew_join", "on"));
   }
   return remedies;
+}
+
+/// With a copy of the other side's table on every node, this side's rows need not move at all.
+Remedies copy_partner(const Run& run, const PlanOperator& join, size_t side,
+                      const Spread& received) {
+  const Scan* scan = scan_of_side(join, 1 - side);
+  if (scan == nullptr || scan->table->distribution == DistributionKind::replicated ||
+      !may_copy(as<Join>(join)->kind, 1 - side)) {
+    return {};
+  }
+  const Spread partners = run.side_rows(join, 1 - side);
+  const bool pays = static_cast<double>(scan->table->row_count()) <= most_replicated_rows &&
+                    partners.total - partners.mean < received.excess();
+  return pays ? Remedies{redistribute(run, *scan->table, "REPLICATED")} : Remedies();
 }
 
 class StoredSkew {
@@ -67,7 +84,8 @@ class StoredSkew {
                better ? "by " + column_list(table_, std::array{*better}) : "randomly", " instead");
     // A join on the old key would send the rows straight back to the hot node.
     for_join_keys([&](const PlanOperator& join, size_t side, uint32_t column) {
-      if (table_.key_columns == std::vector{column} && as<Join>(join)->keys.size() == 1) {
+      if (std::ranges::contains(table_.key_columns, column) &&
+          as<Join>(join)->keys.size() == table_.key_columns.size()) {
         const Remedies more =
             skew_join(run_, join, side, finding.kind == std::string_view("null_key"));
         finding.remedies.insert(finding.remedies.end(), more.begin(), more.end());
@@ -82,8 +100,16 @@ class StoredSkew {
 
  private:
   std::string find_cause(const Spread& read, const char*& kind) const {
+    const uint32_t nodes = run_.shard_map.nodes;
+    // One value with this share would cause half of the excess.
+    const double telling_share = (read.skew() - 1) / (nodes - 1) / 2;
     if (table_.key_columns.size() != 1) {
-      return ", whose values are uneven";
+      const auto [key, share] = most_sampled_key();
+      if (share < telling_share) {
+        return ", whose values are uneven";
+      }
+      kind = key.is_all_null() ? "null_key" : "heavy_key";
+      return concat(", which is ", key_text(key), " in ", percent_text(share), " of its rows");
     }
     const Column& column = table_.columns[table_.key_columns[0]];
     const ColumnStatistics* statistics = statistics_of(table_, table_.key_columns[0]);
@@ -92,9 +118,6 @@ class StoredSkew {
                                   : std::min(static_cast<double>(table_.summary(column).nulls) /
                                                  static_cast<double>(table_.row_count()),
                                              1.0);
-    const uint32_t nodes = run_.shard_map.nodes;
-    // One value with this share would cause half of the excess.
-    const double telling_share = (read.skew() - 1) / (nodes - 1) / 2;
     if (null_share >= telling_share && read.hot_node == run_.shard_map.node_of(0)) {
       kind = "null_key";
       return concat(", which is NULL in ", percent_text(null_share),
@@ -113,12 +136,37 @@ class StoredSkew {
                       " in ", percent_text(common.share), " of its rows");
       }
     }
-    if (statistics->distinct < few_values_per_node * nodes) {
+    if (statistics->distinct < least_values_per_node * nodes) {
       kind = "few_distinct_values";
       return concat(", which has only ", count_text(statistics->distinct), " distinct values for ",
                     nodes, " nodes");
     }
     return ", whose values are uneven";
+  }
+
+  /// For a key of several columns: the combination that is most common in the sample, and its
+  /// share.
+  [[nodiscard]] std::pair<KeyValue, double> most_sampled_key() const {
+    std::vector<KeyValue> keys;
+    for (const uint32_t column : table_.key_columns) {
+      const ColumnStatistics* statistics = statistics_of(table_, column);
+      if (statistics == nullptr) {
+        return {};
+      }
+      keys.resize(statistics->sample.size());
+      for (size_t row = 0; row < keys.size(); ++row) {
+        keys[row].types.push_back(table_.columns[column].type);
+        keys[row].values.push_back(statistics->sample[row]);
+      }
+    }
+    std::map<std::string, double> shares;
+    std::pair<KeyValue, double> most;
+    for (const KeyValue& key : keys) {
+      if (const double share = shares[key.text()] += 1.0 / keys.size(); share > most.second) {
+        most = {key, share};
+      }
+    }
+    return most;
   }
 
   /// Visits each of this scan's columns that a join has as a key.
@@ -189,10 +237,16 @@ std::optional<Finding> explain_motion(const Run& run, const PlanOperator& reader
                         received.hot_node, " received ", describe_load(received), ". "),
       .remedies = is_join ? skew_join(run, reader, side, key->key.is_all_null()) : Remedies{},
       .gain = 2 * received.excess()};
-  finding.message +=
-      finding.remedies.empty()
-          ? "Filter that key out, or handle its rows in a query of their own."
-          : "With current statistics, the skew join spreads those rows over the nodes.";
+  if (!finding.remedies.empty()) {
+    finding.message += "With current statistics, the skew join spreads those rows over the nodes.";
+  } else if (is_join && !(finding.remedies = copy_partner(run, reader, side, received)).empty()) {
+    finding.message += "With a copy of the other table on every node, they would not move.";
+  } else if (as<Write>(reader) != nullptr) {
+    finding.message +=
+        "They are stored there too, so the table needs another key: see advise_keys.";
+  } else {
+    finding.message += "Filter that key out, or handle its rows in a query of their own.";
+  }
   return finding;
 }
 

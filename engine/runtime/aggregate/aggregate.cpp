@@ -140,7 +140,7 @@ class AggregateOperator final : public TreeOperator {
   /// Offers returning rows to the table, and gives those that overflow.
   RowBatch reenter() {
     if (!reenter_) {
-      reenter_.emplace(query_, spec_.reenter, staged_layout_, most_step_rows(query_, &own_spec_));
+      reenter_.emplace(query_, spec_.reenter, staged_layout_, &own_spec_);
     }
     table_.fetch_groups({returning_.rows, std::min(returning_.count, reenter_->step_rows())},
                         staged_layout_.stride);

@@ -28,6 +28,9 @@ constexpr double most_buckets_per_group = 32;
 constexpr uint32_t next_step_weight = 3;
 constexpr uint32_t new_group_weight = 4;
 constexpr uint32_t restored_group_weight = 10;
+/// The values of one step take at most this part of the budget, and are taken for at least so long.
+constexpr size_t steps_per_budget = 8;
+constexpr size_t least_growth_bytes = 512;
 
 }  // namespace
 
@@ -92,6 +95,16 @@ bool GroupTable::is_outgrowing() const {
              std::max<uint64_t>(limit_bytes(), account_.budget_bytes() * 3 / 4);
 }
 
+uint32_t GroupTable::most_step_rows() const {
+  if (spec_.kept_offsets.empty() || !spec_.has_keys) {
+    return max_step_rows;
+  }
+  const size_t row_bytes =
+      std::max(largest_growth_ * spec_.kept_offsets.size(), least_growth_bytes);
+  return std::clamp<size_t>(account_.budget_bytes() / steps_per_budget / row_bytes, 1,
+                            max_step_rows);
+}
+
 bool GroupTable::restore(const std::byte* saved) {
   const uint64_t added =
       uint64_t{saved_shape_.size_of(saved) - shape_.size_of(saved)} * restored_group_weight;
@@ -101,11 +114,13 @@ bool GroupTable::restore(const std::byte* saved) {
     return false;
   }
   copy_short(group + key_bytes_, saved + key_bytes_, shape_.stride - key_bytes_);
+  const size_t largest_growth = largest_growth_;
   for (const uint32_t offset : spec_.kept_offsets) {
     auto& kept = *reinterpret_cast<KeptBytes*>(group + offset);
     kept = {};
     append_kept(view_, kept, load<Bytes>(saved + offset));
   }
+  largest_growth_ = largest_growth;  // a whole state is not one row's value
   return true;
 }
 

@@ -2,6 +2,7 @@
 // insert_group.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -42,6 +43,10 @@ class GroupTable {
 
   /// Whether states that grow could pass the limit in one more step, and some can leave.
   [[nodiscard]] bool is_outgrowing() const;
+  /// Says how much one row has added to a state that grows.
+  void note_growth(size_t bytes) { largest_growth_ = std::max(largest_growth_, bytes); }
+  /// It can act on states that grow only between steps, so with little memory those must be short.
+  [[nodiscard]] uint32_t most_step_rows() const;
   /// Of a group with the bytes of its states, as it goes to disk.
   [[nodiscard]] const RowShape& saved_shape() const { return saved_shape_; }
   /// Takes back a saved group, unless there is no room.
@@ -70,6 +75,7 @@ class GroupTable {
   RowStore groups_;
   Directory directory_;
   Arena states_;
+  size_t largest_growth_ = 0;
   size_t spare_bytes_ = 0;
   bool full_ = false;
   uint32_t steps_in_place_ = 0;  ///< before deferring is tried again

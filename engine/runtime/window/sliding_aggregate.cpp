@@ -8,6 +8,8 @@ namespace {
 
 constexpr size_t least_blocks = 4;
 constexpr size_t largest_blocks = 2048;
+/// Each state then holds a string of any length as well.
+constexpr size_t most_string_blocks = 8;
 /// More levels than this come only with very little memory and a very long frame.
 constexpr size_t usual_levels = 4;
 
@@ -21,7 +23,8 @@ SlidingAggregate::SlidingAggregate(WindowState& window, const WindowCallSpec& sp
       finish_(window.query.kernel<StateKernel>(spec.finish)),
       state_bytes_(std::max<size_t>((spec.state_bytes + 7) / 8 * 8, 8)),
       most_blocks_(
-          std::clamp(memory_bytes / usual_levels / state_bytes_, least_blocks, largest_blocks)),
+          std::clamp(memory_bytes / usual_levels / state_bytes_, least_blocks,
+                     is_string(spec.result.type.id) ? most_string_blocks : largest_blocks)),
       fixed_states_(window.account.memory, 2 * state_bytes_),
       back_(zeroed(fixed_states_.data())),
       whole_(back_ + state_bytes_) {}
