@@ -21,6 +21,7 @@ struct Candidate {
   double null_share = 0;
   double rows_moved = 0;
   double cost = 0;
+  bool is_change = true;
 };
 
 template <class T>
@@ -80,30 +81,26 @@ std::vector<std::vector<uint32_t>> candidate_keys(const Table& table) {
 
 struct Workload {
   std::string script;
+  uint64_t query_id = 0;  ///< in the log
   uint32_t runs = 1;
 };
 
-/// The latest queries that name the table and can still be planned.
+/// The latest queries that read the table and can still be planned.
 std::vector<Workload> logged_queries(const ViewContext& view, const Table& table) {
   std::vector<Workload> queries;
-  const std::string name = lowered(table.name.name);
   for (auto entry = view.live.query_log.rbegin(); entry != view.live.query_log.rend(); ++entry) {
     const std::string& sql = (*entry)->sql;
-    const std::string text = lowered(sql);
-    const bool reads =
-        text.starts_with("select") || text.starts_with("with") || text.starts_with('(');
-    if (!reads || !text.contains(name) || text.contains("advise_keys") || text.contains("sys."))
-      continue;
+    if (!std::ranges::contains((*entry)->read_tables, table.oid)) continue;
     const auto same = std::find_if(queries.begin(), queries.end(),
                                    [&](const Workload& query) { return query.script == sql; });
     if (same != queries.end()) {
       ++same->runs;
     } else if (queries.size() < max_logged_queries) {
       try {
-        view.live.rows_moved(view.catalog, sql);
-        queries.push_back({sql});
+        view.live.rows_moved(view.catalog, sql, (*entry)->query_id);
+        queries.push_back({sql, (*entry)->query_id});
       } catch (const SqlError&) {
-        // It had parameters, or its tables have changed.
+        // Its tables have changed, or the log has only the start of it.
       }
     }
   }
@@ -172,17 +169,21 @@ void key_advice_rows(ViewContext& view) {
     imagined.tables[table.name] = candidate.table;
     double runs = 0;
     for (const Workload& query : queries) {
-      candidate.rows_moved += query.runs * view.live.rows_moved(imagined, query.script);
+      candidate.rows_moved +=
+          query.runs * view.live.rows_moved(imagined, query.script, query.query_id);
       runs += query.runs;
     }
+    candidate.is_change = candidate.table->distribution != table.distribution ||
+                          candidate.table->key_columns != table.key_columns;
     candidate.cost = cost_of(candidate, table.row_count(), nodes, runs);
   }
-  // At equal cost a key comes first, since later joins may use it.
+  // At equal cost a key comes first, since later joins may use it, and the present key
+  // before another.
   std::vector<const Candidate*> ranked;
   for (const Candidate& candidate : candidates) ranked.push_back(&candidate);
   std::sort(ranked.begin(), ranked.end(), [](const Candidate* a, const Candidate* b) {
-    return std::tie(a->cost, a->table->distribution, a->balance.skew, a) <
-           std::tie(b->cost, b->table->distribution, b->balance.skew, b);
+    return std::tie(a->cost, a->table->distribution, a->is_change, a->balance.skew, a) <
+           std::tie(b->cost, b->table->distribution, b->is_change, b->balance.skew, b);
   });
 
   uint32_t rank = 0;
@@ -193,7 +194,7 @@ void key_advice_rows(ViewContext& view) {
         null_unless(!changed.key_columns.empty(), key_names(changed)), candidate->balance.skew,
         candidate->balance.hot_node, candidate->null_share,
         static_cast<int64_t>(std::min(std::round(candidate->rows_moved), 1e18)),
-        changed.distribution == table.distribution && changed.key_columns == table.key_columns,
+        !candidate->is_change,
         concat("ALTER TABLE ", in_double_quotes(table.name.schema), '.',
                in_double_quotes(table.name.name), " SET ", distribution_clause(changed, true)));
   }

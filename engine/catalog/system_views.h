@@ -61,6 +61,7 @@ struct LoggedQuery {
   uint64_t memory_bytes = 0;
   uint64_t spill_bytes = 0;
   std::vector<LoggedOperator> operators{};
+  std::vector<uint32_t> read_tables{};  ///< oids; none for a statement that writes
 };
 
 /// What only the leader knows.
@@ -73,8 +74,10 @@ struct LiveState {
   /// One statement per element.
   std::function<std::vector<std::string>(std::string_view warehouse)> export_ddl{};
   /// Plans each statement of the script against that catalog, and adds up the estimated rows that
-  /// redistribute and broadcast motions deliver. Fails as binding does.
-  std::function<double(const Catalog& catalog, std::string_view script)> rows_moved{};
+  /// redistribute and broadcast motions deliver. Fails as binding does. A logged query has its
+  /// parameters again, and a `query_id` of 0 is none.
+  std::function<double(const Catalog& catalog, std::string_view script, uint64_t query_id)>
+      rows_moved{};
 };
 
 struct ViewCall {

@@ -28,7 +28,7 @@ ActiveStatement::ActiveStatement(const RequestContext& context, std::string_view
     : RequestContext(context), sql(text), settings(session.settings()) {
   profile.start_ms = cluster.host.now_ms();
   deadline_ms = deadline_of(settings, profile.start_ms);
-  profile.query_id = session.database().log.open(sql);
+  profile.query_id = session.database().log.open(sql, request.parameters);
   profile.sql = sql;
   profile.timeout_ms = settings.statement_timeout_ms;
   profile.work_mem_bytes = settings.work_mem_bytes;

@@ -13,7 +13,8 @@ namespace {
 /// Past the largest, sending gets no faster, and pages fall out of the processor's cache.
 constexpr uint64_t largest_page_bytes = 128 * 1024;
 constexpr uint64_t smallest_page_bytes = 2 * 1024;
-/// A query's pages stay within this part of its limit, at the default exchange_max_batches.
+/// The pages of all queries stay within this part of their limit, at the default
+/// exchange_max_batches.
 constexpr uint64_t exchange_share = 8;
 constexpr uint64_t pages_per_peer = 6;
 constexpr double flush_interval_ms = 25;
@@ -72,8 +73,9 @@ void LocalQuery::receive(Address from, const MessageHeader& header,
 size_t LocalQuery::page_bytes() const {
   const uint64_t motions = std::count_if(program_.stages.begin(), program_.stages.end(), is_motion);
   const uint64_t pages = std::max<uint64_t>(motions, 1) * spec_.shard_map.nodes * pages_per_peer;
-  return std::clamp(spec_.limits.usable_bytes() / exchange_share / pages, smallest_page_bytes,
-                    largest_page_bytes);
+  const uint32_t queries = worker_.budgets.queries(spec_.limits.database);
+  return std::clamp(spec_.limits.usable_bytes() / exchange_share / queries / pages,
+                    smallest_page_bytes, largest_page_bytes);
 }
 
 void LocalQuery::start() {
@@ -133,6 +135,10 @@ void LocalQuery::end_span(double end_ms) {
 }
 
 Poll LocalQuery::work(double until_ms) {
+  const size_t bytes = page_bytes();
+  for (const RunningStage& stage : stages_) {
+    if (stage.sender) stage.sender->set_page_bytes(bytes);
+  }
   Poll poll = Poll::working;
   double time_ms = now_ms();
   do {

@@ -50,9 +50,10 @@ class Diagnosis {
                                      broadcast(), statistics(), build_side(), branches(), skew()}) {
       if (!cause.empty()) text += concat(cause, ' ');
     }
-    return concat(text, text.empty() ? "The query holds more rows than fit: filter them, " : "Or ",
-                  settings_.enable_spill ? "" : "SET enable_spill = on, ",
-                  text.empty() || !settings_.enable_spill ? "or " : "", "raise ",
+    const bool could_spill = !settings_.enable_spill && import().empty();
+    return concat(text, text.empty() ? "The query holds more data than fits: filter it, " : "Or ",
+                  could_spill ? "SET enable_spill = on, " : "",
+                  text.empty() || could_spill ? "or " : "", "raise ",
                   by_work_mem() ? "work_mem" : "node_memory_limit", '.');
   }
 
@@ -121,14 +122,19 @@ class Diagnosis {
 
   [[nodiscard]] std::string statistics() const {
     if (build_input() == nullptr) return {};
+    const Table* worst = nullptr;
+    double worst_ratio = misestimate;
     for (const auto& table : profile_.outline->scanned) {
-      const double known = table->statistics ? table->statistics->rows : 1000;
-      if (static_cast<double>(table->row_count()) <= known * misestimate) continue;
-      return concat("The statistics of \"", table->name.name, "\" are ",
-                    table->statistics ? "stale" : "missing",
-                    ", so the plan takes it for small: run ANALYZE.");
+      const double known = table->statistics ? std::max(table->statistics->rows, 1.0) : 1000;
+      const double ratio = static_cast<double>(table->row_count()) / known;
+      if (ratio <= worst_ratio) continue;
+      worst = table.get();
+      worst_ratio = ratio;
     }
-    return {};
+    if (worst == nullptr) return {};
+    return concat("The statistics of \"", worst->name.name, "\" are ",
+                  worst->statistics ? "stale" : "missing",
+                  ", so the plan takes it for small: run ANALYZE.");
   }
 
   [[nodiscard]] std::string build_side() const {
@@ -156,6 +162,7 @@ class Diagnosis {
 
   [[nodiscard]] std::string skew() const {
     if (failure_.worker < 0 || culprit_ == nullptr || profile_.nodes.size() < 2) return {};
+    if (counters(culprit_->id).memory_bytes < usage_.own_bytes / 8) return {};
     // The other nodes were stopped early, so only one that had finished its input is evidence.
     const uint32_t input = culprit_->children.empty() ? culprit_->id : culprit_->children.back();
     const bool others_finished =
@@ -168,7 +175,8 @@ class Diagnosis {
     }
     return concat("Data skew or shard pruning puts most of the rows on node ", failure_.worker,
                   ": see sys.table_skew and the profile's hot keys, and choose another "
-                  "distribution key.");
+                  "distribution key",
+                  shuffled && build_input() != nullptr ? ", or SET enable_skew_join = on." : ".");
   }
 
   [[nodiscard]] bool is_stored_skewed() const {

@@ -24,12 +24,21 @@ void add_worker(LoggedQuery& entry, const Profile& profile, int32_t node,
 
 }  // namespace
 
-uint64_t QueryLog::open(std::string_view sql) {
+uint64_t QueryLog::open(std::string_view sql, std::span<const Parameter> parameters) {
   size_t size = std::min(sql.size(), max_sql_bytes);
   while (size < sql.size() && (sql[size] & 0xC0) == 0x80) ++size;
   entries_.push_back(
       {.query_id = ++last_id_, .sql = std::string(sql.substr(0, size)), .state = "running"});
-  if (entries_.size() > max_entries) entries_.pop_front();
+  size_t parameter_bytes = 0;
+  for (const Parameter& each : parameters)
+    parameter_bytes += sizeof each + (each.text ? each.text->size() : 0);
+  if (!parameters.empty() && parameter_bytes <= max_sql_bytes) {
+    parameters_[last_id_].assign(parameters.begin(), parameters.end());
+  }
+  if (entries_.size() > max_entries) {
+    parameters_.erase(entries_.front().query_id);
+    entries_.pop_front();
+  }
   if (entries_.size() > max_entries_with_operators) {
     auto& operators = entries_[entries_.size() - max_entries_with_operators - 1].operators;
     operators.clear();
@@ -50,6 +59,13 @@ void QueryLog::record(const Profile& profile) {
     add_worker(entry, profile, static_cast<int32_t>(node), profile.nodes[node]);
   }
   add_worker(entry, profile, -1, profile.leader);
+  if (profile.written) return;
+  for (const auto& table : profile.outline->scanned) entry.read_tables.push_back(table->oid);
+}
+
+std::span<const Parameter> QueryLog::parameters(uint64_t query_id) const {
+  const auto found = parameters_.find(query_id);
+  return found == parameters_.end() ? std::span<const Parameter>() : found->second;
 }
 
 std::vector<const LoggedQuery*> QueryLog::entries() const {

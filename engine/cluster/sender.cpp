@@ -118,7 +118,7 @@ bool Sender::make_room(uint32_t index, const std::byte* row) {
     if (!can_send(index)) return false;
     size = std::min(page.size(), page_bytes_);
     send(index, false);
-    if (has_room(page, row_bytes)) return true;
+    if (page.size() <= page_bytes_ && has_room(page, row_bytes)) return true;
   }
   const size_t needed = std::max(page.used_bytes(), sizeof(ImageHeader)) + row_bytes;
   RowPage larger = channel_.make_page(std::max(size, needed));

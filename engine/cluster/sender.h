@@ -17,6 +17,8 @@ class Sender {
   Sender(Execution& execution, const Program& program, uint32_t stage, Channel& channel,
          const QuerySpec& spec, size_t page_bytes);
 
+  void set_page_bytes(size_t bytes) { page_bytes_ = bytes; }
+
   /// One bounded step. It never gives Poll::rows.
   Poll step();
   /// Whether `flush` would send anything.

@@ -33,10 +33,10 @@ class AnalyzeJob final : public Job {
   std::unique_ptr<SurveyRound> round_;
 };
 
-double rows_moved(const ActiveStatement& statement, const Catalog& catalog,
-                  std::string_view script) {
+double rows_moved(const ActiveStatement& statement, const Catalog& catalog, std::string_view script,
+                  uint64_t query_id) {
   BindContext context = statement.bind_context(catalog);
-  context.parameters = {};
+  context.parameters = statement.session.database().log.parameters(query_id);
   double rows = 0;
   for (const StatementText& text : split_script(script)) {
     const Statement bound = bind_statement(text.sql, context);
@@ -85,8 +85,8 @@ class ViewJob final : public Job {
                   return export_ddl(*statement_.catalog, warehouse);
                 },
             .rows_moved =
-                [this](const Catalog& catalog, std::string_view script) {
-                  return rows_moved(statement_, catalog, script);
+                [this](const Catalog& catalog, std::string_view script, uint64_t query_id) {
+                  return rows_moved(statement_, catalog, script, query_id);
                 }};
   }
 

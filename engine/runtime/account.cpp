@@ -14,6 +14,7 @@ constexpr uint64_t least_budget_bytes = 64 * 1024;
 constexpr uint64_t largest_budget_bytes = uint64_t{1} << 30U;
 constexpr size_t largest_page_bytes = size_t{256} * 1024;
 constexpr size_t pages_per_budget = 32;
+constexpr size_t guessed_value_bytes = 32;
 constexpr uint64_t huge_rows_per_limit = 12;
 
 }  // namespace
@@ -36,12 +37,13 @@ size_t Account::page_bytes() const {
   return std::min(budget_bytes() / pages_per_budget, largest_page_bytes);
 }
 
-uint64_t Account::estimated_bytes(double rows, uint32_t stride) const {
+uint64_t Account::estimated_bytes(double rows, const RowShape& shape) const {
   if (!query_.options.enable_estimate_hash_table_size) {
     return 0;
   }
+  const size_t row_bytes = shape.stride + (shape.pointers.size() * guessed_value_bytes);
   const double most = can_spill() ? static_cast<double>(budget_bytes()) / 2 : 1e18;
-  return static_cast<uint64_t>(std::min(rows * stride, most));
+  return static_cast<uint64_t>(std::min(rows * row_bytes, most));
 }
 
 Block Account::allocate_read_buffer(size_t bytes) {

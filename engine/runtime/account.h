@@ -15,6 +15,7 @@
 namespace hotshard {
 
 struct QueryContext;
+struct RowShape;
 
 class Account {
  public:
@@ -32,7 +33,7 @@ class Account {
   /// A page size that is small beside the budget, so that a page more or less matters little.
   [[nodiscard]] size_t page_bytes() const;
   /// What to reserve ahead of a hash table with this estimate; 0 unless the session asks for it.
-  [[nodiscard]] uint64_t estimated_bytes(double rows, uint32_t stride) const;
+  [[nodiscard]] uint64_t estimated_bytes(double rows, const RowShape& shape) const;
 
   /// A buffer for reading a spilled page. One that a huge row needs counts against the query alone,
   /// as it did when the row first came, or an operator could not hold two such rows.

@@ -20,11 +20,13 @@ bool is_costly(const Run& run, double moved) {
 }
 
 /// The scan whose rows reach this operator on the node that stores them, with no join between.
-const Scan* scan_feeding(const PlanOperator& op) {
+const PlanOperator* scan_feeding(const PlanOperator& op) {
   const PlanOperator& source = source_of(op);
   const Aggregate* aggregate = as<Aggregate>(source);
-  return aggregate != nullptr && aggregate->partial ? scan_feeding(*source.inputs[0])
-                                                    : as<Scan>(source);
+  if (aggregate != nullptr && aggregate->partial) {
+    return scan_feeding(*source.inputs[0]);
+  }
+  return as<Scan>(source) != nullptr ? &source : nullptr;
 }
 
 /// The stored columns that a redistribute has as keys, if its table would lie evenly by them.
@@ -48,9 +50,10 @@ void find_colocation(const Run& run, const PlanOperator& reader, Findings& findi
   double moved = 0;
   for (const PlanPointer& input : reader.inputs) {
     const PlanOperator& motion = source_of(*input);
-    const Scan* scan = as_motion(motion, MotionKind::redistribute) != nullptr
-                           ? scan_feeding(*motion.inputs[0])
-                           : nullptr;
+    const PlanOperator* scan_operator = as_motion(motion, MotionKind::redistribute) != nullptr
+                                            ? scan_feeding(*motion.inputs[0])
+                                            : nullptr;
+    const Scan* scan = scan_operator != nullptr ? as<Scan>(*scan_operator) : nullptr;
     // Another scan of the table may depend on its present key.
     if (scan == nullptr || scan->table->distribution == DistributionKind::replicated ||
         run.scans_of(*scan->table) > 1) {
@@ -58,7 +61,9 @@ void find_colocation(const Run& run, const PlanOperator& reader, Findings& findi
     }
     const Table& table = *scan->table;
     const std::vector<uint32_t> keys = even_keys(run, motion, *scan);
-    if (keys.empty() || keys == table.key_columns) {
+    // A partial aggregate may have left little to move.
+    const double read = run.spread(*scan_operator, &OperatorCounters::rows_out).total;
+    if (keys.empty() || keys == table.key_columns || moved_rows(run, motion) < read / 2) {
       continue;
     }
     moved += moved_rows(run, motion);

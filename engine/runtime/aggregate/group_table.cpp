@@ -71,7 +71,7 @@ void GroupTable::reset(size_t spare_bytes) {
     return;
   }
   if (is_first) {
-    groups_.reserve_ahead(account_.estimated_bytes(spec_.estimated_groups, shape_.stride));
+    groups_.reserve_ahead(account_.estimated_bytes(spec_.estimated_groups, shape_));
   }
   // A later round most likely needs what the one before it did.
   const double wanted = is_first ? std::min(spec_.estimated_groups * 4, most_first_buckets)

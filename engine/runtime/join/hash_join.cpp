@@ -47,7 +47,7 @@ Poll HashJoin::next(RowBatch& batch) {
 Poll HashJoin::start() {
   const size_t pairs = std::min<size_t>(account_.page_bytes() / sizeof(JoinPair), max_step_rows);
   pairs_ = Block(account_.memory, pairs * sizeof(JoinPair));
-  table_.reserve_ahead(account_.estimated_bytes(spec_.estimated_build_rows, build_shape_.stride));
+  table_.reserve_ahead(account_.estimated_bytes(spec_.estimated_build_rows, build_shape_));
   account_.counters.batches = 1;
   account_.counters.fragments = 1;
   state_ = State::load;
