@@ -272,7 +272,23 @@ class DomainPusher {
   ColumnSet outer_set_;
 };
 
+/// The right side may tell equal values apart, so each gets its own row of the domain.
+void add_spellings(Plan& plan, PlanPointer& left, std::vector<ColumnId>& outer) {
+  std::vector<Definition> spellings;
+  for (const ColumnId column : outer) {
+    const Type type = plan.columns[column].type;
+    if (!has_unlike_equals(type)) continue;
+    spellings.push_back(
+        define(plan, type.id == TypeId::bpchar
+                         ? plan.expressions.call("octet_length", {plan.read(column)})
+                         : plan.expressions.cast(plan.read(column), {TypeId::text})));
+  }
+  for (const Definition& spelling : spellings) outer.push_back(spelling.column);
+  add_project(left, std::move(spellings));
+}
+
 void join_on_domain(Plan& plan, PlanOperator& op, std::vector<ColumnId> outer) {
+  add_spellings(plan, op.inputs[0], outer);
   if (has_volatile(plan, *op.inputs[1])) {
     // Equal left rows each get their own draw.
     outer.push_back(plan.add_column("row_number", bigint_type));

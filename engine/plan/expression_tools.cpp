@@ -72,23 +72,6 @@ std::vector<Outcome> outcomes(const Plan& plan, const ExpressionList& roots,
   return result;
 }
 
-bool fails_on_ordinary_values(const Plan& plan, const Expression& node) {
-  if (node.kind == cast) {
-    const Type from = plan.expressions[node.arguments[0]].type;
-    const bool narrows = is_string(from.id) || node.type.length >= 0 || is_integer(node.type.id);
-    return narrows && cast_can_fail(from, node.type);
-  }
-  if (node.kind != call || !node.function->can_fail) return false;
-  const std::string_view name = node.function->name;
-  if (name == "+" || name == "-" || name == "*") return false;
-  // With a literal divisor, pattern or length, it fails on every row or on none.
-  const bool is_settled_by_literals =
-      name == "/" || name == "%" || name.contains("~") || name.starts_with("substr");
-  return !is_settled_by_literals ||
-         !std::all_of(node.arguments.begin() + 1, node.arguments.end(),
-                      [&](ExpressionId id) { return is_literal(plan.expressions[id]); });
-}
-
 }  // namespace
 
 ExpressionId bigint(Plan& plan, int64_t value) {
@@ -285,6 +268,23 @@ bool rejects_nulls(const Plan& plan, const ExpressionList& conditions, const Col
   return std::any_of(found.begin(), found.end(), [](Outcome o) { return o != Outcome::unknown; });
 }
 
+bool fails_on_ordinary_values(const Plan& plan, const Expression& node) {
+  if (node.kind == cast) {
+    const Type from = plan.expressions[node.arguments[0]].type;
+    const bool narrows = is_string(from.id) || node.type.length >= 0 || is_integer(node.type.id);
+    return narrows && cast_can_fail(from, node.type);
+  }
+  if (node.kind != call || !node.function->can_fail) return false;
+  const std::string_view name = node.function->name;
+  if (name == "+" || name == "-" || name == "*") return false;
+  // With a literal divisor, pattern or length, it fails on every row or on none.
+  const bool is_settled_by_literals =
+      name == "/" || name == "%" || name.contains("~") || name.starts_with("substr");
+  return !is_settled_by_literals ||
+         !std::all_of(node.arguments.begin() + 1, node.arguments.end(),
+                      [&](ExpressionId id) { return is_literal(plan.expressions[id]); });
+}
+
 bool needs_guard(const Plan& plan, const ExpressionList& roots) {
   const auto can_fail = [&](ExpressionId id) { return plan.expressions[id].can_fail; };
   if (std::none_of(roots.begin(), roots.end(), can_fail)) return false;
@@ -292,6 +292,11 @@ bool needs_guard(const Plan& plan, const ExpressionList& roots) {
   return std::any_of(nodes.begin(), nodes.end(), [&](ExpressionId id) {
     return fails_on_ordinary_values(plan, plan.expressions[id]);
   });
+}
+
+bool has_unlike_equals(Type type) {
+  return type.id == TypeId::interval || is_float(type.id) ||
+         ((type.id == TypeId::numeric || type.id == TypeId::bpchar) && type.length < 0);
 }
 
 ExpressionId without_widening(const Plan& plan, ExpressionId id) {

@@ -78,6 +78,10 @@ bool rejects_nulls(const Plan& plan, const ExpressionList& conditions, const Col
 /// only these make it matter which rows an expression is evaluated on.
 bool needs_guard(const Plan& plan, const ExpressionList& roots);
 
+/// The same of one node, without its arguments.
+bool fails_on_ordinary_values(const Plan& plan, const Expression& node);
+/// Whether equal values of the type can be told apart, as 1.0 and 1.00 can, or a month and 30 days.
+bool has_unlike_equals(Type type);
 /// Without the casts that change neither a value's hash nor what it equals.
 ExpressionId without_widening(const Plan& plan, ExpressionId id);
 

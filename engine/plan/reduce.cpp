@@ -84,6 +84,10 @@ class Reducer {
         if (columns.contains(column) && !contains(keys, plan_.read(column)))
           keys.push_back(plan_.read(column));
       }
+      // A key such as x::text tells apart what grouping by x would merge.
+      if (std::ranges::any_of(keys,
+                              [&](ExpressionId key) { return is_told_apart(aggregate, key); }))
+        continue;
       const double groups = estimator_.groups(keys, input->estimated_rows);
       if (groups > max_group_share * std::min(input->estimated_rows, joined.estimated_rows) ||
           input->estimated_rows * max_group_share * 2 > joined.estimated_rows) {
@@ -139,6 +143,13 @@ class Reducer {
         find_key_list(*op.inputs[1 - side], key_of(equal, 1 - side), domain, max_rows, best);
       }
     }
+  }
+
+  [[nodiscard]] bool is_told_apart(const Aggregate& aggregate, ExpressionId key) const {
+    ExpressionList others = key_expressions(aggregate);
+    std::erase(others, key);
+    return has_unlike_equals(plan_.expressions[key].type) &&
+           contains(plan_.expressions.reachable(others), key);
   }
 
   /// Whether the calls read only these columns, and ignore a padded row.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "plan/guards.h"
 #include "plan/passes.h"
 
 namespace hotshard::planning {
@@ -34,8 +35,9 @@ bool keeps_existence(const Plan& plan, const PlanOperator& op) {
 
 /// How the value of a subquery is used.
 struct Use {
-  bool only_truth = false;  ///< NULL and false have the same effect
-  bool guarded = false;     ///< some rows may not need it
+  bool only_truth = false;              ///< NULL and false have the same effect
+  bool guarded = false;                 ///< some rows may not need it
+  std::optional<ExpressionId> guard{};  ///< true for the rows that do
 };
 
 class Expander {
@@ -58,6 +60,7 @@ class Expander {
         compute_volatile(op->inputs[i], slots_of(set->sources[i]));
       }
     } else if (!op->inputs.empty()) {
+      if (auto* aggregate = as<Aggregate>(*op)) spell_out_filters(*aggregate);
       expand(op->inputs[0], expression_slots(*op));
     }
     lower_operator(plan_, op);
@@ -74,23 +77,21 @@ class Expander {
     if (roots.empty()) return;
     const Sort* order = ordering_of(*input);
     ExpressionList valued = are_conditions ? ExpressionList{} : roots;
-    ExpressionList guarded;
     for (const ExpressionId id : plan_.expressions.reachable(roots)) {
       const Expression& node = plan_.expressions[id];
-      const bool is_logical =
-          node.kind == ExpressionKind::logical_and || node.kind == ExpressionKind::logical_or;
-      if (!is_logical) valued.insert(valued.end(), node.arguments.begin(), node.arguments.end());
-      if (is_logical || node.kind == ExpressionKind::case_when ||
-          node.kind == ExpressionKind::coalesce) {
-        guarded.insert(guarded.end(), node.arguments.begin() + 1, node.arguments.end());
-      }
+      if (node.kind == ExpressionKind::logical_and || node.kind == ExpressionKind::logical_or)
+        continue;
+      valued.insert(valued.end(), node.arguments.begin(), node.arguments.end());
     }
     valued = plan_.expressions.reachable(valued);
-    guarded = plan_.expressions.reachable(guarded);
+    const auto guards = guards_of(plan_, roots);
+    std::unordered_map<ExpressionId, ExpressionId> values;
     rewrite(plan_, slots, [&](ExpressionId id, ExpressionId rebuilt) {
       if (plan_.expressions[id].kind != ExpressionKind::subquery) return rebuilt;
-      return value_of(input, plan_.expressions[id].index,
-                      {.only_truth = !contains(valued, id), .guarded = contains(guarded, id)});
+      Use use{.only_truth = !contains(valued, id),
+              .guarded = guards.at(id) != boolean(plan_, true)};
+      if (use.guarded) use.guard = evaluable(guards.at(id), values);
+      return values[id] = value_of(input, plan_.expressions[id].index, use);
     });
     if (order != nullptr) wrap(input, Sort{order->keys});
   }
@@ -110,6 +111,28 @@ class Expander {
       if (plan_.expressions[*slot].has_subquery) found.push_back(*slot);
     }
     return found;
+  }
+
+  /// The guard over the values of the subqueries so far. Nothing if it needs a later one, or a
+  /// draw.
+  std::optional<ExpressionId> evaluable(
+      ExpressionId guard, const std::unordered_map<ExpressionId, ExpressionId>& values) {
+    rewrite(plan_, {&guard}, [&](ExpressionId id, ExpressionId rebuilt) {
+      return values.contains(id) ? values.at(id) : rebuilt;
+    });
+    const Expression& node = plan_.expressions[guard];
+    return node.has_subquery || node.is_volatile ? std::nullopt : std::optional(guard);
+  }
+
+  /// FILTER guards an aggregate's arguments as a CASE does.
+  void spell_out_filters(Aggregate& aggregate) {
+    for (AggregateCall& call : aggregate.calls) {
+      if (!call.filter || plan_.expressions[*call.filter].is_volatile || call.distinct) continue;
+      for (ExpressionId& argument : call.arguments) {
+        if (plan_.expressions[argument].has_subquery)
+          argument = only_when(plan_, *call.filter, argument);
+      }
+    }
   }
 
   /// A copy of the subquery with columns of its own, and with no subquery in its tree.
@@ -152,6 +175,7 @@ class Expander {
   ExpressionId value_of(PlanPointer& input, uint32_t index, Use use) {
     check_size(*input);
     Subquery subquery = instance_for(input, index);
+    if (use.guard) apply_guard(plan_, input, subquery, *use.guard);
     if (subquery.kind == SubqueryKind::scalar) return scalar_value(input, subquery, use.guarded);
     if (use.only_truth || is_two_valued(*input, subquery, subquery.expression)) {
       return join_mark(input, subquery);

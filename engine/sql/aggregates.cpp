@@ -41,6 +41,7 @@ class Expansion {
     value = build_.settle(value);
     if (name_ == "count") return count(value);
     if (is_listed(name_, "min max any_value")) return extreme(name_ == "max", value);
+    if (build_.type_id(value) == TypeId::time) value = build_.convert(value, TypeId::interval);
     const TypeCategory category = category_of(build_.type_id(value));
     const bool is_number = category == TypeCategory::number;
     if (name_ == "median" && is_number) {

@@ -43,6 +43,11 @@ class Alteration {
         return definer_.notice("ATTACH PARTITION has no effect here: the two tables stay separate");
       case AT_ResetRelOptions: return;
       case AT_ChangeOwner: return definer_.note_no_effect("OWNER TO");
+      case AT_SetIdentity:
+      case AT_EnableTrigAll:
+      case AT_DisableTrigAll:
+      case AT_EnableTrigUser:
+      case AT_DisableTrigUser:
       case AT_SetStatistics:
       case AT_SetOptions:
       case AT_ResetOptions:
@@ -309,7 +314,6 @@ void rename_schema(Definer& definer, const std::string& from, const std::string&
 }  // namespace
 
 void alter_table(Definer& definer, const AlterTableStmt& syntax) {
-  if (syntax.objtype == OBJECT_INDEX) return definer.note_no_effect("ALTER INDEX");
   if (syntax.objtype != OBJECT_TABLE) unsupported("this form of ALTER");
   const std::optional<QualifiedName> name =
       find_relation(definer, *syntax.relation, syntax.missing_ok);

@@ -42,6 +42,14 @@ ExpressionIds read_array(Builder& build, std::string_view text) {
   return elements;
 }
 
+Type element_type(Binder& binder, const TypeCast& cast) {
+  TypeName name = *cast.typeName;
+  name.arrayBounds = nullptr;
+  const DeclaredType declared = read_type(name, binder.catalog);
+  if (!declared.opaque.empty()) binder.unsupported(concat("the type ", declared.opaque));
+  return declared.type;
+}
+
 const FuncCall* as_call_of(const Node* node, std::string_view names) {
   if (tag_of(node) != T_FuncCall) return nullptr;
   return is_listed(function_name(as<FuncCall>(node)), names) ? &as<FuncCall>(node) : nullptr;
@@ -56,9 +64,7 @@ ArrayForm listed_array(Builder& build, ExpressionIds elements) {
               branches.push_back(elements[i]);
             }
             branches.push_back(build.null(type));
-            return elements.empty()
-                       ? branches[0]
-                       : build.node(ExpressionKind::case_when, type, std::move(branches));
+            return build.node(ExpressionKind::case_when, type, std::move(branches));
           }};
 }
 
@@ -103,8 +109,12 @@ ArrayForm bind_array(Binder& binder, const Node* node, const Scope& scope) {
   const bool is_listed_out = tag_of(node) == T_A_ArrayExpr || tag_of(node) == T_TypeCast;
   if (!is_listed_out) binder.unsupported("an array that is a value of its own");
   std::optional<ExpressionIds> elements = bind_elements(binder, node, scope);
-  if (!elements || elements->empty()) binder.unsupported("an empty or NULL array");
-  return listed_array(binder.build, std::move(*elements));
+  if (elements && !elements->empty()) return listed_array(binder.build, std::move(*elements));
+  // Only a cast makes such an array, and says its type.
+  ArrayForm none =
+      listed_array(binder.build, {binder.build.null(element_type(binder, as<TypeCast>(node)))});
+  none.length = elements ? binder.build.integer(0) : binder.build.null({TypeId::int4});
+  return none;
 }
 
 }  // namespace
@@ -113,17 +123,14 @@ std::optional<ExpressionIds> bind_elements(Binder& binder, const Node* node, con
   Builder& build = binder.build;
   const auto nesting = binder.descend();
   if (tag_of(node) == T_TypeCast && as<TypeCast>(node).typeName->arrayBounds != nullptr) {
-    TypeName element_name = *as<TypeCast>(node).typeName;
-    element_name.arrayBounds = nullptr;
-    const DeclaredType declared = read_type(element_name, binder.catalog);
-    if (!declared.opaque.empty()) binder.unsupported(concat("the type ", declared.opaque));
+    const Type type = element_type(binder, as<TypeCast>(node));
     const Node* array = as<TypeCast>(node).arg;
     std::optional<ExpressionIds> elements =
         tag_of(array) == T_A_ArrayExpr
             ? bind_expressions(binder, as<A_ArrayExpr>(array).elements, scope)
             : bind_elements(binder, array, scope);
     if (elements) {
-      for (ExpressionId& element : *elements) element = build.cast(element, declared.type);
+      for (ExpressionId& element : *elements) element = build.cast(element, type);
     }
     return elements;
   }

@@ -99,8 +99,8 @@ struct Binder {
   uint32_t scratch_tables = 0;
   size_t longest_chain = 0;  ///< of operators, as in a + b + c
   bool reads_live_state = false;
-  /// The column name of each scalar subquery, by its index in the plan.
-  std::map<uint32_t, std::string> subquery_names;
+  /// The column name of each scalar subquery.
+  std::map<const Node*, std::string> subquery_names;
   /// The view whose text is being bound.
   const View* view = nullptr;
   /// Collects the relations that a new view names.
@@ -154,7 +154,8 @@ bool has_column(const Scope& scope, std::string_view name);
 /// Those by which Citus, Hologres and dumps change a table or a setting. Each is a whole statement.
 inline constexpr std::string_view command_functions =
     "create_distributed_table create_distributed_table_concurrently create_reference_table "
-    "alter_distributed_table undistribute_table set_table_property set_config";
+    "alter_distributed_table undistribute_table set_table_property set_config "
+    "master_create_distributed_table";
 /// Those that the binder writes in terms of others.
 inline constexpr std::string_view rewritten_names =
     "now transaction_timestamp statement_timestamp clock_timestamp getdate nvl nvl2 decode "

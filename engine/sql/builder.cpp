@@ -113,6 +113,8 @@ ExpressionId Builder::parameter(int32_t number) {
     fail("42P02", concat("there is no parameter $", number), position);
   }
   const std::optional<std::string>& text = parameters_[number - 1].text;
+  if (text && text->contains('\0'))
+    fail("22021", "invalid byte sequence for encoding \"UTF8\": 0x00", position);
   return expressions_.intern({.kind = ExpressionKind::parameter,
                               .index = static_cast<uint32_t>(number - 1),
                               .value = text ? Value(*text) : Value(),

@@ -52,7 +52,7 @@ std::optional<Distribution> requested_distribution(const Definer& definer, const
   const std::string_view name = last_name(call.funcname);
   if (name == "create_reference_table") return Distribution{DistributionKind::replicated};
   if (name == "undistribute_table") return Distribution{};
-  if (name == "set_table_property") {
+  if (name.ends_with("_table_property")) {
     const std::string property = to_lower(arguments.get(1, "property"));
     if (property == "distribution_key")
       return parse_key_list(arguments.get(2, "value"), call.location);
@@ -105,7 +105,8 @@ void bind_call(const FuncCall& call, const BindContext& context, Statement& stat
                  statement);
     return;
   }
-  if (!is_listed(name, command_functions)) {
+  if (name.starts_with("hg_")) unsupported(concat("the procedure ", name), call.location);
+  if (!is_listed(name, command_functions) && name != "update_table_property") {
     Suggestion suggestion(name);
     suggestion.consider_words("create_resource_group set_table_property");
     suggestion.fail("42883", concat("procedure ", name, " does not exist"), call.location);

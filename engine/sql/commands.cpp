@@ -7,13 +7,31 @@
 namespace hotshard::sql {
 namespace {
 
+/// One that PostgreSQL or a warehouse has, and that changes no answer. A name that is nearly one of
+/// Hotshard's is taken for a mistake.
 bool is_vendor_setting(std::string_view name) {
-  return is_listed(name,
-                   "default_tablespace default_table_access_method default_with_oids "
-                   "escape_string_warning query_group enable_case_sensitive_identifier role "
-                   "session_authorization allow_system_table_mods optimizer") ||
-         name.starts_with("gp_") || name.starts_with("yb_") || name.starts_with("ybd_") ||
-         name.starts_with("citus.");
+  if (is_listed(name,
+                "default_tablespace default_table_access_method default_with_oids "
+                "escape_string_warning query_group enable_case_sensitive_identifier role "
+                "session_authorization allow_system_table_mods optimizer jit statement_mem "
+                "session_replication_role default_toast_compression default_statistics_target "
+                "default_transaction_isolation temp_buffers effective_cache_size geqo "
+                "join_collapse_limit from_collapse_limit hash_mem_multiplier")) {
+    return true;
+  }
+  const auto prefixes =
+      split_words("gp_ yb_ ybd_ citus. hg_ enable_ optimizer_ max_parallel_ log_ wlm_");
+  if (!name.ends_with("_cost") && std::ranges::none_of(prefixes, [&](std::string_view prefix) {
+        return name.starts_with(prefix);
+      })) {
+    return false;
+  }
+  try {
+    static_cast<void>(Settings().show(name));
+    return false;
+  } catch (const SqlError& error) {
+    return error.hint.empty();
+  }
 }
 
 bool is_read_only(const List* options) {

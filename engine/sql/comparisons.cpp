@@ -288,7 +288,7 @@ ExpressionId bind_subquery_column(Binder& binder, const Node* node, const Scope&
     binder.fail("42601", width == 1 ? "subquery must return only one column"
                                     : "number of columns does not match number of values");
   }
-  binder.subquery_names[binder.plan.subqueries.size()] = query.columns[index].name;
+  binder.subquery_names[node] = query.columns[index].name;
   return add_subquery(binder, scope, SubqueryKind::scalar, std::move(query.rows),
                       query.columns[index].expression);
 }

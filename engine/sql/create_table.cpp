@@ -7,13 +7,16 @@
 namespace hotshard::sql {
 namespace {
 
+bool is_pasted(const Definer& definer) {
+  const Dialect& dialect = definer.dialect;
+  return dialect.distribution || !dialect.ignored.empty() || !dialect.hashed_key.empty() ||
+         is_restoring_dump(definer.context.settings);
+}
+
 /// A warehouse prints one table's DDL without that of its schema.
 void create_missing_schema(Definer& definer, const std::string& schema) {
-  const Dialect& dialect = definer.dialect;
-  const bool is_pasted = dialect.distribution || !dialect.ignored.empty() ||
-                         !dialect.hashed_key.empty() || is_restoring_dump(definer.context.settings);
-  if (is_pasted && !schema.empty() && !schema.starts_with("pg_") && !is_system_schema(schema) &&
-      definer.catalog.schemas.insert(schema).second) {
+  if (is_pasted(definer) && !schema.empty() && !schema.starts_with("pg_") &&
+      !is_system_schema(schema) && definer.catalog.schemas.insert(schema).second) {
     definer.notice(concat("creating the missing schema ", quoted(schema)));
   }
 }
@@ -77,20 +80,23 @@ void copy_columns(Definer& definer, Table& table, const RangeVar& from, uint32_t
 
 void create_table(Definer& definer, const CreateStmt& syntax) {
   const int32_t position = syntax.relation->location;
-  if (syntax.inhRelations != nullptr && syntax.partbound == nullptr)
+  if (syntax.inhRelations != nullptr && syntax.partbound == nullptr &&
+      !is_restoring_dump(definer.context.settings))
     unsupported("INHERITS", position);
   if (syntax.ofTypename != nullptr) unsupported("a typed table", position);
   std::optional<Table> table =
       start_table(definer, *syntax.relation, syntax.if_not_exists, syntax.oncommit);
   if (!table) return;
-  if (syntax.partbound != nullptr) {
-    copy_columns(definer, *table, *Items<RangeVar>(syntax.inhRelations)[0], CREATE_TABLE_LIKE_ALL);
+  for (const RangeVar* parent : Items<RangeVar>(syntax.inhRelations)) {
+    copy_columns(definer, *table, *parent, CREATE_TABLE_LIKE_ALL);
     table->primary_key.clear();
-    definer.notice("PARTITION OF has no effect here: the two tables stay separate");
+    definer.notice(concat(syntax.partbound != nullptr ? "PARTITION OF" : "INHERITS",
+                          " has no effect here: the two tables stay separate"));
   }
+  const Table inherited = *table;
   for (const Node* element : Items(syntax.tableElts)) {
-    // Without a type, it only repeats the constraints of a partition's column.
-    if (tag_of(element) == T_ColumnDef && as<ColumnDef>(element).typeName != nullptr)
+    if (tag_of(element) == T_ColumnDef && as<ColumnDef>(element).typeName != nullptr &&
+        !find_column(inherited, as<ColumnDef>(element).colname))
       define_column(definer, *table, as<ColumnDef>(element));
     if (tag_of(element) == T_TableLikeClause) {
       const auto& like = as<TableLikeClause>(element);

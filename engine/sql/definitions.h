@@ -47,7 +47,8 @@ void add_constraint(Definer& definer, Table& table, const Constraint& syntax);
 void set_distribution(Table& table, const Distribution& distribution);
 /// For a table that has a primary key and no distribution clause.
 void distribute_by_primary_key(const Definer& definer, Table& table);
-void check_generated_columns(const Definer& definer, const Table& table);
+/// One that needs what Hotshard lacks becomes a plain column.
+void check_generated_columns(const Definer& definer, Table& table);
 
 // create_table.cpp
 void create_table(Definer& definer, const CreateStmt& syntax);

@@ -22,6 +22,7 @@ class DialectReader {
   void read() {
     size_t at = tokens_[0].is("explain") ? tokens_.find(1, "create") : 0;
     if (tokens_.match(at, "alter table")) return read_alter(at + 2);
+    if (tokens_[0].is("analyze")) return read_analyze();
     if (!tokens_[at++].is("create")) return;
     while (tokens_[at].is_any("or replace global local temp temporary unlogged unique")) ++at;
     if (tokens_[at].is("table")) return read_create(at + 1);
@@ -117,10 +118,12 @@ class DialectReader {
                                                    : DistributionKind::replicated});
       return blank(at, at + 3);
     }
+    if (tokens_.match(at, "distribute on hash")) return read_key(at, at + 3);
     if (tokens_.match(at, "distributed by") || tokens_.match(at, "distribute on"))
       return read_key(at, at + 2);
     if (tokens_.match(at, "distkey (")) return read_key(at, at + 1);
-    if (tokens_.match(at, "diststyle auto")) return ignore(at, at + 2, "DISTSTYLE AUTO");
+    if (tokens_.match(at, "diststyle auto"))
+      return ignore(at, tokens_[at + 2].is("(") ? skip_group(at + 2) : at + 2, "DISTSTYLE AUTO");
     if (!tokens_[at].is_any("distributed distribute diststyle")) return at;
     if (!next.is_any("randomly random even replicated replicate all key")) fail_at(at + 1);
     distribute(at, {.kind = next.is("key")                        ? DistributionKind::hashed
@@ -181,6 +184,8 @@ class DialectReader {
     if (word.is_any("encode backup tablegroup tablespace using"))
       return ignore(at, at + 2, to_upper(word.text));
     if (tokens_.match(at, "no tablegroup")) return ignore(at, at + 2, "TABLEGROUP");
+    if (tokens_.match(at, "with oids")) return ignore(at, at + 2, "WITH OIDS");
+    if (tokens_.match(at, "values with (")) return skip_group(at + 2);
     if (word.is("split")) return read_split(at);
     if (tokens_.match(at, "with (")) return read_options(at, at + 1);
     if (tokens_.match(at, "partition by") || tokens_.match(at, "logical partition by")) {
@@ -194,9 +199,11 @@ class DialectReader {
     const size_t end = skip_group(open);
     std::vector<std::string> hashed;
     for (size_t at = open + 1; at < end; at = entry_end(at) + 1) {
-      const size_t order = tokens_.skip(at);
+      size_t order = tokens_.skip(at);
+      if (is_index_) order = tokens_.find(order, "hash asc desc , )");
       const bool has_order = tokens_[order].is_any("hash asc desc");
-      const bool is_group = tokens_[at].is("(") && (tokens_[order].is("hash") || !is_index_);
+      const bool is_group = tokens_[at].is("(") && order == tokens_.skip(at) &&
+                            (tokens_[order].is("hash") || !is_index_);
       if (at == open + 1 && (!has_order || tokens_[order].is("hash"))) {
         for (size_t i = at; i < order; ++i) {
           if (tokens_[i].is_name()) hashed.push_back(tokens_[i].value());
@@ -214,6 +221,7 @@ class DialectReader {
 
   void read_constraint(size_t at, size_t end) {
     for (; at < end; at = tokens_.skip(at)) {
+      if (tokens_.match(at, "not enforced")) blank(at, at + 2);
       if (tokens_.match(at, "unique (")) read_key_order(at + 1);
       if (!tokens_.match(at, "primary key (")) continue;
       hashed_key_ = read_key_order(at + 2);
@@ -235,6 +243,7 @@ class DialectReader {
     if (tokens_[at - 1].is_any("references constraint default collate . :"))
       return tokens_.skip(at);
     if (tokens_.match(at, "( max )")) return blank(at, at + 3);
+    if (tokens_.match(at, "not enforced")) return blank(at, at + 2);
     if (word.is("encode") && (next.is_name() || next.kind == TokenKind::string))
       return ignore(at, at + 2, "ENCODE");
     if (tokens_.match(at, "encrypted with (")) return ignore(at, skip_group(at + 2), "ENCRYPTED");
@@ -283,11 +292,13 @@ class DialectReader {
 
   /// After the query of CREATE TABLE AS, where a lone word may also be a name.
   void read_after_query(size_t at) {
-    for (; at < tokens_.size(); at = tokens_.skip(at)) {
+    for (bool follows_join = false; at < tokens_.size(); at = tokens_.skip(at)) {
+      if (tokens_[at].is_any("join on using")) follows_join = tokens_[at].is("join");
       const Token& next = tokens_[at + 1];
       if (tokens_[at - 1].is_any("join as .")) continue;
       if ((tokens_[at].is("distributed") && next.is_any("by randomly replicated")) ||
-          (tokens_[at].is("distribute") && next.is_any("on replicate random"))) {
+          (tokens_[at].is("distribute") && next.is_any("on replicate random")) ||
+          (tokens_[at].is_any("sort cluster") && tokens_.match(at + 1, "on (") && !follows_join)) {
         break;
       }
     }
@@ -315,6 +326,7 @@ class DialectReader {
   void read_create(size_t at) {
     if (tokens_.match(at, "if not exists")) at += 3;
     at = tokens_.skip_name(at);
+    if (tokens_.match(at, "partition of")) at = tokens_.skip_name(at + 2);
     if (tokens_[at].is("(")) {
       const size_t end = tokens_.skip(at);
       read_marker(at);
@@ -340,7 +352,24 @@ class DialectReader {
     read_key_order(at);
     for (; at < tokens_.size(); at = tokens_.skip(at)) {
       if (tokens_.match(at, "split into") || tokens_.match(at, "split at")) read_split(at);
+      if (tokens_.match(at, "no tablegroup")) ignore(at, at + 2, "TABLEGROUP");
     }
+  }
+
+  void read_analyze() {
+    const size_t last = tokens_.size();
+    if (tokens_[1].is("rootpartition") && last > 2) blank(1, 2);
+    if (last > 2 && tokens_[last - 1].is("columns") && tokens_[last - 2].is_any("predicate all"))
+      blank(last - 2, last);
+  }
+
+  /// Greenplum's, on a partition as against a column of that name.
+  [[nodiscard]] bool is_partition_action(size_t at, size_t end) const {
+    if (tokens_.match(at + 1, "default partition")) return true;
+    if (!tokens_[at + 1].is_any("partition subpartition") || tokens_[at].is("attach")) return false;
+    if (tokens_[at].is("drop")) return at + 2 < end && !tokens_[at + 2].is_any("cascade restrict");
+    return !tokens_[at].is_any("add alter rename") ||
+           tokens_.find(at + 2, "for start end values partition subpartition") < end;
   }
 
   /// Whether the action was wholly a vendor's.
@@ -352,17 +381,28 @@ class DialectReader {
         fail_at(stop);
       return true;
     }
-    if (tokens_.match(at, "set subpartition template") ||
-        tokens_.match(at, "alter partition for")) {
+    if (is_partition_action(at, end)) {
+      if (const Token& verb = tokens_[tokens_.find(at, "drop truncate exchange detach")];
+          verb.is_name()) {
+        unsupported("removing a partition's rows", static_cast<int32_t>(verb.offset));
+      }
       return ignore(at, end, "PARTITION BY") == end;
     }
+    if (tokens_.match(at, "row level security")) return ignore(at, end, "row security") == end;
+    if (tokens_.match(at, "expand table")) return ignore(at, end, "EXPAND TABLE") == end;
+    if (tokens_.match(at, "append from"))
+      unsupported("ALTER TABLE APPEND", static_cast<int32_t>(tokens_[at].offset));
     if (!tokens_[at].is("alter")) return false;
     if (tokens_[end - 2].is("encode")) return ignore(at, end, "ENCODE") == end;
+    if (tokens_.match(tokens_.find(at, "set"), "set encoding ("))
+      return ignore(at, end, "ENCODING") == end;
+    if (end > at + 3 && tokens_.match(end - 3, "( max )")) blank(end - 3, end);
     const size_t key = tokens_.match(at + 1, "diststyle key") ? at + 3 : at + 1;
     if (tokens_[key].is("distkey") && key + 2 == end) {
       distribute(key, {DistributionKind::hashed, {tokens_[key + 1].value()}});
       return true;
     }
+    if (tokens_.match(key, "distkey (")) return read_distribution(key) == end;
     return tokens_[at + 1].is_any("diststyle sortkey compound") && read_table_clause(at + 1) == end;
   }
 
@@ -400,7 +440,7 @@ class DialectReader {
 
 Dialect read_dialect(std::string_view sql) {
   Dialect dialect{.text = std::string(sql)};
-  if (Lexer(sql).next().is_any("create alter explain")) DialectReader(sql, dialect).read();
+  if (Lexer(sql).next().is_any("create alter explain analyze")) DialectReader(sql, dialect).read();
   return dialect;
 }
 

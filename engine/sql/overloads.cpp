@@ -109,7 +109,13 @@ const Function* Builder::choose_overload(std::string_view name,
 }
 
 ExpressionId Builder::call(std::string_view name, ExpressionIds arguments) {
-  apply_suggested_types(arguments);
+  // A function of text takes any parameter as text, whatever the client passed.
+  const auto overloads = find_functions(name);
+  if (!std::ranges::all_of(overloads, [](const Function& each) {
+        return !each.parameters.empty() && is_string(each.parameters[0]);
+      })) {
+    apply_suggested_types(arguments);
+  }
   if (arguments.size() == 2 && name.size() == 1 && std::string_view("+-*/").contains(name)) {
     // PostgreSQL has operators that mix real and double precision, and they win for any other
     // number.

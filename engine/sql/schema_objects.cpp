@@ -229,7 +229,9 @@ void create_type(Definer& definer, const Node* syntax) {
                                               : as<CompositeTypeStmt>(syntax).typevar->relname;
     definer.notice(concat("columns of type ", name, " are held as text"));
   }
-  if (!definer.catalog.declared_types.try_emplace(name, type).second) {
+  // Types have no schemas here, and a dump may have the same one in several.
+  const auto [known, is_new] = definer.catalog.declared_types.try_emplace(name, type);
+  if (!is_new && (known->second != type || !is_restoring_dump(definer.context.settings))) {
     fail("42710", concat("type ", quoted(name), " already exists"));
   }
 }

@@ -10,16 +10,16 @@ namespace hotshard::sql {
 namespace {
 
 /// A scalar subquery is named after its column.
-std::string item_name(const Binder& binder, const ResTarget& target, ExpressionId value) {
+std::string item_name(const Binder& binder, const ResTarget& target) {
   if (target.name != nullptr) return target.name;
   const Node* node = target.val;
-  while (tag_of(node) == T_TypeCast) node = as<TypeCast>(node).arg;
-  if (tag_of(node) == T_SubLink && as<SubLink>(node).subLinkType == EXPR_SUBLINK) {
-    const Builder& build = binder.build;
-    while (build[value].kind == ExpressionKind::cast) value = build[value].arguments[0];
-    return binder.subquery_names.at(build[value].index);
+  while (tag_of(node) == T_TypeCast || tag_of(node) == T_CaseExpr) {
+    node =
+        tag_of(node) == T_TypeCast ? as<TypeCast>(node).arg : node_of(as<CaseExpr>(node).defresult);
   }
-  return column_name_of(target.val);
+  const bool is_scalar = tag_of(node) == T_SubLink && as<SubLink>(node).subLinkType == EXPR_SUBLINK;
+  return is_scalar ? binder.subquery_names.at(as<SubLink>(node).subselect)
+                   : column_name_of(target.val);
 }
 
 std::vector<SelectItem> bind_items(Binder& binder, const List* targets, Scope& scope) {
@@ -34,8 +34,8 @@ std::vector<SelectItem> bind_items(Binder& binder, const List* targets, Scope& s
     } else {
       const Uses before = level.uses;
       const ExpressionId value = bind_expression(binder, target->val, scope);
-      items.push_back({item_name(binder, *target, value), value, target->val, level.uses - before,
-                       target->location});
+      items.push_back(
+          {item_name(binder, *target), value, target->val, level.uses - before, target->location});
     }
     if (items.size() > max_select_items) {
       fail("54011", concat("a select list can have at most ", max_select_items, " entries"),

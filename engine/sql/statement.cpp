@@ -87,6 +87,9 @@ void bind_node(const Node* node, const BindContext& context, const Dialect& dial
       statement.command = ShowCommand{to_lower(as<VariableShowStmt>(node).name)};
       return;
     case T_CallStmt: return bind_call(*as<CallStmt>(node).funccall, context, statement);
+    case T_LockStmt:
+      statement.notices.emplace_back("LOCK has no effect here: one session writes at a time");
+      return;
     case T_MergeStmt: unsupported("MERGE", 0);
     case T_ExplainStmt:
       statement.explain = explain_options(as<ExplainStmt>(node));

@@ -245,14 +245,14 @@ void distribute_by_primary_key(const Definer& definer, Table& table) {
                           : distinct_columns(table, definer.dialect.hashed_key, -1);
 }
 
-void check_generated_columns(const Definer& definer, const Table& table) {
+void check_generated_columns(const Definer& definer, Table& table) {
   Statement scratch;
   Binder binder(definer.context, definer.catalog, scratch);
   RowValues values;
   for (const Column& column : table.columns) {
     values.emplace_back(binder.read(binder.add_column(column.name, column.type)));
   }
-  for (const Column& column : table.columns) {
+  for (Column& column : table.columns) {
     if (!column.generated) continue;
     try {
       if (binder.build[bind_generated(binder, table, column, values)].is_volatile) {
@@ -260,7 +260,13 @@ void check_generated_columns(const Definer& definer, const Table& table) {
       }
     } catch (SqlError& error) {
       error.detail = concat("In the generated column ", quoted(column.name), ".");
-      throw;
+      if (error.code != "0A000" &&
+          (error.code != "42883" || !is_restoring_dump(definer.context.settings)))
+        throw;
+      definer.notice(
+          concat("column ", quoted(column.name), " is not generated here: ", error.message));
+      column.generated = column.not_null = false;
+      column.default_sql.reset();
     }
   }
 }

@@ -42,7 +42,9 @@ constexpr std::string_view opaque_types =
     "tstzrange daterange int4multirange int8multirange nummultirange tsmultirange tstzmultirange "
     "datemultirange pg_lsn xid xid8 tid regclass regtype regproc hstore citext ltree vector "
     "geometry geography super varbyte varbinary hllsketch hll roaringbitmap roaringbitmap64 ipv4 "
-    "ipv6 complex";
+    "ipv6 complex regconfig regprocedure regnamespace regrole aclitem cid txid_snapshot "
+    "pg_snapshot "
+    "halfvec sparsevec cube earth raster box2d box3d lquery ip4r tdigest bsi";
 
 constexpr int32_t max_string_length = 10485760;
 constexpr int32_t max_declared_precision = 1000;

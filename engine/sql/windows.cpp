@@ -80,7 +80,11 @@ void bind_range_bound(Binder& binder, FrameBound& bound, ExpressionId offset,
   constexpr std::string_view negative = "invalid preceding or following size in window function";
   if (!build.is_untyped(offset)) check_offset(binder, offset, negative);
   offset = check_offset(binder, build.convert(offset, offset_type), negative);
-  if (type == TypeId::int8) key = build.convert(key, TypeId::numeric);
+  const bool is_small = offset_type == TypeId::int8 &&
+                        build[offset].kind == ExpressionKind::constant &&
+                        std::get<int64_t>(build[offset].value) <= INT32_MAX;
+  if (type == TypeId::int8 || (is_integer(type) && !is_small))
+    key = build.convert(key, TypeId::numeric);
   if (type == TypeId::time) key = build.convert(key, TypeId::interval);
   const bool subtracts = (bound.kind == BoundKind::preceding) != window.order[0].descending;
   bound.value = build.call(subtracts ? "-" : "+", {key, offset});

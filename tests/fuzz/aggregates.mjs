@@ -21,11 +21,19 @@ export function aggregateCall(random, kind, operand, over = '') {
     const text = sql`${operand('text')}::text`;
     return sql`string_agg(${distinct}${text}, ',' ORDER BY ${ordered(random, [text])})${filter}`;
   };
+  const paired = () =>
+    sql`${random.pick(['covar_pop', 'covar_samp', 'regr_sxy', 'regr_avgx', 'regr_slope'])}(${operand('int')}, ${operand('int')})${filter}${over}`;
   const spreads = ['var_pop', 'var_samp', 'stddev_pop', 'stddev'];
   const only = (wanted, weight) => (wanted.includes(kind) ? weight : 0);
   const plain = over ? 0 : 1;
   return random.choose([
     [3 - only(['bool', 'uuid'], 3), () => call(['min', 'max'], kind)],
+    [
+      0.3 * plain,
+      () => sql`mode() WITHIN GROUP (ORDER BY ${ordered(random, [operand(kind)])})${filter}`,
+    ],
+    [only(['int'], 0.5), () => call(['bit_and', 'bit_or', 'bit_xor'], 'int')],
+    [only(['num'], 0.5), () => sql`round((${paired()})::numeric + 0.000000001234, 6)`],
     [only(['uuid'], 1), () => sql`md5(${call(['min', 'max'], 'text')})::uuid`],
     [0.2 * plain, () => within('percentile_disc', kind)],
     [only(['bool'], 3), () => call(['bool_and', 'bool_or'], 'bool')],
@@ -92,6 +100,7 @@ export function windowCalls(random, expressions, columns) {
           ),
       ],
       [2, () => aggregate(sql`${total}${frame(random, 'ROWS')}`)],
+      [1, () => aggregate(sql`${byPeers()}${frame(random, 'GROUPS')}`)],
       [numbers.length > 0 ? 1.5 : 0, () => aggregate(byRange())],
       [1.5, () => sql`${random.pick(['lag', 'lead'])}(${value}${shift}) OVER (${total})`],
       [1.5, () => sql`${picker} OVER (${total}${random.chance(0.6) ? frame(random, 'ROWS') : ''})`],

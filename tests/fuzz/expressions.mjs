@@ -1,7 +1,7 @@
 // Random expressions of a given kind. They seldom fail, and their values do not depend on the order
 // of rows or on which of two equal values an engine keeps.
 import { Fragment, join, or, sql } from './fragment.mjs';
-import { KINDS, randomKind } from './schema.mjs';
+import { KINDS, randomKind, randomValue } from './schema.mjs';
 
 // Each {kind} is an operand, and each {a|b} a choice of words.
 const FORMS = {
@@ -15,6 +15,7 @@ const FORMS = {
     '({int}){::bigint|::integer}',
     '({num})::integer',
     '({bool})::integer',
+
     '({date} - {date})',
     "position({'a'|'b'} IN {text})",
   ],
@@ -77,7 +78,7 @@ export class Expressions {
     const { random } = this;
     const type = KINDS[kind].types[0];
     if (random.chance(0.05)) return `NULL::${type}`;
-    const value = KINDS[kind].value(random);
+    const value = randomValue(random, kind);
     return ['int', 'num', 'bool'].includes(kind) ? `(${value})` : `(${value})::${type}`;
   }
 

@@ -225,6 +225,8 @@ class Generator {
       ' LIMIT 5 OFFSET 2',
       ' OFFSET 1',
       ' LIMIT 20',
+      ' LIMIT (SELECT count(*) FROM t3)',
+      ' FETCH FIRST 2 ROWS WITH TIES',
     ]);
     const isLimited = random.chance(isOrdered ? 0.5 : 0.08);
     const tail = sql`${this.orderBy(kinds)}${isLimited ? optional(limit) : ''}`;
@@ -260,6 +262,7 @@ class Generator {
 
   withClause() {
     const { random } = this;
+    if (random.chance(0.02)) return this.recursion();
     if (!random.chance(0.15)) return '';
     const definitions = random.list(1, 2, (index) => {
       const kinds = ['int', ...this.kinds(1, 2)];
@@ -271,6 +274,29 @@ class Generator {
       return sql`${source.name} AS ${random.pick(['', '', 'MATERIALIZED '])}(${query})`;
     });
     return sql`WITH ${join(definitions)} `;
+  }
+
+  /** Follows one column of a table to another, for a few rounds or until no row is new. */
+  recursion() {
+    const { random } = this;
+    const start = this.source([]);
+    this.combinations = 1;
+    const edge = this.aliased('t1', this.sources[1].columns);
+    const [from, to] = random.shuffled(edge.columns.slice(0, 2)).map(({ text }) => text);
+    const [operator, depth] = random.pick([
+      ['UNION', '0'],
+      ['UNION', 'c1 + 1'],
+      ['UNION ALL', 'c1 + 1'],
+    ]);
+    const first = sql`SELECT DISTINCT ${this.flat.make('int', start.columns)}::bigint, 0 ${start.sql}`;
+    const step = sql`SELECT DISTINCT ${to}::bigint, ${depth} FROM ${edge.sql} JOIN w ON ${from} = c0 WHERE c1 < 2`;
+    const source = {
+      name: 'w',
+      columns: ['c0', 'c1'].map((name) => ({ name, kind: 'int' })),
+      size: 100,
+    };
+    this.sources.push(source, source);
+    return sql`WITH RECURSIVE w(c0, c1) AS (${first} ${operator} ${step}) `;
   }
 
   write(table) {
@@ -306,7 +332,11 @@ export function makeStatement(random, tables) {
   const generator = new Generator(random, tables);
   if (random.chance(0.06)) {
     const table = random.pick(tables);
-    return { sql: generator.write(table), check: `SELECT * FROM ${table.name}` };
+    const returning = random.chance(0.2) ? ' RETURNING 1' : '';
+    return {
+      sql: sql`${generator.write(table)}${returning}`,
+      check: `SELECT * FROM ${table.name}`,
+    };
   }
   const isOrdered = random.chance(0.25);
   const definitions = generator.withClause();

@@ -1,5 +1,5 @@
 // Tables, their data and distribution, and the settings that a round runs under. Values come from
-// small domains so that joins match, and none can make an expression overflow.
+// small domains so that joins match. A wide round's lie at the edges of the stored encodings.
 
 const quoted = (text) => `'${text}'`;
 const WORDS = ['', 'a', 'A', 'ab', 'abc', 'b', 'ba', 'é', 'x y', 'zebra', 'a longer piece of text'];
@@ -37,6 +37,33 @@ export const KINDS = {
   },
 };
 
+const WIDE_STEPS = [1, 6, 255, 1600, 65_536, 50_000_000];
+const WIDE_TEXTS = [
+  'abcdefg',
+  'abcdefgh',
+  'abcdefgh1',
+  'abcdefgh2',
+  'abcdefghabcdefgh',
+  'abcdefghabcdefgi',
+  'x'.repeat(24),
+  '€😀',
+];
+
+/** A value for a column of that type, or with none for a literal. */
+export function randomValue(random, kind, type) {
+  const value = KINDS[kind].value(random);
+  if (!random.wideStep || random.chance(0.2)) return value;
+  if (kind === 'text') return quoted(random.pick(WIDE_TEXTS));
+  if (kind === 'float')
+    return random.pick([value, value, value, "'NaN'", "'Infinity'", "'-Infinity'"]);
+  if (kind === 'int')
+    return value * Math.min(random.wideStep, type === 'smallint' ? 255 : Infinity);
+  if (kind !== 'num' || type === 'numeric(5,0)') return value;
+  return (value * Math.min(random.wideStep, type === 'numeric(10,2)' ? 65_536 : Infinity)).toFixed(
+    2,
+  );
+}
+
 const COMMON_KINDS = 'int int int int int num num text text text float bool date'.split(' ');
 
 export function randomKind(random) {
@@ -46,13 +73,26 @@ export function randomKind(random) {
 function makeColumn(random, name, kind) {
   const nullShare = random.pick([0, 0, 0.1, 0.3, 0.7]);
   const heavyShare = random.pick([0, 0, 0.6]);
-  const heavy = KINDS[kind].value(random);
+  const type = random.pick(KINDS[kind].types);
+  const heavy = randomValue(random, kind, type);
   const value = () => {
     if (random.chance(nullShare)) return 'NULL';
-    return random.chance(heavyShare) ? heavy : KINDS[kind].value(random);
+    return random.chance(heavyShare) ? heavy : randomValue(random, kind, type);
   };
   const constraint = nullShare === 0 && random.chance(0.3) ? ' NOT NULL' : '';
-  return { name, kind, type: random.pick(KINDS[kind].types), constraint, value };
+  return { name, kind, type, constraint, value };
+}
+
+/** Leaves the table with deleted rows and several records, whose encodings differ. */
+function makeChange(random, table, columns) {
+  const { name, value } = random.pick(columns);
+  const some = `a % ${random.integer(3, 9)} = ${random.integer(0, 2)}`;
+  return random.pick([
+    `DELETE FROM ${table} WHERE ${some}`,
+    `UPDATE ${table} SET ${name} = ${value()} WHERE ${some}`,
+    `INSERT INTO ${table} VALUES (${columns.map((column) => column.value()).join(', ')})`,
+    `ANALYZE ${table}`,
+  ]);
 }
 
 function makeTable(random, name, rowCount) {
@@ -72,13 +112,15 @@ function makeTable(random, name, rowCount) {
     'REPLICATED',
   ]);
   const rows = Array.from({ length: rowCount }, () => columns.map((column) => column.value()));
-  return { name, columns, distribution: ` DISTRIBUTED ${distribution}`, rows };
+  const history = random.list(0, random.pick([0, 0, 4]), () => makeChange(random, name, columns));
+  return { name, columns, distribution: ` DISTRIBUTED ${distribution}`, rows, history };
 }
 
 /** One round in twelve has a table that does not fit in the smallest work_mem. */
 export function makeTables(random) {
+  random.wideStep = random.chance(0.35) ? random.pick(WIDE_STEPS) : 0;
   const sizes = [
-    random.chance(1 / 12) ? random.integer(1500, 4000) : random.integer(10, 60),
+    random.chance(1 / 12) ? random.pick([1500, 2500, 4000, 9000, 40_000]) : random.integer(10, 60),
     random.integer(5, 25),
     random.pick([0, 1, 6, 8, 8, 12, 12, 16, 16, 20]),
     random.integer(1, 3),
@@ -108,10 +150,12 @@ export function makeSettings(random, fixed) {
 
 /** The statements that make the tables, for Hotshard or, without distributions, PostgreSQL. */
 export function setUpStatements(tables, isDistributed) {
-  return tables.flatMap(({ name, columns, distribution, rows }) => {
+  return tables.flatMap(({ name, columns, distribution, rows, history = [] }) => {
     const list = columns.map((column) => `${column.name} ${column.type}${column.constraint ?? ''}`);
     const create = `CREATE TABLE ${name} (${list.join(', ')})${isDistributed ? distribution : ''}`;
     const values = rows.map((row) => `(${row.join(', ')})`).join(', ');
-    return rows.length > 0 ? [create, `INSERT INTO ${name} VALUES ${values}`] : [create];
+    return rows.length > 0
+      ? [create, `INSERT INTO ${name} VALUES ${values}`, ...history]
+      : [create];
   });
 }

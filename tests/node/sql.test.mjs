@@ -170,3 +170,26 @@ test('views that double at each step are refused before they fill the memory', a
   await assert.rejects(db.exec(steps), { code: '54001' });
   assert.deepEqual(await rows('SELECT count(*) FROM v5'), [[32]]);
 });
+
+test('an array is a parameter of ANY, ALL and unnest', async () => {
+  assert.deepEqual(await rows('SELECT id FROM orders WHERE id = ANY ($1)', [[2, 3]]), [[2]]);
+  assert.deepEqual(await rows('SELECT count(*) FROM orders WHERE id <> ALL ($1)', [[]]), [[2]]);
+  const texts = ['a,"b', '\\', null, 'NULL', ''];
+  assert.deepEqual((await rows('SELECT * FROM unnest($1::text[])', [texts])).flat(), texts);
+  assert.deepEqual(await rows('SELECT * FROM unnest($1::int[])', [[]]), []);
+  assert.deepEqual(await rows('SELECT length($1)', [123]), [[3]]);
+  assert.equal((await failure('SELECT $1', ['a\0'])).code, '22021');
+});
+
+test('a recursion that fails or is stopped leaves nothing behind', async () => {
+  const counting = (step) =>
+    `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT ${step} FROM n) SELECT * FROM n`;
+  const stored = () => rows('SELECT sum(stored_bytes) FROM sys.nodes');
+  const before = await stored();
+  assert.equal((await failure(counting('i * 9'))).code, '22003');
+  const session = await db.session();
+  await session.exec("SET statement_timeout = '50ms'");
+  await assert.rejects(session.query(counting('i')), { code: '57014' });
+  await session.close();
+  assert.deepEqual(await stored(), before);
+});

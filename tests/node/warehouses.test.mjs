@@ -224,6 +224,46 @@ test("an export uses its warehouse's own clauses, and names stay names", () =>
     await assert.rejects(db.query("SELECT * FROM export_ddl('oracle')"), { code: '22023' });
   }));
 
+test('what only a real cluster needs gets a notice', () =>
+  withDatabase(async (db) => {
+    await db.exec('CREATE TABLE t (a int, note varchar(9)) DISTRIBUTE ON HASH (a)');
+    for (const sql of [
+      'VACUUM DELETE ONLY t TO 99 PERCENT',
+      'LOCK t',
+      'SET enable_seqscan = off',
+      'CREATE DATABASE shop WITH COLOCATION = true',
+      'CREATE POLICY own ON t USING (true)',
+      'DROP MATERIALIZED VIEW IF EXISTS m',
+      'ALTER TABLE t ROW LEVEL SECURITY ON',
+      'ALTER TABLE t ADD PARTITION p START (1) INCLUSIVE END (9)',
+      'ALTER TABLE t SPLIT DEFAULT PARTITION START (9) END (19) INTO (PARTITION q, DEFAULT PARTITION)',
+      'ALTER TABLE t ALTER COLUMN a SET ENCODING (compresstype=zlib)',
+      "CALL hg_create_table_group('large', 8)",
+      "CALL update_table_property('t', 'bitmap_columns', 'note')",
+      "SELECT create_time_partitions(table_name := 't', partition_interval := '1 day')",
+      'CREATE INDEX ON t USING lsm (note text_pattern_ops HASH) NO TABLEGROUP',
+      'CREATE TABLE part PARTITION OF t (a, PRIMARY KEY (a HASH)) FOR VALUES WITH (modulus 2, remainder 0) SPLIT INTO 2 TABLETS',
+      'CREATE TABLE sorted AS SELECT * FROM t SORT ON (a) DISTRIBUTE ON (note)',
+      "CREATE TABLE doc (body jsonb, title text GENERATED ALWAYS AS (body ->> 'title') STORED)",
+    ]) {
+      assert.notDeepEqual((await db.query(sql)).notices, [], sql);
+    }
+    await db.exec(`ANALYZE t PREDICATE COLUMNS; ANALYZE ROOTPARTITION t;
+      ALTER TABLE t ALTER COLUMN note TYPE varchar(max); ALTER TABLE t ADD partition int;
+      ALTER TABLE t DROP partition; SET check_function_bodies = false;
+      CREATE TABLE heir (a int NOT NULL, b int) INHERITS (t); INSERT INTO heir VALUES (1, 'x', 2)`);
+    assert.deepEqual(await distributions(db), {
+      t: 'BY (a)',
+      part: 'BY (a)',
+      heir: 'BY (a)',
+      sorted: 'BY (note)',
+      doc: 'RANDOMLY',
+    });
+    await db.exec('RESET ALL');
+    await assert.rejects(db.query('ALTER TABLE t TRUNCATE PARTITION p'), { code: '0A000' });
+    await assert.rejects(db.query('SET enable_skew_joins = on'), { code: '42704' });
+  }));
+
 test('a damaged or contradictory clause is an error, and creates nothing', () =>
   withDatabase(async (db) => {
     for (const [tail, code] of [

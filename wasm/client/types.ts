@@ -3,7 +3,7 @@ import type { Profile } from './profile.ts';
 
 /** NUMERIC, dates, times and intervals are strings. A bigint beyond 2^53 is a BigInt. */
 export type Value = string | number | bigint | boolean | null;
-export type Parameter = Value | Date | undefined;
+export type Parameter = Value | Date | undefined | readonly Parameter[];
 export type ObjectRow = Record<string, Value>;
 
 export interface Field {

@@ -23,11 +23,18 @@ function encodeParameter(value: Parameter, index: number): WireParameter {
   if (typeof value === 'boolean') return { text: String(value), type: 'boolean' };
   if (typeof value === 'number') return { text: String(value), type: numberType(value) };
   if (typeof value === 'bigint') return { text: String(value), type: integerType(value) };
+  if (Array.isArray(value) && !value.some(Array.isArray)) {
+    const elements = Array.from(value, (element) => {
+      const text = encodeParameter(element, index)?.text;
+      return text === undefined ? 'NULL' : `"${text.replace(/["\\]/g, '\\$&')}"`;
+    });
+    return { text: `{${elements}}`, type: 'unknown' };
+  }
   if (value instanceof Date && !Number.isNaN(value.getTime())) {
     return { text: value.toISOString(), type: 'unknown' };
   }
   throw invalidArgument(
-    `parameter $${index + 1} must be a string, number, BigInt, boolean, valid Date or null`,
+    `parameter $${index + 1} must be a string, number, BigInt, boolean, valid Date, null or an array of these`,
   );
 }
 
