@@ -108,6 +108,7 @@ export function largeProfile({ nodes = 16, joins = 20, steps = 2500, fragments =
       endMs: 4 + (span + 0.9) * spanMs,
       busyMs: 0.9 * spanMs,
       operator: ((span >> 4) + node + 1) % operators.length,
+      memoryBytes: 500 * span,
       spilling: node === 0 && span > 300,
     }));
     return {

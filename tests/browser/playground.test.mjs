@@ -153,6 +153,8 @@ test('the grid reaches the last of a million rows with few elements', async () =
 test('the WASM tab shows the generated module', async () => {
   await showView(page, 'WASM');
   await page.getByText(/\(module/).waitFor();
+  await runSql(page, 'CREATE TABLE "my copy" AS SELECT id * 4321 AS n FROM users');
+  await page.getByText(/\(module.*const 4321/s).waitFor();
   await showView(page, 'Load');
 });
 

@@ -18,12 +18,15 @@ const MEASURES: {
   of: (profile: Profile) => number;
   format: (value: number) => string;
   minor?: boolean;
+  /** Below this, a difference is noise. */
+  least?: number;
 }[] = [
-  { name: 'Time', of: (profile) => profile.durationMs, format: formatTime },
+  { name: 'Time', of: (profile) => profile.durationMs, format: formatTime, least: 5 },
   {
     name: 'Busiest node',
     of: (profile) => most(profile.perNode.map((node) => node.busyMs)),
     format: formatTime,
+    least: 5,
   },
   {
     name: 'Most rows on a node',
@@ -72,12 +75,27 @@ function changeOf(before: number, after: number): string {
   return `${ratio > 1 ? '+' : '−'}${Math.round(Math.abs(ratio - 1) * 100)}%`;
 }
 
+const endOf = ({ state, error }: Profile) =>
+  error?.code === '53200' ? 'out of memory' : state.replace('_', ' ');
+
 export function Differences({ before, after }: { before: Profile; after: Profile }) {
-  const shown = MEASURES.filter(
-    ({ of, minor }) => !minor || Math.abs(of(before) - of(after)) > 0.25 * of(before),
-  );
+  // A run that failed did only part of its work, so its totals say nothing.
+  const hasFailed = before.state === 'failed' || after.state === 'failed';
+  const shown = MEASURES.filter(({ of, minor, name, least = 0 }) => {
+    if (hasFailed) return name === 'Peak memory';
+    if (Math.max(of(before), of(after)) < least) return false;
+    return !minor || Math.abs(of(before) - of(after)) > 0.25 * of(before);
+  });
   return (
     <dl class="differences" aria-label="Before and after">
+      {endOf(before) !== endOf(after) && (
+        <div>
+          <dt>Outcome</dt>
+          <dd>
+            {endOf(before)} → <b>{endOf(after)}</b>
+          </dd>
+        </div>
+      )}
       {shown.map(({ name, of, format }) => (
         <div key={name}>
           <dt>{name}</dt>
@@ -98,9 +116,10 @@ export function AdviceList({ bench, outcome }: { bench: Workbench; outcome: Outc
     <ul class="advice" aria-label="Advice">
       {advice.map(({ message, sql }) => (
         <li key={message}>
-          <p>
-            {message} {sql && <code>{sql}</code>}
-          </p>
+          <div>
+            <p>{message}</p>
+            {sql && <code>{sql}</code>}
+          </div>
           {sql && !bench.fromFile && (
             <button type="button" disabled={bench.busy} onClick={() => bench.apply(sql, outcome)}>
               Apply

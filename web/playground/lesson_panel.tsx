@@ -42,7 +42,8 @@ export function LessonPanel({ bench }: { bench: Workbench }) {
         <Paragraph key={text} text={text} />
       ))}
       <button type="button" class="plain" onClick={goOn}>
-        Next: {following?.title ?? nextLesson?.setup.title ?? 'your own SQL'} →
+        Next: {following?.title.replace(/^\w+: /, '') ?? nextLesson?.setup.title ?? 'your own SQL'}{' '}
+        →
       </button>
     </section>
   );

@@ -61,6 +61,7 @@ function Pictures({ bench }: { bench: Workbench }) {
           profile={profile}
           runKey={outcome?.key ?? 0}
           pinned={pinned}
+          baseline={before === profile ? undefined : before}
           opensUnfolded={bench.open?.lesson.steps[bench.open.step]?.unfolded}
           waiting={bench.busy}
           suggest={suggest}

@@ -7,12 +7,21 @@ import type { Workbench } from './workbench.ts';
 /** Laying out more text than this would stall the page. */
 const MOST_LINES = 20_000;
 
+const EXPLAIN = /^explain\s*(\([^)]*\)|(analy[sz]e\b)?\s*(verbose\b)?)\s*/i;
+const NEW_TABLE =
+  /^create\s+(?:\w+\s+){0,2}?table\s+(?:if\s+not\s+exists\s+)?(?:"[^"]*"|[^\s"(])+/i;
+
+/** The statement in a form that EXPLAIN takes after it has run, or '' if there is none. */
+function explainable(sql: string): string {
+  const statement = sql.replace(EXPLAIN, '').replace(NEW_TABLE, 'CREATE TABLE "(explained)"');
+  return /^(\(|(select|with|values|table|insert|update|delete|create)\b)/i.test(statement)
+    ? statement
+    : '';
+}
+
 export function WasmText({ bench }: { bench: Workbench }) {
   const { outcome, fromFile } = bench;
-  const sql =
-    outcome?.profile?.code.wasmBytes && !fromFile && !/^explain\b/i.test(outcome.sql)
-      ? outcome.sql
-      : '';
+  const sql = outcome?.profile?.code.wasmBytes && !fromFile ? explainable(outcome.sql) : '';
   const { value: lines, error } = useLoaded(
     async (signal) => {
       if (!sql) return undefined;

@@ -135,7 +135,9 @@ export class Workbench {
 
   /** False if the user chose to stay in the lesson. */
   openOwn(text = this.#saved.ownText): boolean {
+    const wasInLesson = Boolean(this.open);
     if (!this.#leaveLesson()) return false;
+    if (wasInLesson) this.pinned = undefined;
     this.baseline = undefined;
     this.editor.text = text;
     // A link's script replaces the saved text only once it has been edited.

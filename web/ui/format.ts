@@ -9,7 +9,7 @@ export const formatTime = (ms: number) =>
   ms >= 1000 ? `${short.format(ms / 1000)} s` : `${short.format(Math.round(ms * 10) / 10)} ms`;
 
 export function formatBytes(bytes: number): string {
-  const power = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
+  const power = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1) * 1.024) / 10));
   return `${short.format(bytes / 1024 ** power)} ${['B', 'kB', 'MB', 'GB'][power]}`;
 }
 

@@ -19,6 +19,8 @@ interface Props {
   /** Differs between runs, and stays the same while one run's profile grows. */
   runKey: number;
   pinned?: Profile;
+  /** An earlier run that is not shown, but whose scales this one is drawn on. */
+  baseline?: Profile;
   /** True while a run is on its way, when an empty view needs no explaining. */
   waiting: boolean;
   opensUnfolded?: boolean;
@@ -105,6 +107,7 @@ export function Viewer(props: Props) {
     profile,
     runKey,
     pinned,
+    baseline,
     waiting,
     opensUnfolded = false,
     onExpression,
@@ -182,7 +185,7 @@ export function Viewer(props: Props) {
           {pinned && <figcaption>This run</figcaption>}
           <Picture
             profile={profile}
-            peer={pinned}
+            peer={pinned ?? baseline}
             options={options}
             subject={subject}
             label={`${VIEW_NAMES[view]} view`}

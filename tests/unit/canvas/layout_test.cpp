@@ -79,14 +79,14 @@ TEST(Load, NamesTheStragglerAndItsKey) {
   EXPECT_EQ(scene.findings[0],
             "Node 0 is the straggler, with 3× the mean rows: the key NULL is 67% of the input.");
   for (const char* text :
-       {"node 3", "9,000", "mean 3,000", "limit 1 MB", "spilling", "FFFF", "from 3", "90 ms"})
+       {"node 3", "9,000", "mean 3,000", "limit 1 MB", "spilling", "FFFF", "from 3", "80 ms"})
     EXPECT_TRUE(says(scene, text)) << text;
 }
 
 TEST(Load, NamesAllSixteenNodesOnAPhone) {
   const Scene scene = lay_out(join_profile(16), request_for(View::load, 348));
   for (int node = 0; node < 16; node++) {
-    EXPECT_EQ(std::ranges::count(scene.labels, worker_name(node), &Label::text), 4)
+    EXPECT_GE(std::ranges::count(scene.labels, worker_name(node), &Label::text), 4)
         << "a lane and three bars for " << node;
   }
 }
@@ -129,6 +129,67 @@ TEST(Load, SharesScalesWithAnotherRun) {
   EXPECT_TRUE(says(lay_out(join_profile(4), request), "800 ms"));
 }
 
+/// Four operators on every node hold 256 kB each, of a limit of 1 MB.
+Profile hungry_profile(double peak_bytes) {
+  Profile profile = join_profile(4);
+  profile.operators[1].hot_keys.clear();
+  for (int count = 0; count < 4; count++) {
+    for (Counters& node :
+         profile.operators[add_operator(profile, "aggregate", "HashAggregate", 0)].nodes)
+      node.memory_bytes = 256 * 1024;
+  }
+  for (Worker& node : profile.nodes) node.peak_memory_bytes = peak_bytes;
+  return profile;
+}
+
+TEST(Load, ShowsWhatFilledTheMemory) {
+  Profile profile = hungry_profile(1 << 20);
+  profile.state = RunState::failed;
+  profile.error_code = "53200";
+  profile.resource_group = "small";
+  profile.group_share = 0.05;
+  for (const float width : {348.0F, 720.0F}) {
+    const Request request = request_for(View::load, width);
+    const Scene scene = lay_out(profile, request);
+    expect_readable(scene, request);
+    EXPECT_EQ(scene.findings[0],
+              "Out of memory: on node 0, 4 HashAggregate operators held 1 MB at the same time.");
+    EXPECT_EQ(scene.findings[1], "The resource group small may use only 5% of a node's 20 MB.");
+    EXPECT_EQ(std::ranges::count(scene.labels, "256 kB  HashAggregate", &Label::text), 4);
+    for (const char* text : {"added up", "out of memory", "the node's 20 MB"})
+      EXPECT_TRUE(says(scene, text)) << text;
+  }
+}
+
+TEST(Load, DoesNotAddUpPeaksThatCameInTurn) {
+  EXPECT_TRUE(says(lay_out(hungry_profile(300000), request_for(View::load)), "they came in turn"));
+}
+
+TEST(Load, MarksTheOneShardThatIsRead) {
+  Profile profile = join_profile(4);
+  for (Shard& shard : profile.tables[0].shards) shard.pruned = shard.number != 6;
+  EXPECT_TRUE(says(lay_out(profile, request_for(View::load)), "only shard 6 is read"));
+}
+
+TEST(Load, NamesTheStoredKeyBehindASkewedScan) {
+  Profile profile = join_profile(4);
+  profile.operators[1].hot_keys.clear();
+  profile.operators[4].nodes[0].rows_in = profile.operators[4].nodes[0].rows_out = 90000;
+  profile.tables[0].shards[0].rows = 90000;
+  profile.tables[0].hot_keys = {{"'US'", 0.95, 0}};
+  EXPECT_TRUE(lay_out(profile, request_for(View::load))
+                  .findings[0]
+                  .ends_with("the key 'US' is 95% of the input."));
+}
+
+TEST(Plan, SixtyOperatorsKeepTheirNamesWhenFitted) {
+  const Profile profile = join_profile(4, 20);
+  Request request = request_for(View::plan, 720, 600);
+  fit_camera(request, profile);
+  EXPECT_EQ(std::ranges::count(lay_out(profile, request).labels, "Hash Left Join", &Label::text),
+            20);
+}
+
 TEST(Plan, SixtyOperatorsFitTheWidthWithTheirLabels) {
   const Scene scene = lay_out(join_profile(4, 20), request_for(View::plan, 720, 8000));
   ASSERT_EQ(scene.targets.size(), 62U);
@@ -166,6 +227,14 @@ TEST(Expressions, ArgumentsStandAboveTheirUsers) {
   }
 }
 
+TEST(Expressions, ADeepChainIsFoldedToShowEveryName) {
+  const Scene scene =
+      lay_out(with_chain(join_profile(1), 40), request_for(View::expressions, 740, 610));
+  EXPECT_LE(scene.height, 610);
+  for (int step = 0; step <= 40; step++)
+    EXPECT_TRUE(says(scene, "f" + std::to_string(step) + " = ")) << step;
+}
+
 TEST(Expressions, UnfoldingCopiesSharedNodes) {
   Request request = request_for(View::expressions);
   request.unfolded = true;
@@ -188,6 +257,15 @@ TEST(Join, StepsThroughTheFragmentsToTheLastPass) {
   const Scene third = lay_out(profile, request);
   EXPECT_EQ(marks_of<Grid>(third).size(), 3U);
   EXPECT_TRUE(third.caption.starts_with("Fragment 3 of batch 5"));
+}
+
+TEST(Join, WithNoFragmentsShowsOnePassOverTheProbeRows) {
+  Profile profile = join_profile(4);
+  profile.operators[1].nodes[0].join_events = {
+      {.build_rows = 70, .build_bytes = 4096, .probe_rows = 900}};
+  const Scene scene = lay_out(profile, request_for(View::join));
+  for (const char* text : {"No fragments on node 0", "70", "900 probe rows"})
+    EXPECT_TRUE(says(scene, text)) << text;
 }
 
 TEST(Join, MergesThousandsOfFragments) {

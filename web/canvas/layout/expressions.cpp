@@ -17,7 +17,7 @@ constexpr double kLargestCount = 1e308;
 using Layers = std::vector<std::vector<int>>;
 
 /// A node sits one layer below its deepest argument, and a column or constant just above its first
-/// user.
+/// user. One that no expression uses goes last.
 Layers layers_of(const std::vector<Expression>& expressions) {
   const int count = static_cast<int>(expressions.size());
   std::vector<int> depth(count);
@@ -32,8 +32,9 @@ Layers layers_of(const std::vector<Expression>& expressions) {
   for (const bool leaves : {false, true}) {
     for (int index = 0; index < count; index++) {
       if (expressions[index].arguments.empty() != leaves) continue;
-      layers[leaves && first_use[index] < count ? first_use[index] - 1 : depth[index]].push_back(
-          index);
+      const int leaf_layer =
+          first_use[index] < count ? first_use[index] - 1 : static_cast<int>(layers.size()) - 1;
+      layers[leaves ? leaf_layer : depth[index]].push_back(index);
     }
   }
   return layers;
@@ -64,11 +65,47 @@ float draw_sizes(Sketch& sketch, Rect area) {
   bar(area.y, "DAG, measured", profile.dag_nodes, shared, Ink::accent);
   bar(area.y + 18, "tree, computed", profile.tree_nodes, unshared, Ink::hot);
   const std::array legend{
-      LegendEntry{"shared, with its uses", Ink::accent}, LegendEntry{"used once", Ink::rule},
+      LegendEntry{sketch.request.unfolded ? "a copy of a shared node" : "shared, with its uses",
+                  Ink::accent},
+      LegendEntry{"used once", Ink::rule},
       LegendEntry{sketch.request.unfolded ? "too many to draw" : "a node's size as a tree",
                   Ink::hot},
       LegendEntry{"(bars are on log scales)", Ink::paper}};
   return sketch.legend({area.x, area.y + 40, area.width, 0}, legend);
+}
+
+/// A deep, narrow DAG is folded into columns, like a newspaper's, if that shows all of it at once.
+struct Folding {
+  int columns = 1;
+  int rows_per_column = 0;
+  std::size_t nodes_per_row = 1;
+  float row_pitch = 0;
+};
+
+Folding fold(const Layers& layers, Rect area, float gauge_width, float zoom) {
+  constexpr float kNarrowestColumn = 168;
+  constexpr float kNarrowestNode = 108;
+  constexpr float kTightestPitch = 22;
+  const auto folded = [&](int columns) {
+    const float width =
+        columns == 1 ? area.width - gauge_width : area.width / static_cast<float>(columns);
+    const auto per_row = static_cast<std::size_t>(
+        std::max(1.0F, width / std::max(kSmallestMark, kNarrowestNode * zoom)));
+    std::size_t rows = 0;
+    for (const std::vector<int>& layer : layers) rows += (layer.size() + per_row - 1) / per_row;
+    const int per_column = (static_cast<int>(rows) + columns - 1) / columns;
+    return Folding{columns, per_column, per_row, area.height / static_cast<float>(per_column)};
+  };
+  const int most_columns = zoom == 1 ? static_cast<int>(area.width / kNarrowestColumn) : 0;
+  for (int columns = 1; columns <= most_columns; columns++) {
+    Folding folding = folded(columns);
+    if (folding.row_pitch < (columns == 1 ? 30 : kTightestPitch)) continue;
+    folding.row_pitch = std::floor(std::min(folding.row_pitch, 54.0F));
+    return folding;
+  }
+  Folding folding = folded(1);
+  folding.row_pitch = std::clamp(folding.row_pitch, 30.0F, 54.0F) * zoom;
+  return folding;
 }
 
 class DagPicture {
@@ -77,25 +114,26 @@ class DagPicture {
       : sketch_(sketch),
         layers_(layers),
         rects_(sketch.profile.expressions.size()),
-        layer_of_(rects_.size()) {
-    const float zoom = sketch.request.zoom;
-    const float gauge_width = area.width > 480 ? 190 : 84;
-    graph_ = {area.x + 8, area.y, area.width - gauge_width - 20, 0};
-    gauge_ = {area.right() - gauge_width, area.y, gauge_width, 0};
-    pitch_ = {std::max(kSmallestMark, 150 * zoom), (layers.size() > 8 ? 38.0F : 54.0F) * zoom};
-    height_ = std::max(kSmallestMark, std::min(22 * std::sqrt(zoom), pitch_.y * 0.8F));
-    float y = area.y;
-    for (int layer = 0; std::cmp_less(layer, layers.size()); layer++) {
-      tops_.push_back(y);
-      y = place(layer, y);
-    }
-    sketch.scene.height = y + kMargin;
+        layer_of_(rects_.size()),
+        column_of_(rects_.size()),
+        area_{area.x, area.y, area.width, sketch.request.height - area.y - 4},
+        gauge_width_(area.width > 480 ? 170 : 90),
+        folding_(fold(layers, area_, gauge_width_, sketch.request.zoom)),
+        pitch_(folding_.row_pitch),
+        height_(std::max(kSmallestMark,
+                         std::min(22 * std::sqrt(sketch.request.zoom), pitch_ * 0.78F))) {
+    for (int layer = 0; std::cmp_less(layer, layers.size()); layer++) place(layer);
+    sketch.scene.height = area.y + (pitch_ * static_cast<float>(folding_.rows_per_column)) + 4;
   }
 
   /// Layers after `last_layer` are faint: the replay has not reached them.
   void draw(int last_layer, const std::vector<double>& sizes) {
     const auto opacity = [&](int index) { return layer_of_[index] <= last_layer ? 1 : 0.2F; };
-    if (pitch_.y >= 2 * kSmallestMark) {
+    for (int column = 1; column < folding_.columns; column++) {
+      const float x = graph(column).x - 5;
+      sketch_.add(Line{{x, area_.y}, {x, sketch_.scene.height - 8}, Ink::panel});
+    }
+    if (pitch_ >= 2 * kSmallestMark) {
       for (int index = 0; std::cmp_less(index, rects_.size()); index++)
         draw_edges(index, opacity(index));
     }
@@ -103,110 +141,154 @@ class DagPicture {
     float drawn_y = -kSmallestMark;
     int drawn_layer = 0;
     for (int layer = 0; std::cmp_less(layer, layers_.size()); layer++) {
-      double largest = 0;
+      int largest = -1;
       for (const int index : layers_[layer]) {
         const Rect rect = rects_[index];
         sketch_.target(rect, {Item::Kind::expression, index});
-        largest = std::max(largest, sizes[index]);
-        if (rect.y >= drawn_y + kSmallestMark)
+        if (largest < 0 || sizes[index] > sizes[largest]) largest = index;
+        if (pitch_ >= kSmallestMark || rect.y >= drawn_y + kSmallestMark)
           std::tie(drawn_y, drawn_layer) = std::pair(rect.y, layer);
         if (rect.y == drawn_y && sketch_.in_sight(rect.y, rect.bottom()))
           draw_expression(sketch_, rect, index, opacity(index));
       }
-      if (drawn_layer == layer && layer <= last_layer) draw_gauge(tops_[layer], largest);
+      if (largest >= 0 && drawn_layer == layer && layer <= last_layer)
+        draw_gauge(largest, sizes[largest]);
     }
   }
 
  private:
-  /// Puts each node near its arguments, wraps a wide layer, and returns the y below it.
-  float place(int layer, float y) {
+  /// Where the nodes of a column go.
+  [[nodiscard]] Rect graph(int column) const {
+    if (folding_.columns == 1) return {area_.x, area_.y, area_.width - gauge_width_ - 12, 0};
+    const float width = (area_.width + 10) / static_cast<float>(folding_.columns);
+    return {area_.x + (width * static_cast<float>(column)), area_.y, width - 10, 0};
+  }
+
+  /// Puts each node near its arguments, and wraps a wide layer.
+  void place(int layer) {
     std::vector<std::pair<float, int>> order;
     for (const int index : layers_[layer]) {
       const std::vector<int>& arguments = sketch_.profile.expressions[index].arguments;
-      float x = arguments.empty() ? graph_.right() : 0;
+      float x = arguments.empty() ? area_.right() : 0;
       for (const int argument : arguments)
         x += rects_[argument].centre().x / static_cast<float>(arguments.size());
       order.emplace_back(x, index);
+      layer_of_[index] = layer;
     }
     std::ranges::sort(order);
-    const auto columns =
-        static_cast<std::size_t>(std::max(1.0F, graph_.width / (pitch_.x * 0.72F)));
-    for (std::size_t first = 0; first < order.size(); first += columns, y += pitch_.y) {
-      const std::size_t count = std::min(columns, order.size() - first);
-      const float pitch = std::max(
-          kSmallestMark, std::min(pitch_.x * 1.25F, graph_.width / static_cast<float>(count)));
-      const float width = std::max(kSmallestMark, pitch * 0.9F);
-      // A lone node leans to one side by turns, which leaves a straight path for edges that pass
-      // it.
-      const float lean =
-          count == 1 && layers_.size() > 8
-              ? std::min(pitch / 2, (graph_.width - pitch) / 2) * (layer % 2 == 0 ? -1.0F : 1.0F)
-              : 0;
-      float x = graph_.centre().x - (pitch * static_cast<float>(count) / 2) + lean;
-      for (std::size_t position = first; position < first + count; position++, x += pitch) {
-        rects_[order[position].second] = {x, y, width, height_};
-        layer_of_[order[position].second] = layer;
-      }
+    for (std::size_t first = 0; first < order.size(); first += folding_.nodes_per_row)
+      place_row(
+          std::span(order).subspan(first, std::min(folding_.nodes_per_row, order.size() - first)));
+  }
+
+  void place_row(std::span<const std::pair<float, int>> nodes) {
+    const int column = rows_ / folding_.rows_per_column;
+    const float y = area_.y + (pitch_ * static_cast<float>(rows_++ % folding_.rows_per_column));
+    const Rect room = graph(column);
+    const auto count = static_cast<float>(nodes.size());
+    const float slot = std::max(
+        kSmallestMark, std::min(std::max(60.0F, 200 * sketch_.request.zoom), room.width / count));
+    // Lone nodes lean to each side by turns, which leaves a straight path for edges that pass them.
+    const bool leans = nodes.size() == 1 && layers_.size() > 4;
+    is_aside_ = leans && !is_aside_ && sketch_.profile.expressions[nodes[0].second].uses < 2;
+    float x = room.centre().x - (slot * count / 2);
+    for (const auto& [near, index] : nodes) {
+      const float indent = is_aside_ ? slot * 0.2F : 0;
+      float width = std::max(kSmallestMark, slot - indent - (nodes.size() > 1 ? slot / 16 : 0));
+      if (sketch_.in_sight(y - (5 * pitch_), y + (5 * pitch_)))
+        width = pill_width(sketch_, index, width, folding_.columns == 1);
+      rects_[index] = {leans ? x + indent : x + ((slot - width) / 2), y, width, height_};
+      column_of_[index] = column;
+      x += slot;
     }
-    return y;
   }
 
   /// Where an edge meets `own`: on the side towards `other`, so that edges do not cross needlessly.
   static float port(Rect own, Rect other) {
-    return std::clamp(other.centre().x, own.x + (own.width * 0.2F), own.x + (own.width * 0.8F));
+    const float inset = std::min(own.width / 2, 12.0F);
+    return std::clamp(other.x + std::min(other.width / 2, 12.0F), own.x + inset,
+                      own.right() - inset);
   }
 
   void draw_edges(int index, float opacity) {
     const Rect user = rects_[index];
-    const std::vector<int>& arguments = sketch_.profile.expressions[index].arguments;
-    for (const int argument : arguments) {
+    const std::vector<Expression>& expressions = sketch_.profile.expressions;
+    const int selected = sketch_.request.selected_expression;
+    for (const int argument : expressions[index].arguments) {
       const Rect source = rects_[argument];
+      const bool is_selected = index == selected || argument == selected;
+      const bool is_folded = column_of_[argument] != column_of_[index];
+      const bool is_long =
+          is_folded || user.y - source.y > (folding_.columns > 1 ? 2.5F : 4.5F) * pitch_;
+      // An operator's own label names a column or constant, so no line need cross the picture for
+      // it.
+      if (is_long && !is_selected && expressions[argument].arguments.empty() &&
+          is_infix(expressions[index]))
+        continue;
+      if (!sketch_.in_sight(is_long ? user.y - pitch_ : source.y, user.y)) continue;
+      Ink ink = expressions[argument].uses > 1 ? Ink::accent : Ink::quiet;
+      if (is_selected) ink = Ink::text;
+      if (is_folded && !is_selected) {
+        draw_stubs(source, user, ink);
+        continue;
+      }
       const Point from{port(source, user), source.bottom()};
       const Point to{port(user, source), user.y};
-      const bool is_long = to.y - from.y > 4 * pitch_.y;
-      if (!sketch_.in_sight(is_long ? to.y - pitch_.y : from.y, to.y)) continue;
-      const int selected = sketch_.request.selected_expression;
-      const bool is_selected = index == selected || argument == selected;
-      Ink ink =
-          sketch_.profile.expressions[argument].uses > 1 && !is_long ? Ink::accent : Ink::quiet;
-      if (is_selected) ink = Ink::text;
-      const float bend = std::min((to.y - from.y) * 0.7F, 1.2F * pitch_.y);
+      const float bend = std::min(std::abs(to.y - from.y) * 0.7F, 1.2F * pitch_);
       Curve edge{from,    {from.x, from.y + bend}, {to.x, to.y - bend}, to, ink,
                  opacity, is_selected ? 2 : 1.25F};
-      if (is_long) {
+      if (is_long && !is_folded) {
         // It arrives from the side, so that it is not taken for an edge from the node above.
-        const float rail = graph_.right() + 8;
+        const float rail = graph(column_of_[index]).right() + 8;
         edge.first_control = {rail, from.y};
-        edge.second_control = {rail, to.y - pitch_.y};
-        edge.opacity *= is_selected ? 1 : 0.35F;
+        edge.second_control = {rail, to.y - pitch_};
+        edge.opacity *= is_selected ? 1 : 0.3F;
       }
       sketch_.add(edge);
     }
   }
 
-  void draw_gauge(float y, double size) {
-    if (!sketch_.in_sight(y, y + height_)) return;
+  /// The two ends of an edge that continues in a later column.
+  void draw_stubs(Rect source, Rect user, Ink ink) {
+    sketch_.add(Line{
+        {source.x + 12, source.bottom()}, {source.x + 12, source.bottom() + 7}, ink, 1.25F, true});
+    sketch_.add(Line{{user.x + 12, user.y - 7}, {user.x + 12, user.y}, ink, 1.25F, true});
+  }
+
+  void draw_gauge(int index, double size) {
+    constexpr float kCountColumn = 62;
+    const Rect node = rects_[index];
+    if (!sketch_.in_sight(node.y, node.bottom())) return;
+    const float y = node.centre().y;
     const std::string count = format_count(size);
-    const float room = gauge_.width - (gauge_.width > 100 ? 70.0F : 60.0F);
+    if (folding_.columns > 1) {
+      const float right = graph(column_of_[index]).right();
+      if (size > 1 && right - sketch_.measure(count) > node.right() + 4)
+        sketch_.text({right, y}, count, {.ink = Ink::hot, .align = Align::right});
+      return;
+    }
+    const float x = area_.right() - gauge_width_ + kCountColumn;
     const float thickness = std::min(height_, 10.0F);
-    const Rect bar{
-        gauge_.x, y + ((height_ - thickness) / 2),
-        std::max(kSmallestMark, room * log_fraction(size, sketch_.request.scales.tree_nodes)),
-        thickness};
-    sketch_.add(Box{.rect = bar, .ink = Ink::hot, .opacity = 0.85F});
-    if (y < labelled_y_ + 18) return;
-    if (sketch_.text({bar.right() + 5, bar.centre().y}, count)) labelled_y_ = y;
+    const float length =
+        (gauge_width_ - kCountColumn) * log_fraction(size, sketch_.request.scales.tree_nodes);
+    sketch_.add(Box{.rect = {x, y - (thickness / 2), std::max(kSmallestMark, length), thickness},
+                    .ink = Ink::hot});
+    if (y >= labelled_y_ + 18 && sketch_.text({x - 5, y}, count, {.align = Align::right}))
+      labelled_y_ = y;
   }
 
   Sketch& sketch_;
   const Layers& layers_;
   std::vector<Rect> rects_;
   std::vector<int> layer_of_;
-  std::vector<float> tops_;
-  Rect graph_;
-  Rect gauge_;
-  Point pitch_;
-  float height_ = 0;
+  std::vector<int> column_of_;
+  Rect area_;
+  float gauge_width_;
+  Folding folding_;
+  float pitch_;
+  float height_;
+  int rows_ = 0;
+  bool is_aside_ = false;
   float labelled_y_ = -100;
 };
 
@@ -222,52 +304,6 @@ std::vector<double> tree_sizes(const Profile& profile) {
     sizes.push_back(size);
   }
   return sizes;
-}
-
-void draw_expression(Sketch& sketch, Rect rect, int index, float opacity) {
-  const Expression& expression = sketch.profile.expressions[index];
-  const bool is_shared = expression.uses > 1;
-  const bool is_selected = index == sketch.request.selected_expression;
-  if (rect.height < 14 || rect.width < 22) {
-    const Ink ink = is_shared ? Ink::accent : Ink::quiet;
-    sketch.add(Box{.rect = rect,
-                   .ink = is_selected ? Ink::text : ink,
-                   .opacity = opacity,
-                   .radius = rect.height > 6 ? 3.0F : 0.0F});
-    return;
-  }
-  sketch.add(Box{.rect = rect, .ink = Ink::paper, .radius = 6});
-  sketch.add(Box{.rect = rect,
-                 .ink = is_shared ? Ink::accent : Ink::rule,
-                 .opacity = opacity * (is_shared ? 0.2F : 0.5F),
-                 .radius = 6});
-  if (is_shared || is_selected)
-    sketch.add(
-        Box{rect, is_selected ? Ink::text : Ink::accent, opacity, 6, is_selected ? 2.5F : 1.25F});
-  if (opacity < 1) return;
-
-  // What does not fit is left out: first the type, then the uses, then the operation of a named
-  // node.
-  const float y = rect.centre().y;
-  const float left = rect.x + (rect.width > 60 ? 7.0F : 1.0F);
-  const float right = rect.right() - (left - rect.x);
-  std::string name = expression.alias.empty() || expression.alias == expression.label
-                         ? expression.label
-                         : expression.alias + " = " + expression.label;
-  if (!expression.alias.empty() && sketch.measure(name) > right - left - 16)
-    name = expression.alias;
-  const std::string uses = is_shared ? "×" + format_count(expression.uses) : "";
-  const float spare = right - left - sketch.measure(name) - 6;
-  const float uses_width = is_shared ? sketch.measure(uses) + 5 : 0;
-  if (spare < uses_width) {
-    sketch.text({rect.centre().x, y}, name,
-                {.ink = Ink::text, .align = Align::centre, .most_width = right - left});
-    return;
-  }
-  sketch.text({left, y}, name, {.ink = Ink::text});
-  sketch.text({right, y}, uses, {.ink = Ink::accent, .align = Align::right});
-  if (sketch.measure(expression.type) <= spare - uses_width)
-    sketch.text({right - uses_width, y}, expression.type, {.align = Align::right});
 }
 
 void draw_expressions(Sketch& sketch) {

@@ -33,17 +33,32 @@ std::vector<double> level_counts(const std::vector<Expression>& expressions, int
   return counts;
 }
 
-/// Shares a copy's width among its arguments by their sizes, up to a size that fills the picture
-/// anyway.
-void unfold(const std::vector<Expression>& expressions, const std::vector<double>& sizes,
+/// About how wide each node's subtree would like to be. In a tree that cannot fit anyway, that is
+/// capped, or its small branches would get nothing.
+std::vector<float> wanted_widths(const std::vector<Expression>& expressions, int root, float room) {
+  constexpr float kLetterWidth = 6;
+  constexpr float kLargeTreeCap = 280;
+  std::vector<float> widths;
+  for (const Expression& expression : expressions) {
+    float below = 0;
+    for (const int argument : expression.arguments) below += widths[argument];
+    const auto letters =
+        static_cast<float>((expression.alias.empty() ? expression.label : expression.alias).size());
+    widths.push_back(std::min(std::max(below, 16 + (kLetterWidth * letters)), 4 * room));
+  }
+  if (widths[root] > 2 * room) {
+    for (float& width : widths) width = std::min(width, kLargeTreeCap);
+  }
+  return widths;
+}
+
+/// Shares a copy's width among its arguments.
+void unfold(const std::vector<Expression>& expressions, const std::vector<float>& widths,
             const Copy& copy, std::vector<Copy>& arguments) {
-  const auto weight = [&](int index) {
-    return static_cast<float>(std::min(sizes[index] + 1, 24.0));
-  };
   float whole = 0;
-  for (const int argument : expressions[copy.index].arguments) whole += weight(argument);
+  for (const int argument : expressions[copy.index].arguments) whole += widths[argument];
   for (float left = copy.left; const int argument : expressions[copy.index].arguments) {
-    arguments.push_back({argument, left, copy.width * weight(argument) / whole});
+    arguments.push_back({argument, left, copy.width * widths[argument] / whole});
     left += arguments.back().width;
   }
 }
@@ -56,7 +71,7 @@ void draw_level(Sketch& sketch, const std::vector<Copy>& level, float y, float h
   };
   for (const Copy& copy : level) {
     if (copy.width >= 2 * kSmallestMark) {
-      const float width = std::min(copy.width - 2, 150.0F);
+      const float width = pill_width(sketch, copy.index, std::min(copy.width - 2, 200.0F), false);
       const float tall = std::min(height, std::max(6.0F, width));
       const Rect rect{copy.left + ((copy.width - width) / 2), y + ((height - tall) / 2), width,
                       tall};
@@ -89,10 +104,11 @@ void draw_unfolded(Sketch& sketch, Rect area) {
 
   const float pitch =
       std::clamp((sketch.request.height - area.y - 44) / static_cast<float>(counts.size()), 22.0F,
-                 54.0F) *
+                 62.0F) *
       sketch.request.zoom;
   const float height = std::min(20.0F, pitch * 0.68F);
   std::vector<Copy> level{{root, area.x, area.width - kCountColumn}};
+  const std::vector<float> widths = wanted_widths(expressions, root, level[0].width);
   double shown = 0;
   float y = area.y;
   for (int depth = 0; depth <= last_level; depth++, y += pitch) {
@@ -101,7 +117,7 @@ void draw_unfolded(Sketch& sketch, Rect area) {
       const std::size_t first = next.size();
       // Copies within one pixel look alike however far they unfold, so one stands for them all.
       if (copy.width >= 1) {
-        unfold(expressions, sizes, copy, next);
+        unfold(expressions, widths, copy, next);
       } else if (sizes[copy.index] > kMostLevels) {
         next.push_back(copy);
       }

@@ -17,11 +17,18 @@ using Kind = JoinEvent::Kind;
 /// A bar stops at this many times work_mem, so that the batches that fit can still be seen.
 constexpr double kTallestBar = 5;
 
-/// How one node's batches stood at a moment of the replay.
+/// How one node's batches stood at a moment of the replay, in the order of their places.
 struct Batches {
   std::vector<double> bytes;
   std::vector<bool> joined;
 };
+
+/// Where a batch stands among `count` when each is drawn beneath the one that it was split from.
+int place_in_row(int batch, int count) {
+  int place = 0;
+  for (int bit = 1; bit < count; bit *= 2) place = (place * 2) + ((batch & bit) != 0 ? 1 : 0);
+  return place % count;
+}
 
 Batches batches_at(const Counters& node, double now_ms, int last_event) {
   const JoinStory story = story_of(node);
@@ -36,9 +43,12 @@ Batches batches_at(const Counters& node, double now_ms, int last_event) {
     for (int batch = event.batch; batch < end; batch++) joined[batch] = true;
   }
   // Before a split, a batch held the rows of both its halves.
-  Batches batches{std::vector<double>(count), std::move(joined)};
-  for (int batch = 0; batch < story.batches; batch++)
-    batches.bytes[batch % count] += story.batch_bytes[batch];
+  Batches batches{std::vector<double>(count), std::vector<bool>(count)};
+  for (int batch = 0; batch < story.batches; batch++) {
+    const int place = place_in_row(batch, static_cast<int>(count));
+    batches.bytes[place] += story.batch_bytes[batch];
+    batches.joined[place] = joined[batch];
+  }
   return batches;
 }
 
@@ -53,7 +63,7 @@ void draw_batch_bars(Sketch& sketch, Rect plot, const Batches& batches, double s
         std::span(batches.bytes).subspan(first, std::min(merged, count - first));
     const double bytes = std::ranges::max(group);
     if (bytes <= 0) continue;
-    const float width = std::clamp(pitch - 1, kSmallestMark, 44.0F);
+    const float width = std::clamp(pitch - 1, kSmallestMark, 56.0F);
     const float height = std::max(kSmallestMark, plot.height * fraction(bytes, scale_bytes));
     const float x = std::min(
         plot.right() - width,
@@ -63,6 +73,11 @@ void draw_batch_bars(Sketch& sketch, Rect plot, const Batches& batches, double s
     sketch.add(Box{.rect = bar,
                    .ink = bytes > limit ? Ink::hot : Ink::join,
                    .opacity = batches.joined[first] || bytes > limit ? 1 : 0.4F});
+    if (count == 1 && plot.height > 50 && bytes <= scale_bytes) {
+      const bool is_tall = bar.height > 18;
+      sketch.text({bar.centre().x, bar.y + (is_tall ? 9.0F : -8.0F)}, format_bytes(bytes),
+                  {.ink = is_tall ? Ink::paper : Ink::text, .align = Align::centre});
+    }
     if (bytes <= scale_bytes) continue;
     sketch.add(Line{{bar.x - 1, bar.y + 9}, {bar.right() + 1, bar.y + 5}, Ink::panel, 2.5F});
     const bool on_left = bar.centre().x < plot.centre().x;
@@ -91,9 +106,11 @@ float draw_nodes(Sketch& sketch, Rect area, const Operator& join, const JoinRepl
                            join.label + (join.detail.size() < 40 ? "  " + join.detail : ""));
   const std::size_t columns = std::clamp<std::size_t>(static_cast<std::size_t>(area.width / 135), 1,
                                                       std::min<std::size_t>(nodes.size(), 4));
+  const float more_rows =
+      std::floor(static_cast<float>(nodes.size() - 1) / static_cast<float>(columns));
+  const float tallest = replay.story.fragment_events.empty() && columns > 2 ? 170 : 112;
   const Point pitch{(area.width + 8) / static_cast<float>(columns),
-                    std::max(56.0F, 112 - (26 * std::floor(static_cast<float>(nodes.size() - 1) /
-                                                           static_cast<float>(columns))))};
+                    std::max(56.0F, tallest - (36 * more_rows))};
   const double now_ms = replay.finished ? std::numeric_limits<double>::infinity()
                                         : replay.node.join_events[replay.step].time_ms;
   for (std::size_t position = 0; position < nodes.size(); position++) {
@@ -112,18 +129,14 @@ float draw_nodes(Sketch& sketch, Rect area, const Operator& join, const JoinRepl
     sketch.text({panel.right() - 7, panel.y + 11},
                 format_count(static_cast<double>(batches.bytes.size()), "batch", "batches"),
                 {.align = Align::right});
+    if (replay.finished && std::ranges::max(batches.bytes) <= 0 && panel.height > 60)
+      sketch.text({panel.centre().x, panel.bottom() - 12}, "no rows to build",
+                  {.align = Align::centre});
     draw_batch_bars(sketch, {panel.x + 7, panel.y + 22, panel.width - 14, panel.height - 27},
                     batches, scale_bytes);
     if (node.node != kLeader) sketch.target(panel, {Item::Kind::node, node.node});
   }
   return sketch.legend({area.x, y + pitch.y - 4, area.width, 0}, legend);
-}
-
-/// Where a batch stands among `count` when each is drawn beneath the one that it was split from.
-int place_in_row(int batch, int count) {
-  int place = 0;
-  for (int bit = 1; bit < count; bit *= 2) place = (place * 2) + ((batch & bit) != 0 ? 1 : 0);
-  return place;
 }
 
 float draw_splits(Sketch& sketch, Rect area, const JoinReplay& replay) {
@@ -182,9 +195,7 @@ void draw_join(Sketch& sketch, const Operator& join) {
   y = draw_nodes(sketch, sketch.page(y), join, replay) + 10;
   if (replay.story.batches > 1) y = draw_splits(sketch, sketch.page(y), replay) + 10;
   if (replay.story.fragment_events.empty()) {
-    y = sketch.paragraph(sketch.page(y), "No batch on " + worker_name(node.node) +
-                                             " had to be cut into fragments, so each probe row was "
-                                             "read once and needed no match bit.");
+    y = draw_single_pass(sketch, sketch.page(y), replay);
   } else {
     y = draw_fragment_loop(sketch, sketch.page(y), replay);
   }

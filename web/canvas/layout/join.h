@@ -15,6 +15,8 @@ struct JoinReplay {
   bool finished = true;
 };
 
+/// A join with no loop: its batches in turn, each with its own part of the probe side.
+float draw_single_pass(Sketch& sketch, Rect area, const JoinReplay& replay);
 /// The looped batch: its fragments in turn, and the probe side's match bits after each.
 float draw_fragment_loop(Sketch& sketch, Rect area, const JoinReplay& replay);
 

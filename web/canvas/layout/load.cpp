@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "canvas/model/format.h"
+#include "canvas/model/memory_story.h"
 
 namespace hotshard::canvas {
 namespace {
@@ -87,7 +88,7 @@ float draw_bars(Sketch& sketch, Rect area, const BarChart& chart, int straggler)
     const Rect row{plot.x, plot.y + (pitch * static_cast<float>(node)) + 2, plot.width, pitch - 4};
     const bool is_hot =
         (node == straggler && value > mean * kNotableSkew) ||
-        (chart.limit > 0 && sketch.profile.error_code == "53200" && value > chart.limit / 2);
+        (chart.limit > 0 && ran_out_of_memory(sketch.profile) && value > chart.limit * 0.9);
     sketch.add(Box{.rect = row, .ink = Ink::panel, .radius = 2});
     if (value > 0) {
       const Rect bar{row.x, row.y, std::max(kSmallestMark, x_of(value) - row.x), row.height};
@@ -142,9 +143,9 @@ float draw_node_charts(Sketch& sketch, Rect area, double now_ms) {
 }  // namespace
 
 float roominess(const Sketch& sketch) {
-  if (sketch.page(0).width < kSideBySideWidth) return 1;
+  if (sketch.page(0).width < kSideBySideWidth || memory_matters(sketch.profile)) return 1;
   // About what the headings, axes and legend take, and what the rest takes unstretched.
-  constexpr float kFixedHeight = 215;
+  constexpr float kFixedHeight = 235;
   const float flexible = 50 + (50 * static_cast<float>(sketch.profile.nodes.size()));
   return std::clamp((sketch.request.height - kFixedHeight) / flexible, 1.0F, 1.5F);
 }
@@ -164,11 +165,13 @@ void draw_worker_name(Sketch& sketch, Rect row, int node, int straggler) {
 void draw_load(Sketch& sketch) {
   const float gap = 10 * roominess(sketch) * roominess(sketch);
   const double now_ms = sketch.replay_time();
-  float y = sketch.headline(load_findings(sketch.profile, sketch.request.selected_operator));
+  float y = sketch.headline(load_findings(sketch.profile, sketch.request.selected_operator),
+                            load_knows_cause(sketch.profile));
   y = draw_timeline(sketch, sketch.page(y), now_ms) + gap;
+  if (memory_matters(sketch.profile)) y = draw_memory_holders(sketch, sketch.page(y)) + gap;
   y = draw_node_charts(sketch, sketch.page(y), now_ms) + gap - 10;
   const Rect rest = sketch.page(y);
-  if (sketch.profile.nodes.size() < 2) {
+  if (rows_moved(sketch.profile, sketch.request.selected_operator) == 0) {
     y = draw_shards(sketch, rest);
   } else if (rest.width >= kSideBySideWidth) {
     const float left = std::round(rest.width * (sketch.profile.nodes.size() > 8 ? 0.46F : 0.4F));

@@ -13,13 +13,44 @@ constexpr int kHashCount = 0x10000;
 
 float x_of_hash(Rect plot, int hash) { return plot.x + (plot.width * fraction(hash, kHashCount)); }
 
+/// Writes beside a shard's bar, on the side towards the middle.
+void annotate(Sketch& sketch, Rect plot, const Shard& shard, const std::string& note, Ink ink,
+              float y) {
+  const bool on_left = shard.hash_low < kHashCount / 2;
+  const float x =
+      on_left ? x_of_hash(plot, shard.hash_high) + 5 : x_of_hash(plot, shard.hash_low) - 5;
+  sketch.text({x, y}, note,
+              {Font::small, ink, on_left ? Align::left : Align::right,
+               on_left ? plot.right() - x : x - plot.x});
+}
+
+/// Brackets that show which node has which hashes.
+void draw_owners(Sketch& sketch, Rect row, const Table& table) {
+  const std::vector<Shard>& shards = table.shards;
+  for (std::size_t first = 0, next = 0; first < shards.size(); first = next) {
+    const int node = shards[first].node;
+    while (next < shards.size() && shards[next].node == node) next++;
+    const float left = x_of_hash(row, shards[first].hash_low);
+    const Rect band{
+        left, row.y,
+        std::max(kSmallestMark, x_of_hash(row, shards[next - 1].hash_high + 1) - left - 2),
+        row.height};
+    sketch.add(Box{.rect = band, .ink = Ink::panel, .radius = 2});
+    const std::string name = band.width > 48 ? worker_name(node) : std::to_string(node);
+    if (sketch.measure(name) <= band.width)
+      sketch.text(band.centre(), name, {.align = Align::centre});
+  }
+}
+
 /// Shards narrower than the smallest mark are drawn as one bar, as tall as the largest of them.
-void draw_table(Sketch& sketch, Rect plot, int table_index) {
+void draw_table(Sketch& sketch, Rect plot, int table_index, float full_height) {
   const Table& table = sketch.profile.tables[table_index];
   const Spread stored =
       spread_of(stored_rows_per_node(table, static_cast<int>(sketch.profile.nodes.size())));
-  const int hot_node =
-      is_skewed(stored) && table.distribution != "REPLICATED" ? stored.largest_node : -1;
+  const bool is_pruned = std::ranges::any_of(table.shards, &Shard::pruned);
+  const int hot_node = is_skewed(stored) && !is_pruned && table.distribution != "REPLICATED"
+                           ? stored.largest_node
+                           : -1;
   const int count = static_cast<int>(table.shards.size());
   for (int first = 0, next = 0; first < count; first = next) {
     const float left = x_of_hash(plot, table.shards[first].hash_low);
@@ -27,31 +58,37 @@ void draw_table(Sketch& sketch, Rect plot, int table_index) {
     int largest = first;
     for (; next < count && right - left < kSmallestMark + 1; next++) {
       right = x_of_hash(plot, table.shards[next].hash_high + 1);
-      if (table.shards[next].rows > table.shards[largest].rows) largest = next;
+      const auto rank = [&](int index) {
+        return std::pair(!table.shards[index].pruned, table.shards[index].rows);
+      };
+      if (rank(next) > rank(largest)) largest = next;
     }
     const Shard& shard = table.shards[largest];
     const float width = std::max(kSmallestMark, right - left - 1);
     const float height = std::max(
-        kSmallestMark, plot.height * fraction(shard.rows, sketch.request.scales.shard_rows));
+        kSmallestMark, full_height * fraction(shard.rows, sketch.request.scales.shard_rows));
     Ink ink = shard.node == hot_node ? Ink::hot : Ink::quiet;
+    if (is_pruned && !shard.pruned) ink = Ink::hot;
     if (shard.node == sketch.request.selected_node) ink = Ink::accent;
     if (shard.rows > 0)
-      sketch.add(Box{.rect = {left, plot.bottom() - height, width, height}, .ink = ink});
+      sketch.add(Box{.rect = {left, plot.bottom() - height, width, height},
+                     .ink = ink,
+                     .opacity = shard.pruned ? 0.25F : 1});
     sketch.target({left, plot.y, width + 1, plot.height},
                   {Item::Kind::shard, table_index, largest});
   }
   sketch.add(Line{{plot.x, plot.bottom()}, {plot.right(), plot.bottom()}, Ink::quiet});
-  if (count == 0) return;
+  if (is_pruned && std::ranges::count(table.shards, false, &Shard::pruned) == 1) {
+    const Shard& read = *std::ranges::find(table.shards, false, &Shard::pruned);
+    annotate(sketch, plot, read, "only shard " + std::to_string(read.number) + " is read", Ink::hot,
+             plot.bottom() - 10);
+  }
+  if (count == 0 || plot.height < 20) return;
   const Shard& fullest = *std::ranges::max_element(table.shards, {}, &Shard::rows);
-  if (fullest.node != hot_node || fraction(fullest.rows, sketch.request.scales.shard_rows) < 0.6F)
-    return;
-  const std::string note = format_count(fullest.rows, "row") + " in shard " +
-                           std::to_string(fullest.number) + ", on " + worker_name(fullest.node);
-  const bool on_left = fullest.hash_low < kHashCount / 2;
-  const float x =
-      on_left ? x_of_hash(plot, fullest.hash_high) + 5 : x_of_hash(plot, fullest.hash_low) - 5;
-  sketch.text({x, plot.y + 7}, note,
-              {.ink = Ink::hot, .align = on_left ? Align::left : Align::right});
+  if (fullest.node != hot_node) return;
+  annotate(sketch, plot, fullest,
+           format_count(fullest.rows, "row") + " in shard " + std::to_string(fullest.number),
+           Ink::hot, plot.y + 7);
 }
 
 }  // namespace
@@ -61,11 +98,6 @@ float draw_exchange(Sketch& sketch, Rect area) {
   const std::vector<double> matrix =
       exchange_matrix(sketch.profile, sketch.request.selected_operator);
   const double most = sketch.request.scales.sent_rows;
-  if (spread_of(matrix).total == 0) {
-    const float y = sketch.heading(area, "Rows sent");
-    return sketch.paragraph({area.x, y, area.width, 0},
-                            "None: every node worked on the rows that it stores.");
-  }
   const float top = sketch.heading(area, "Rows sent", "full colour is " + format_count(most)) + 14;
   const Point cell{
       std::min(56.0F, std::floor((area.width - kWorkerColumn) / static_cast<float>(count))),
@@ -99,24 +131,45 @@ float draw_exchange(Sketch& sketch, Rect area) {
 
 float draw_shards(Sketch& sketch, Rect area) {
   const std::vector<Table>& tables = sketch.profile.tables;
-  if (tables.empty())
-    return sketch.paragraph({area.x, sketch.heading(area, "Stored rows"), area.width, 0},
-                            "This statement reads no table.");
+  if (tables.empty()) return area.y;
+  const double scale_rows = sketch.request.scales.shard_rows;
   float y =
-      sketch.heading(area, "Stored rows",
-                     "per shard; full height is " + format_count(sketch.request.scales.shard_rows));
-  const float height = std::floor((tables.size() == 1 ? 62.0F : 24.0F) * roominess(sketch));
+      sketch.heading(area, "Stored rows", "per shard; full height is " + format_count(scale_rows));
+  const auto share_of = [&](const Table& table) {
+    return table.shards.empty()
+               ? 0
+               : fraction(std::ranges::max(table.shards, {}, &Shard::rows).rows, scale_rows);
+  };
+  // The tables share one scale, and what is left of the picture's height. Two runs must agree on
+  // it.
+  constexpr float kNameHeight = 20;
+  constexpr float kAxisHeight = 40;
+  float shares = 0;
+  for (const Table& table : tables) shares += share_of(table);
+  const float room =
+      sketch.request.height - y - kAxisHeight - (kNameHeight * static_cast<float>(tables.size()));
+  const float full_height =
+      sketch.request.is_compared
+          ? 40
+          : std::floor(std::clamp(room / std::max(shares, 1.0F), 26.0F, 80.0F));
   for (int index = 0; std::cmp_less(index, tables.size()); index++) {
     const Table& table = tables[index];
+    const float height = std::max(kSmallestMark, std::round(full_height * share_of(table)));
     sketch.text({area.x, y + 6}, table.name + "  " + table.distribution,
                 {.ink = Ink::text, .most_width = area.width});
-    draw_table(sketch, {area.x, y + 17, area.width, height}, index);
-    y += height + 22;
+    draw_table(sketch, {area.x, y + 16, area.width, height}, index, full_height);
+    y += height + kNameHeight;
+  }
+  const auto sharded = std::ranges::find_if(
+      tables, [](const Table& table) { return table.distribution != "REPLICATED"; });
+  if (sharded != tables.end()) {
+    draw_owners(sketch, {area.x, y - 2, area.width, 15}, *sharded);
+    y += 16;
   }
   sketch.text({area.x, y + 5}, "hash 0000");
   sketch.text({area.centre().x, y + 5}, "8000", {.align = Align::centre});
   sketch.text({area.right(), y + 5}, "FFFF", {.align = Align::right});
-  return y + 12;
+  return y + 10;
 }
 
 }  // namespace hotshard::canvas

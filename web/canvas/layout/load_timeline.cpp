@@ -5,23 +5,10 @@
 
 #include "canvas/layout/load.h"
 #include "canvas/model/format.h"
+#include "canvas/model/memory_story.h"
 
 namespace hotshard::canvas {
 namespace {
-
-struct TimeAxis {
-  Rect plot;
-  double first_ms = 0;
-  double pixels_per_ms = 1;
-
-  [[nodiscard]] float x_of(double time_ms) const {
-    return plot.x + (plot.width * fraction((time_ms - first_ms) * pixels_per_ms, plot.width));
-  }
-  [[nodiscard]] double last_ms() const { return first_ms + (plot.width / pixels_per_ms); }
-  [[nodiscard]] bool shows(double time_ms) const {
-    return time_ms >= first_ms && time_ms <= last_ms();
-  }
-};
 
 /// One smallest mark of a lane. It takes the colour of the operator that was busiest in it.
 struct Slot {
@@ -102,7 +89,8 @@ void draw_ticks(Sketch& sketch, const TimeAxis& axis) {
     const float x = axis.x_of(tick * step_ms);
     sketch.add(Line{{x, axis.plot.bottom()}, {x, axis.plot.bottom() + 4}, Ink::quiet});
     if (std::string name = format_time(tick * step_ms); name != previous) {
-      sketch.text({x, axis.plot.bottom() + 12}, name, {.align = Align::centre});
+      const float right = std::min(x + (sketch.measure(name) / 2), axis.plot.right() + 4);
+      sketch.text({right, axis.plot.bottom() + 12}, name, {.align = Align::right});
       previous = std::move(name);
     }
   }
@@ -126,8 +114,30 @@ void draw_deadline(Sketch& sketch, const TimeAxis& axis, double deadline_ms) {
   }
 }
 
+/// The axis reaches as far as the run that this one is compared with.
+void draw_other_run(Sketch& sketch, const TimeAxis& axis, double end_ms) {
+  if (!axis.shows(end_ms)) return;
+  const float x = axis.x_of(end_ms);
+  sketch.add(Line{{x, axis.plot.y - 16}, {x, axis.plot.bottom()}, Ink::muted, 1, true});
+  sketch.text({x - 5, axis.plot.y - 9}, "the other run took " + format_time(end_ms),
+              {.align = Align::right});
+}
+
+void draw_planning(Sketch& sketch, Rect lane, const TimeAxis& axis, double now_ms) {
+  lane.width = axis.x_of(std::min(sketch.profile.preparation_ms, now_ms)) - lane.x;
+  if (lane.width < kSmallestMark) return;
+  sketch.add(Box{.rect = lane, .ink = Ink::quiet, .opacity = 0.45F});
+  for (const char* name : {"plan and generate code", "plan"}) {
+    if (sketch.measure(name) + 8 > lane.width) continue;
+    sketch.text({lane.x + 4, lane.centre().y}, name, {.ink = Ink::text});
+    break;
+  }
+}
+
 std::vector<LegendEntry> lane_legend(const Profile& profile) {
   std::vector<LegendEntry> entries = operator_legend(profile);
+  std::erase_if(entries, [](const LegendEntry& entry) { return entry.ink == Ink::quiet; });
+  entries.push_back({"start, other", Ink::quiet});
   const auto spills = [](const Worker& worker) {
     return std::ranges::any_of(worker.timeline, &Span::spilling);
   };
@@ -148,9 +158,11 @@ float draw_timeline(Sketch& sketch, Rect area, double now_ms) {
   // The margin leaves room for the mark of the last worker to stop.
   const double whole_ms = std::max(request.scales.time_ms, 0.01) * 1.015;
   const bool has_deadline = profile.deadline_ms.value_or(2 * whole_ms) <= whole_ms;
-  const Rect plot{area.x + kWorkerColumn, area.y + (has_deadline ? 16.0F : 0.0F),
-                  std::max(area.width - kWorkerColumn, 1.0F),
-                  pitch * static_cast<float>(node_count + 1)};
+  const bool is_shorter = end_of_run_ms(profile) * 1.1 < request.scales.time_ms;
+  const float lanes_height = pitch * static_cast<float>(node_count + 1);
+  const float memory_height = memory_matters(profile) ? 74 : 0;
+  const Rect plot{area.x + kWorkerColumn, area.y + (has_deadline || is_shorter ? 16.0F : 0.0F),
+                  std::max(area.width - kWorkerColumn, 1.0F), lanes_height + memory_height};
   const double pixels_per_ms = plot.width * request.zoom / whole_ms;
   const TimeAxis axis{plot, request.pan.x / pixels_per_ms, pixels_per_ms};
   sketch.scene.zooms_x = true;
@@ -164,13 +176,15 @@ float draw_timeline(Sketch& sketch, Rect area, double now_ms) {
     const Rect lane{plot.x, row.y + 1, plot.width, pitch - (node_count > 8 ? 2.0F : 3.0F)};
     draw_worker_name(sketch, row, node, straggler);
     sketch.add(Box{.rect = lane, .ink = Ink::panel, .radius = 2});
+    if (node == kLeader) draw_planning(sketch, lane, axis, now_ms);
     draw_lane(sketch, lane, node == kLeader ? profile.leader : profile.nodes[node], axis, now_ms);
     if (node != kLeader) sketch.target(row, {Item::Kind::node, node});
   }
-  const float preparing = axis.x_of(profile.preparation_ms) - plot.x;
-  if (preparing > sketch.measure("plan, compile") + 8)
-    sketch.text({plot.x + 4, plot.y + (pitch * 1.5F)}, "plan, compile");
+  if (memory_height > 0)
+    draw_memory_track(sketch, {area.x, plot.y + lanes_height + 4, area.width, memory_height - 4},
+                      axis, now_ms);
   if (has_deadline) draw_deadline(sketch, axis, profile.deadline_ms.value_or(0));
+  if (is_shorter) draw_other_run(sketch, axis, request.scales.time_ms);
   if (axis.shows(now_ms))
     sketch.add(
         Line{{axis.x_of(now_ms), plot.y - 2}, {axis.x_of(now_ms), plot.bottom()}, Ink::accent, 2});

@@ -6,6 +6,7 @@
 
 #include "canvas/layout/sketch.h"
 #include "canvas/model/format.h"
+#include "canvas/model/memory_story.h"
 
 namespace hotshard::canvas {
 namespace {
@@ -15,8 +16,9 @@ struct Cell {
   int row = 0;
 };
 
-/// Inputs stand side by side where there is room. Where there is not, the later ones are stacked in
-/// the next column and the first continues below them, so a deep plan grows down and not across.
+/// Inputs stand side by side where there is room. Where there is not, the later ones run off to the
+/// right of their reader and the first continues below them, so a deep plan grows down, a row for
+/// each join.
 class Placement {
  public:
   Placement(const Profile& profile, int most_columns)
@@ -28,36 +30,42 @@ class Placement {
     for (int index = 0; std::cmp_less(index, cells.size()); index++) {
       if (is_child[index]) continue;
       count_leaves(index);
-      rows = place(index, {0, rows}, most_columns);
+      is_spread = is_spread && leaves_[index] <= most_columns;
+      rows = place(index, {0, rows}, most_columns, is_spread ? Way::spread : Way::down);
     }
   }
 
   std::vector<Cell> cells;
   int columns = 1;
   int rows = 0;
+  bool is_spread = true;
 
  private:
+  enum class Way : std::uint8_t { spread, down, right };
+
   int count_leaves(int index) {
     for (const int child : operators_[index].children) leaves_[index] += count_leaves(child);
     return leaves_[index] = std::max(1, leaves_[index]);
   }
 
   /// Returns the first row below the subtree.
-  int place(int index, Cell at, int room) {
+  int place(int index, Cell at, int room, Way way) {
     cells[index] = at;
     columns = std::max(columns, at.column + 1);
     const std::span children(operators_[index].children);
     int below = at.row + 1;
-    if (leaves_[index] <= room || children.empty()) {
+    if (way == Way::spread || children.empty()) {
       for (int column = at.column; const int child : children) {
-        below = std::max(below, place(child, {column, at.row + 1}, leaves_[child]));
+        below = std::max(below, place(child, {column, at.row + 1}, leaves_[child], way));
         column += leaves_[child];
       }
       return below;
     }
-    for (const int child : children.subspan(1))
-      below = place(child, {at.column + 1, below}, room - 1);
-    return place(children[0], {at.column, below}, room);
+    if (way == Way::right && children.size() == 1 && room > 1)
+      return place(children[0], {at.column + 1, at.row}, room - 1, way);
+    for (int row = at.row; const int child : children.subspan(1))
+      row = below = place(child, {at.column + 1, row}, room - 1, Way::right);
+    return place(children[0], {at.column, below}, room, Way::down);
   }
 
   std::span<const Operator> operators_;
@@ -92,26 +100,55 @@ void draw_node_bars(Sketch& sketch, Rect plot, const Operator& op) {
   const Spread spread = spread_of(rows);
   if (spread.total == 0) return;
   const float pitch = plot.width / static_cast<float>(rows.size());
+  // In an unfinished run, one node may merely be ahead of the others.
+  const bool is_hot =
+      is_skewed(spread) && (sketch.profile.state == RunState::done ||
+                            heaviest_key(op.hot_keys, spread.largest_node) != nullptr);
   for (int node = 0; std::cmp_less(node, rows.size()); node++) {
     const float height = std::max(1.0F, plot.height * fraction(rows[node], spread.largest));
     const Rect bar{plot.x + (pitch * static_cast<float>(node)), plot.bottom() - height,
                    std::max(kSmallestMark, pitch - 1), height};
     sketch.add(
-        Box{.rect = bar,
-            .ink = is_skewed(spread) && node == spread.largest_node ? Ink::hot : Ink::quiet});
+        Box{.rect = bar, .ink = is_hot && node == spread.largest_node ? Ink::hot : Ink::quiet});
   }
 }
 
-/// The most that the operator held on one node, where that is enough to matter.
-void draw_memory(Sketch& sketch, Point right, const Operator& op) {
+/// The largest value on one worker.
+double most(const Operator& op, double Counters::* counter) {
+  double largest = op.leader.*counter;
+  for (const Counters& node : op.nodes) largest = std::max(largest, node.*counter);
+  return largest;
+}
+
+bool ran_out(const Profile& profile, const Operator& op) {
+  return ran_out_of_memory(profile) &&
+         most(op, &Counters::memory_bytes) > profile.node_memory_bytes / 10;
+}
+
+/// An operator's memory and time on its hardest node, where they are enough to matter.
+void draw_costs(Sketch& sketch, Point top_right, float bottom_y, const Operator& op) {
   constexpr double kLittleBytes = 256 * 1024;
-  double bytes = op.leader.memory_bytes;
-  for (const Counters& node : op.nodes) bytes = std::max(bytes, node.memory_bytes);
-  if (bytes < kLittleBytes) return;
-  const bool is_to_blame =
-      sketch.profile.error_code == "53200" && bytes > sketch.profile.node_memory_bytes / 10;
-  sketch.text(right, format_bytes(bytes) + (is_to_blame ? ", ran out" : ""),
-              {.ink = is_to_blame ? Ink::hot : Ink::muted, .align = Align::right});
+  constexpr double kLittleShare = 0.02;
+  const double bytes = most(op, &Counters::memory_bytes);
+  const bool is_to_blame = ran_out(sketch.profile, op);
+  const TextStyle style{.ink = is_to_blame ? Ink::hot : Ink::muted, .align = Align::right};
+  const bool is_written =
+      is_to_blame && sketch.text(top_right, format_bytes(bytes) + ", ran out", style);
+  if (!is_written && bytes >= kLittleBytes) sketch.text(top_right, format_bytes(bytes), style);
+  if (const double time_ms = most(op, &Counters::time_ms);
+      time_ms > sketch.profile.duration_ms * kLittleShare)
+    sketch.text({top_right.x, bottom_y}, format_time(time_ms), {.align = Align::right});
+}
+
+/// A scan's label that is too wide for a card gives its table the line of the detail.
+std::pair<std::string_view, std::string_view> heading_of(const Sketch& sketch, const Operator& op,
+                                                         float width, int lines) {
+  const std::string_view label = op.label;
+  const std::size_t on = label.find(" on ");
+  if (on == label.npos || sketch.measure(label, lines > 1 ? Font::strong : Font::small) <= width)
+    return {label, op.detail};
+  if (lines < 3) return {label.substr(on + 4), ""};
+  return {label.substr(0, on + 3), label.substr(on + 4)};
 }
 
 void draw_card(Sketch& sketch, Rect card, int index, bool started) {
@@ -121,28 +158,34 @@ void draw_card(Sketch& sketch, Rect card, int index, bool started) {
   sketch.add(Box{.rect = card, .ink = Ink::paper, .radius = radius});
   sketch.add(
       Box{.rect = card, .ink = ink_of(op), .opacity = started ? 0.14F : 0.02F, .radius = radius});
-  sketch.add(Box{card, selected ? Ink::text : ink_of(op), started ? 1 : 0.3F, radius,
-                 selected ? 2.5F : 1.25F});
+  const bool is_to_blame = ran_out(sketch.profile, op);
+  const Ink edge = is_to_blame ? Ink::hot : ink_of(op);
+  sketch.add(Box{card, selected ? Ink::text : edge, started ? 1 : 0.3F, radius,
+                 selected || is_to_blame ? 2.5F : 1.25F});
   if (card.height < 14) return;
 
   const Rect inner{card.x + 9, card.y, card.width - 18, card.height};
   const int lines = std::clamp(static_cast<int>((card.height - 4) / 15), 1, 3);
-  float y = card.centre().y - (7.5F * static_cast<float>(lines - 1));
-  sketch.text({inner.x, y}, op.label,
+  float y = card.centre().y - (7.5F * static_cast<float>(lines - 1)) - 0.5F;
+  const auto [label, detail] = heading_of(sketch, op, inner.width, lines);
+  const float top_y = y;
+  sketch.text({inner.x, y}, label,
               {lines > 1 ? Font::strong : Font::small, started ? Ink::text : Ink::muted,
                Align::left, inner.width});
-  if (lines == 1) return;
-  if (started) draw_memory(sketch, {inner.right(), y}, op);
+  const double rows = total(op, &Counters::rows_out);
+  if (lines == 1) {
+    if (started) sketch.text({inner.right(), y}, format_count(rows), {.align = Align::right});
+    return;
+  }
   const auto node_count = static_cast<float>(op.nodes.size());
   const float bars = node_count * std::clamp(32 / std::max(node_count, 1.0F), kSmallestMark, 7.0F);
   if (lines == 3) {
     y += 15;
-    sketch.text({inner.x, y}, op.detail, {.most_width = inner.width - bars - 4});
+    sketch.text({inner.x, y}, detail, {.most_width = inner.width - bars - 4});
   }
   if (started)
     draw_node_bars(sketch, {inner.right() - bars, lines == 3 ? y - 6 : y + 9, bars, 12}, op);
   y += 15;
-  const double rows = total(op, &Counters::rows_out);
   const std::string actual = started ? format_count(rows, "row") : "waiting";
   const bool is_wrong = started && misestimate(op) >= 10 &&
                         (rows > op.estimated_rows || sketch.profile.state == RunState::done);
@@ -151,6 +194,7 @@ void draw_card(Sketch& sketch, Rect card, int index, bool started) {
   const float x = inner.x + sketch.measure(actual) + 7;
   if (x + sketch.measure(estimate) <= inner.right() - (lines == 3 ? 0 : bars))
     sketch.text({x, y}, estimate, {.ink = is_wrong ? Ink::hot : Ink::muted});
+  if (started && lines == 3) draw_costs(sketch, {inner.right(), top_y}, y, op);
 }
 
 class PlanPicture {
@@ -158,7 +202,7 @@ class PlanPicture {
   PlanPicture(Sketch& sketch, float top)
       : sketch_(sketch),
         zoom_(sketch.request.zoom),
-        gap_{std::max(8.0F, 22 * std::min(zoom_, 1.0F)), 22 * zoom_ * std::min(zoom_, 1.0F)},
+        gap_{std::max(8.0F, 22 * std::min(zoom_, 1.0F)), 20 * zoom_ * std::min(zoom_, 1.0F)},
         placement_(
             sketch.profile,
             std::max(2, static_cast<int>(sketch.page(0).width /
@@ -169,10 +213,10 @@ class PlanPicture {
                                    kNarrowestColumn * std::min(zoom_, 0.8F), kWidestColumn);
     pitch_ = {width * std::max(zoom_, 1.0F), (kCardHeight * zoom_) + gap_.y};
     const float spare = room - ((pitch_.x * columns) - gap_.x);
-    origin_ = {kMargin + std::max(0.0F, spare / 2) - sketch.request.pan.x, top + gap_.y};
+    origin_ = {kMargin + std::max(0.0F, spare / 2) - sketch.request.pan.x, top + (gap_.y * 0.8F)};
     Scene& scene = sketch.scene;
     scene.overflow_x = std::max(0.0F, -spare);
-    scene.height = origin_.y + (pitch_.y * static_cast<float>(placement_.rows));
+    scene.height = origin_.y + (pitch_.y * static_cast<float>(placement_.rows)) - gap_.y + 8;
     scene.zoom_origin = {kMargin, top};
     scene.zooms_x = scene.zooms_y = true;
     scene.least_zoom = 0.1F;
@@ -197,7 +241,7 @@ class PlanPicture {
  private:
   static constexpr float kNarrowestColumn = 200;
   static constexpr float kWidestColumn = 290;
-  static constexpr float kCardHeight = 51;
+  static constexpr float kCardHeight = 54;
 
   [[nodiscard]] const Operator& op(int index) const { return sketch_.profile.operators[index]; }
 
@@ -217,14 +261,8 @@ class PlanPicture {
       if (op(child).stage != op(index).stage) continue;
       const Rect input = card(child);
       const Rect joined{own.x, own.y, input.right() - own.x, input.bottom() - own.y};
-      const bool is_adjacent =
-          input.x == own.x || placement_.cells[child].row == placement_.cells[index].row + 1;
-      const Rect panel = input.x == own.x ? joined : Rect{own.x, own.y, joined.width, own.height};
-      if (!is_adjacent) continue;
-      sketch_.add(Box{.rect = panel.grown(border), .ink = Ink::panel, .radius = 8});
-      sketch_.add(Box{.rect = Rect{input.x, own.y, input.width, joined.height}.grown(border),
-                      .ink = Ink::panel,
-                      .radius = 8});
+      if (input.x == own.x || input.y == own.y || placement_.is_spread)
+        sketch_.add(Box{.rect = joined.grown(border), .ink = Ink::panel, .radius = 8});
     }
   }
 
@@ -243,7 +281,13 @@ class PlanPicture {
       sketch_.add(Box{.rect = {start.x - (width / 2), to.bottom(), width, from.y - to.bottom()},
                       .ink = ink,
                       .opacity = opacity});
-    } else if (placement_.cells[child].row == placement_.cells[parent].row + 1) {
+    } else if (from.y == to.y) {
+      const float thickness = std::min(width, from.height * 0.6F);
+      sketch_.add(Box{.rect = {side.x, side.y - (thickness / 2), from.x - side.x, thickness},
+                      .ink = ink,
+                      .opacity = opacity});
+    } else if (placement_.is_spread &&
+               placement_.cells[child].row == placement_.cells[parent].row + 1) {
       sketch_.add(Curve{start, {start.x, side.y}, {start.x, side.y}, side, ink, opacity, width});
     } else {
       const Point left{from.x, from.centre().y};
@@ -287,11 +331,11 @@ class PlanPicture {
 
 void draw_plan(Sketch& sketch) {
   const double now_ms = sketch.replay_time();
-  float y = sketch.headline(plan_findings(sketch.profile));
+  float y = sketch.headline(plan_findings(sketch.profile), plan_knows_cause(sketch.profile));
   std::vector<LegendEntry> legend = operator_legend(sketch.profile);
   legend.push_back({"hot node, bad estimate", Ink::hot});
   y = sketch.legend(sketch.page(y - 4), legend);
-  y = sketch.paragraph(sketch.page(y), "Rows flow upwards; the widest edge is " +
+  y = sketch.paragraph(sketch.page(y), "Rows flow to the top; the widest edge is " +
                                            format_count(sketch.request.scales.edge_rows, "row") +
                                            ". The small bars are rows per node.");
   PlanPicture(sketch, y + 6).draw(started_operators(sketch.profile, now_ms));

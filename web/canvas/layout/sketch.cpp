@@ -95,10 +95,12 @@ float Sketch::legend(Rect area, std::span<const LegendEntry> entries) {
   return at.y + (kPitch / 2);
 }
 
-float Sketch::headline(Findings findings) {
+float Sketch::headline(Findings findings, bool has_cause) {
   scene.findings = std::move(findings);
-  return paragraph(page(12), scene.findings.front(), {.font = Font::headline, .ink = Ink::text}) +
-         8;
+  float y = paragraph(page(12), scene.findings.front(), {.font = Font::headline, .ink = Ink::text});
+  if (has_cause && scene.findings.size() > 1)
+    y = paragraph(page(y + 1), scene.findings[1], {.font = Font::strong, .ink = Ink::hot});
+  return y + 8;
 }
 
 double Sketch::replay_time() {

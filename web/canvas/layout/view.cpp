@@ -55,6 +55,7 @@ Scene lay_out(const Profile& profile, Request request) {
     request.selected_expression = -1;
   if (std::cmp_greater_equal(request.selected_node, profile.nodes.size()))
     request.selected_node = -1;
+  request.is_compared = request.scales.time_ms > 0;
   request.scales.include(profile, request.selected_operator);
   Sketch sketch(profile, request);
   draw(sketch);

@@ -29,6 +29,8 @@ struct Request {
   int selected_node = -1;
   /// The scales of a run to compare with; zero if there is none.
   Scales scales;
+  /// Set by lay_out where `scales` came from another run.
+  bool is_compared = false;
   MeasureText measure = nullptr;
 };
 

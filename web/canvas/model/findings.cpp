@@ -6,6 +6,7 @@
 #include "canvas/model/format.h"
 #include "canvas/model/join_story.h"
 #include "canvas/model/measures.h"
+#include "canvas/model/memory_story.h"
 
 namespace hotshard::canvas {
 namespace {
@@ -32,31 +33,84 @@ std::string deadline_finding(const Profile& profile, double deadline_ms) {
 }
 
 std::string memory_finding(const Profile& profile) {
-  const Operator* hungriest = nullptr;
-  const Counters* largest = nullptr;
-  for (const Operator& op : profile.operators) {
-    for (const Counters& node : op.nodes) {
-      if (largest != nullptr && node.memory_bytes <= largest->memory_bytes) continue;
-      hungriest = &op;
-      largest = &node;
-    }
-  }
-  if (largest == nullptr || largest->memory_bytes == 0)
-    return "Out of memory after " + format_time(profile.duration_ms) + ".";
-  int holders = 0;
+  const MemoryStory story = memory_matters(profile) ? memory_story(profile, -1) : MemoryStory{};
+  if (story.holders.empty()) return "Out of memory after " + format_time(profile.duration_ms) + ".";
+  const std::string& label = profile.operators[story.holders[0].operator_index].label;
+  int count = 0;
   double bytes = 0;
-  for (const Operator& op : profile.operators) {
-    const double held = op.nodes[largest->node].memory_bytes;
-    if (op.label != hungriest->label || held < largest->memory_bytes / 10) continue;
-    holders++;
-    bytes += held;
+  for (const MemoryHolder& holder :
+       std::span(story.holders).first(story.at_once ? story.holders.size() : 1)) {
+    if (profile.operators[holder.operator_index].label != label) continue;
+    count++;
+    bytes += holder.bytes;
   }
-  const std::string limit = "Out of memory at " + format_bytes(profile.node_memory_bytes) +
-                            ": on " + worker_name(largest->node) + ", ";
-  if (holders == 1)
-    return limit + hungriest->label + " held " + format_bytes(bytes) + " and needed more.";
-  return limit + std::to_string(holders) + " " + hungriest->label + " operators took " +
-         format_bytes(bytes) + " between them.";
+  const std::string where = "Out of memory: on " + worker_name(story.node) + ", ";
+  if (count == 1) return where + label + " held " + format_bytes(bytes) + " and needed more.";
+  return where + std::to_string(count) + " " + label + " operators held " + format_bytes(bytes) +
+         " at the same time.";
+}
+
+std::string group_finding(const Profile& profile) {
+  if (profile.resource_group.empty()) return "";
+  return "The resource group " + profile.resource_group + " may use only " +
+         format_percent(profile.group_share) + " of a node's " +
+         format_bytes(profile.node_memory_bytes / profile.group_share) + ".";
+}
+
+/// For a run in which a join took the most memory, and took it for a broadcast.
+std::string broadcast_finding(const Profile& profile) {
+  if (!memory_matters(profile)) return "";
+  const MemoryStory story = memory_story(profile, -1);
+  if (story.holders.empty()) return "";
+  const Operator& join = profile.operators[story.holders[0].operator_index];
+  if (join.kind != "hash_join" || join.children.size() != 2) return "";
+  const Operator& build = profile.operators[join.children[1]];
+  if (build.kind != "broadcast") return "";
+  return "The join's build side is a broadcast, so each node holds its own copy: " +
+         format_count(build.nodes[story.node].rows_out, "row") +
+         (profile.state == RunState::done ? "." : " so far.");
+}
+
+std::string headroom_finding(const Profile& profile) {
+  if (!memory_matters(profile) || ran_out_of_memory(profile)) return "";
+  const double bytes = profile.nodes[memory_story(profile, -1).node].peak_memory_bytes;
+  return "The fullest node used " + format_bytes(bytes) + " of its " +
+         format_bytes(profile.node_memory_bytes) + ".";
+}
+
+/// For an even run whose work is a scan that throws nearly all of its rows away.
+std::string waste_finding(const Profile& profile, int only) {
+  constexpr double kManyRows = 10000;
+  constexpr double kSmallShare = 0.01;
+  const Operator& op = profile.operators[telling_operator(profile, only)];
+  const double read = total(op, &Counters::rows_in);
+  const double kept = total(op, &Counters::rows_out);
+  if (op.kind != "scan" || profile.state != RunState::done || read < kManyRows ||
+      kept > read * kSmallShare)
+    return "";
+  return op.label + " read " + format_count(read, "row") + " to find " + format_count(kept) + ".";
+}
+
+std::string pruning_finding(const Table& table) {
+  const auto read = std::ranges::count(table.shards, false, &Shard::pruned);
+  if (std::cmp_equal(read, table.shards.size())) return "";
+  return "The plan reads " + std::to_string(read) + " of the " +
+         std::to_string(table.shards.size()) + " shards of " + table.name + ", and skips the rest.";
+}
+
+/// The stored key that fills the node which a scan found fullest, or null.
+const HotKey* stored_key_of(const Profile& profile, const Operator& scan, const Spread& rows) {
+  for (const Table& table : profile.tables) {
+    const Spread stored =
+        spread_of(stored_rows_per_node(table, static_cast<int>(profile.nodes.size())));
+    if (scan.kind != "scan" || !is_skewed(stored) || stored.largest_node != rows.largest_node ||
+        !pruning_finding(table).empty())
+      continue;
+    const HotKey* key = heaviest_key(table.hot_keys, rows.largest_node);
+    // A key is to blame if it makes half of what the node has over the mean.
+    if (key != nullptr && 2 * key->share * stored.total >= stored.largest - stored.mean) return key;
+  }
+  return nullptr;
 }
 
 std::string outcome_finding(const Profile& profile) {
@@ -65,7 +119,7 @@ std::string outcome_finding(const Profile& profile) {
     return deadline_finding(profile, profile.deadline_ms.value_or(profile.duration_ms));
   if (profile.state == RunState::cancelled) return "Stopped on request after " + elapsed + ".";
   if (profile.state != RunState::failed) return "";
-  return profile.error_code == "53200" ? memory_finding(profile) : "Failed after " + elapsed + ".";
+  return ran_out_of_memory(profile) ? memory_finding(profile) : "Failed after " + elapsed + ".";
 }
 
 std::string balance_finding(const Profile& profile, int only) {
@@ -79,14 +133,16 @@ std::string balance_finding(const Profile& profile, int only) {
     return "Only " + format_count(rows.total, "row") + " reached " + op.label +
            ": too few to show skew.";
   if (rows.skew() < kNotableSkew)
-    return "The load is even: the busiest node has " + format_ratio(rows.skew()) +
-           " the mean rows.";
-  if (straggler_of(profile, only) < 0) return "So far " + node + " has had the most rows.";
+    return "The load is even: the busiest node's rows are " +
+           (rows.skew() < 1.01 ? "under 1%" : format_percent(rows.skew() - 1)) + " above the mean.";
+  if (straggler_of(profile, only) < 0)
+    return profile.state == RunState::running ? "So far " + node + " has had the most rows." : "";
   const std::string straggler =
       rows.largest == rows.total
           ? node + " alone took the " + format_count(rows.total, "row") + " of " + op.label
           : node + " is the straggler, with " + format_ratio(rows.skew()) + " the mean rows";
   const HotKey* key = hot_key_of(profile, rows.largest_node, only);
+  if (key == nullptr) key = stored_key_of(profile, op, rows);
   if (key == nullptr) return straggler + ".";
   return straggler + ": the key " + key->value + " is " + format_percent(key->share) +
          " of the input.";
@@ -118,7 +174,8 @@ std::string estimate_finding(const Profile& profile) {
   const Operator* worst = nullptr;
   for (const Operator& op : profile.operators) {
     // An unfinished run, or a LIMIT, can only show that an estimate was too low.
-    if (total(op, &Counters::rows_out) <= op.estimated_rows || misestimate(op) < kBadlyWrong)
+    if (op.estimated_rows <= 0 || total(op, &Counters::rows_out) <= op.estimated_rows ||
+        misestimate(op) < kBadlyWrong)
       continue;
     // A mistake spreads upwards, so the lowest operator that shows it is its source.
     if (worst == nullptr || misestimate(op) >= misestimate(*worst) ||
@@ -137,12 +194,27 @@ std::string motion_finding(const Profile& profile) {
     if (largest == nullptr || total(op, &Counters::rows_out) > total(*largest, &Counters::rows_out))
       largest = &op;
   }
-  if (largest == nullptr)
-    return "Each node works on its own rows: nothing is redistributed or broadcast.";
+  if (largest == nullptr) {
+    const int join = telling_join(profile, -1);
+    if (join < 0 || profile.operators[join].children.size() != 2 || profile.state != RunState::done)
+      return "Each node works on its own rows: nothing is redistributed or broadcast.";
+    const auto side = [&](int input) {
+      return format_count(
+          total(profile.operators[profile.operators[join].children[input]], &Counters::rows_out));
+    };
+    return "The join builds on " + side(1) + " rows and probes with " + side(0) +
+           ", all where they lie: nothing is redistributed or broadcast.";
+  }
   const std::string received = format_count(total(*largest, &Counters::rows_out), "row");
   if (largest->kind == "broadcast")
     return "A broadcast copies its input to every node: " + received + " in all.";
   return "A motion redistributes " + received + " over the nodes.";
+}
+
+void add_memory_causes(Findings& findings, const Profile& profile) {
+  add(findings, group_finding(profile));
+  add(findings, broadcast_finding(profile));
+  add(findings, estimate_finding(profile));
 }
 
 std::string describe_operator(const Operator& op) {
@@ -184,7 +256,8 @@ std::string describe_node(const Worker& worker, int node) {
 std::string describe_shard(const Table& table, const Shard& shard) {
   return "Shard " + std::to_string(shard.number) + " of " + table.name + ": hashes " +
          format_hash(shard.hash_low) + " to " + format_hash(shard.hash_high) + ", " +
-         format_count(shard.rows, "row") + ", on " + worker_name(shard.node) + ".";
+         format_count(shard.rows, "row") + ", on " + worker_name(shard.node) +
+         (shard.pruned ? "; skipped." : ".");
 }
 
 std::string describe_link(const Profile& profile, int from, int to, int only) {
@@ -196,10 +269,26 @@ std::string describe_link(const Profile& profile, int from, int to, int only) {
 
 }  // namespace
 
+bool load_knows_cause(const Profile& profile) {
+  Findings causes;
+  if (ran_out_of_memory(profile)) add_memory_causes(causes, profile);
+  return !causes.empty();
+}
+
+bool plan_knows_cause(const Profile& profile) {
+  return ran_out_of_memory(profile) && !estimate_finding(profile).empty();
+}
+
 Findings load_findings(const Profile& profile, int only) {
   Findings findings;
   add(findings, outcome_finding(profile));
+  if (ran_out_of_memory(profile)) add_memory_causes(findings, profile);
+  if (only < 0 && straggler_of(profile, only) < 0) {
+    add(findings, headroom_finding(profile));
+    add(findings, waste_finding(profile, only));
+  }
   add(findings, balance_finding(profile, only));
+  for (const Table& table : profile.tables) add(findings, pruning_finding(table));
   for (const Table& table : profile.tables)
     add(findings, storage_finding(table, static_cast<int>(profile.nodes.size())));
   add(findings, movement_finding(profile, only));
@@ -209,9 +298,10 @@ Findings load_findings(const Profile& profile, int only) {
 
 Findings plan_findings(const Profile& profile) {
   Findings findings;
+  add(findings, outcome_finding(profile));
   add(findings, estimate_finding(profile));
   add(findings, motion_finding(profile));
-  add(findings, outcome_finding(profile));
+  add(findings, headroom_finding(profile));
   add(findings, spill_finding(profile));
   return findings;
 }

@@ -23,6 +23,10 @@ struct Item {
 
 using Findings = std::vector<std::string>;
 
+/// True where the second of the Load view's findings, or of the Plan view's, is why the run failed.
+bool load_knows_cause(const Profile& profile);
+bool plan_knows_cause(const Profile& profile);
+
 Findings load_findings(const Profile& profile, int only);
 Findings plan_findings(const Profile& profile);
 Findings expression_findings(const Profile& profile);

@@ -49,7 +49,7 @@ std::string format_count(double count, std::string_view noun, std::string_view p
 
 std::string format_bytes(double bytes) {
   for (const char* unit : {" B", " kB", " MB"}) {
-    if (bytes < 1024) return short_decimal(bytes) + unit;
+    if (bytes < 1000) return short_decimal(bytes) + unit;
     bytes /= 1024;
   }
   return short_decimal(bytes) + " GB";

@@ -69,6 +69,14 @@ int telling_operator(const Profile& profile, int only) {
     }
     index++;
   }
+  if (best < 0 || is_skewed(spread_of(rows_per_node(profile.operators[best])))) return best;
+  // Where all is even, a large join is what a skewed run of the same query would have shown.
+  for (int index = 0; const Operator& op : profile.operators) {
+    const Spread spread = spread_of(rows_per_node(op));
+    if (op.kind == "hash_join" && spread.total > 0 && spread.largest * kSkewedWeight >= best_score)
+      return index;
+    index++;
+  }
   return best;
 }
 
@@ -80,12 +88,19 @@ int straggler_of(const Profile& profile, int only) {
   return is_skewed(rows) && is_certain ? rows.largest_node : -1;
 }
 
+const HotKey* heaviest_key(std::span<const HotKey> keys, int node) {
+  const HotKey* heaviest = nullptr;
+  for (const HotKey& key : keys) {
+    if (key.node == node && (heaviest == nullptr || key.share > heaviest->share)) heaviest = &key;
+  }
+  return heaviest;
+}
+
 const HotKey* hot_key_of(const Profile& profile, int node, int only) {
   const HotKey* heaviest = nullptr;
   for (const Operator& op : chosen(profile, only)) {
-    for (const HotKey& key : op.hot_keys) {
-      if (key.node == node && (heaviest == nullptr || key.share > heaviest->share)) heaviest = &key;
-    }
+    const HotKey* key = heaviest_key(op.hot_keys, node);
+    if (key != nullptr && (heaviest == nullptr || key->share > heaviest->share)) heaviest = key;
   }
   return heaviest;
 }

@@ -42,6 +42,7 @@ int telling_operator(const Profile& profile, int only);
 /// The node with notably more rows than the mean, or -1.
 int straggler_of(const Profile& profile, int only);
 /// The heaviest key that went to `node`, or null.
+const HotKey* heaviest_key(std::span<const HotKey> keys, int node);
 const HotKey* hot_key_of(const Profile& profile, int node, int only);
 /// Rows sent between nodes, at [sender * nodes + receiver].
 std::vector<double> exchange_matrix(const Profile& profile, int only);

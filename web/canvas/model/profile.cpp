@@ -37,6 +37,7 @@ JoinEvent read_event(const Json& json) {
   event.batches = std::max(1, json["batches"].integer());
   event.fragment = std::max(0, json["fragment"].integer());
   event.count = std::max(1, json["count"].integer());
+  event.build_rows = json["buildRows"].number();
   event.build_bytes = json["buildBytes"].number();
   event.probe_rows = json["probeRows"].number();
   event.matched_rows = json["matchedRows"].number();
@@ -63,6 +64,13 @@ Counters read_counters(const Json& json) {
   return counters;
 }
 
+std::vector<HotKey> read_hot_keys(const Json& owner) {
+  std::vector<HotKey> keys;
+  for (const Json& key : owner["hotKeys"].items())
+    keys.push_back({key["value"].literal(), key["share"].number(), key["node"].integer()});
+  return keys;
+}
+
 Operator read_operator(const Json& json, int node_count) {
   Operator result;
   result.id = json["id"].integer();
@@ -71,10 +79,7 @@ Operator read_operator(const Json& json, int node_count) {
   result.detail = json["detail"].text();
   result.stage = json["stage"].integer();
   result.estimated_rows = json["estimatedRows"].number();
-  for (const Json& key : json["hotKeys"].items()) {
-    result.hot_keys.push_back(
-        {key["value"].literal(), key["share"].number(), key["node"].integer()});
-  }
+  result.hot_keys = read_hot_keys(json);
   result.nodes.resize(node_count);
   for (int node = 0; node < node_count; node++) result.nodes[node].node = node;
   for (const Json& counters : json["perNode"].items()) {
@@ -133,17 +138,17 @@ Worker read_worker(const Json& json, const Indexes& operators) {
   for (const Json& span : json["timeline"].items()) {
     worker.timeline.push_back({span["startMs"].number(), span["endMs"].number(),
                                span["busyMs"].number(), index_of(operators, span["operator"]),
-                               span["spilling"].boolean()});
+                               span["spilling"].boolean(), span["memoryBytes"].number()});
   }
   return worker;
 }
 
 Table read_table(const Json& json) {
-  Table table{json["name"].text(), json["distribution"].text(), {}};
+  Table table{json["name"].text(), json["distribution"].text(), {}, read_hot_keys(json)};
   for (const Json& shard : json["shards"].items()) {
     table.shards.push_back({shard["shard"].integer(), shard["node"].integer(),
                             shard["hashLo"].integer(), shard["hashHi"].integer(),
-                            shard["rows"].number()});
+                            shard["rows"].number(), shard["pruned"].boolean()});
   }
   return table;
 }
@@ -163,11 +168,14 @@ Profile parse_profile(std::string_view text) {
   profile.state = read_state(json["state"].text());
   profile.error_code = json["error"]["code"].text();
   profile.duration_ms = json["durationMs"].number();
-  for (const char* part : {"planMs", "codegenMs", "compileMs"})
+  for (const char* part : {"planMs", "codegenMs"})
     profile.preparation_ms += json["timing"][part].number();
   profile.deadline_ms = json["deadlineMs"].optional_number();
   profile.work_mem_bytes = json["limits"]["workMemBytes"].number();
   profile.node_memory_bytes = json["limits"]["nodeMemoryBytes"].number();
+  const Json group = json["limits"]["resourceGroup"];
+  profile.resource_group = group["name"].text();
+  profile.group_share = std::clamp(group["percent"].integer(100), 1, 100) / 100.0;
   profile.wasm_bytes = json["code"]["wasmBytes"].number();
   profile.dag_nodes = json["expressions"]["dagNodes"].number();
   profile.tree_nodes = json["expressions"]["treeNodes"].number();

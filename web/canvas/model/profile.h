@@ -29,6 +29,7 @@ struct JoinEvent {
   int batches = 1;
   int fragment = 0;
   int count = 1;
+  double build_rows = 0;
   double build_bytes = 0;
   double probe_rows = 0;
   double matched_rows = 0;
@@ -78,6 +79,7 @@ struct Span {
   /// An index into Profile::operators, or -1.
   int operator_index = -1;
   bool spilling = false;
+  double memory_bytes = 0;
 };
 
 struct Worker {
@@ -93,12 +95,14 @@ struct Shard {
   int hash_low = 0;
   int hash_high = 0;
   double rows = 0;
+  bool pruned = false;
 };
 
 struct Table {
   std::string name;
   std::string distribution;
   std::vector<Shard> shards;
+  std::vector<HotKey> hot_keys{};
 };
 
 enum class RunState : std::uint8_t { running, done, failed, cancelled, timed_out };
@@ -107,11 +111,14 @@ struct Profile {
   RunState state = RunState::done;
   std::string error_code;
   double duration_ms = 0;
-  /// Planning, generating and compiling, during which the nodes have nothing to do.
+  /// Planning and generating, during which the nodes have nothing to do.
   double preparation_ms = 0;
   std::optional<double> deadline_ms;
   double work_mem_bytes = 0;
   double node_memory_bytes = 0;
+  /// Empty for none. With one, node_memory_bytes is this share of a node's memory.
+  std::string resource_group;
+  double group_share = 1;
   double wasm_bytes = 0;
   double dag_nodes = 0;
   double tree_nodes = 0;
