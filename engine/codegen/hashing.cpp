@@ -10,6 +10,8 @@ namespace {
 
 /// Keeps NULL keys out of the bucket of the common key 0.
 constexpr int32_t null_row_hash = 0x5BD1E995;
+/// Between a row's keys. The filters' multiplier would line up with itself.
+constexpr uint32_t key_multiplier = 0x85EBCA6B;
 
 Scalar emit_hash_word(Scalar word) {
   const Scalar product = word * hash_multiplier;
@@ -90,18 +92,18 @@ Scalar emit_row_hash(Emitter& emitter, std::span<const SqlValue> keys, HashUse u
   if (keys.empty() || use == HashUse::constant) {
     return emitter.i32(0);
   }
-  std::vector<SqlValue> hashed(keys.begin(), keys.end());
-  for (SqlValue& key : hashed) {
+  std::optional<Scalar> hash;
+  for (SqlValue key : keys) {
     if (use == HashUse::group && key.form == Form::i64) {
       key.type = {.id = TypeId::int8};
       key.scale = 0;
     }
+    const Scalar part = is_integral(shape_of(key))
+                            ? integer_row_hash(key)
+                            : convert(shift_unsigned(emit_hash(key), 32), WasmType::i32);
+    hash = hash ? (*hash * key_multiplier) + part : part;
   }
-  const SqlValue& first = hashed.front();
-  if (hashed.size() == 1 && is_integral(shape_of(first))) {
-    return integer_row_hash(first);
-  }
-  return convert(shift_unsigned(combined_hash(hashed), 32), WasmType::i32);
+  return *hash;
 }
 
 bool is_own_row_hash(const Shape& key) {

@@ -8,7 +8,8 @@ export interface Services {
   environment: Environment;
   spill: Spill;
   findFile(name: string): FileSource;
-  send(to: number, message: ArrayBuffer): void;
+  allocate(to: number, size: number): Uint8Array<ArrayBuffer>;
+  send(to: number, message: Uint8Array<ArrayBuffer>): void;
   /** As Host::peek. */
   peek(from: number): Uint8Array | undefined;
   wakeAt(timeMs: number): void;
@@ -74,12 +75,16 @@ export class Engine {
   }
 
   /** Copies a list of (address, size) pairs into one buffer. */
-  #gather(list: number, count: number): Uint8Array<ArrayBuffer> {
+  #gather(
+    list: number,
+    count: number,
+    allocate = (size: number) => new Uint8Array(size),
+  ): Uint8Array<ArrayBuffer> {
     const words = this.#words(list, 2 * count);
     const parts = Array.from({ length: count }, (_, i) =>
       this.#bytes(words[2 * i] ?? 0, words[2 * i + 1] ?? 0),
     );
-    const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
+    const whole = allocate(parts.reduce((size, part) => size + part.length, 0));
     let offset = 0;
     for (const part of parts) {
       whole.set(part, offset);
@@ -98,14 +103,19 @@ export class Engine {
     }
   }
 
-  #host({ send, peek, wakeAt }: Services): Record<string, Import> {
+  #host({ allocate, send, peek, wakeAt }: Services): Record<string, Import> {
     type Loader = ReturnType<typeof moduleLoader>;
     return {
       host_now_ms: nowMs,
       host_wake_at: wakeAt,
       host_random_seed: () => crypto.getRandomValues(new BigInt64Array(1))[0],
       host_send: (to: number, parts: number, count: number) =>
-        this.#attempt(() => send(to, this.#gather(parts, count).buffer)),
+        this.#attempt(() =>
+          send(
+            to,
+            this.#gather(parts, count, (size) => allocate(to, size)),
+          ),
+        ),
       host_peek: (from: number, into: number, room: number) => {
         const start = peek(from)?.subarray(0, room) ?? [];
         this.#bytes(into, room).set(start);

@@ -6,6 +6,7 @@ import {
   type SharedFile,
   type ToWorker,
 } from '../client/protocol.ts';
+import { Buffers } from './buffers.ts';
 import { Engine, nowMs } from './engine.ts';
 import type { Environment } from './environment.ts';
 
@@ -17,6 +18,7 @@ class Server {
   readonly #environment: Environment;
   readonly #peers = new Map<number, MessagePort>();
   readonly #files = new Map<string, SharedFile>();
+  readonly #buffers = new Buffers();
   #engine?: Engine;
   #address = CLIENT;
   #commands = Promise.resolve();
@@ -49,6 +51,7 @@ class Server {
         environment: this.#environment,
         spill: await this.#environment.openSpill(),
         findFile: (name) => this.#files.get(name) ?? name,
+        allocate: (to, size) => (to === CLIENT ? new Uint8Array(size) : this.#buffers.take(size)),
         send: (to, message) => this.#send(to, message),
         peek: (from) => this.#peek(from),
         wakeAt: (timeMs) => this.#wakeAt(timeMs),
@@ -57,7 +60,10 @@ class Server {
       const { address, port } = command;
       this.#peers.get(address)?.close();
       this.#peers.set(address, port);
-      port.onmessage = ({ data }) => this.#deliver(address, new Uint8Array(data));
+      port.onmessage = ({ data }) => {
+        this.#deliver(address, data);
+        this.#buffers.keep(data);
+      };
     } else if (command.file === undefined) {
       this.#files.delete(command.name);
     } else {
@@ -65,9 +71,10 @@ class Server {
     }
   }
 
-  #send(to: number, message: ArrayBuffer): void {
-    if (to === this.#address) queueMicrotask(() => this.#deliver(to, new Uint8Array(message)));
-    else (to === CLIENT ? this.#client : this.#peers.get(to))?.postMessage(message, [message]);
+  #send(to: number, message: Uint8Array<ArrayBuffer>): void {
+    if (to === this.#address) queueMicrotask(() => this.#deliver(to, message));
+    else if (to === CLIENT) this.#client.postMessage(message.buffer, [message.buffer]);
+    else this.#peers.get(to)?.postMessage(message, [message.buffer]);
   }
 
   #peek(from: number): Uint8Array | undefined {
@@ -76,7 +83,7 @@ class Server {
     if (!port || data === undefined) return undefined;
     // This comes after the slice, and before the port's next message.
     queueMicrotask(() => port.onmessage?.({ data } as MessageEvent));
-    if (data instanceof ArrayBuffer) return new Uint8Array(data);
+    if (data instanceof Uint8Array) return data;
     return typeof data === 'string' ? new TextEncoder().encode(data) : this.#peek(from);
   }
 
