@@ -133,11 +133,25 @@ std::vector<Candidate> measured_candidates(const ViewContext& view, const Table&
   return candidates;
 }
 
+/// A key with few values may lie evenly here by luck, which another warehouse's hash would not
+/// share. This is about the skew to expect of it.
+double skew_of_few_values(const Table& table, double rows, uint32_t nodes) {
+  if (table.distribution != DistributionKind::hashed || !table.statistics || nodes == 1) return 1;
+  double values = 1;
+  for (const uint32_t key : table.key_columns) {
+    const uint32_t stored = table.columns[key].storage_id;
+    if (stored >= table.statistics->columns.size()) return 1;
+    values *= std::max(table.statistics->columns[stored].distinct, 1.0);
+  }
+  return values < rows / 2 ? 1 + std::sqrt(nodes / values) : 1;
+}
+
 /// In rows: those moved, and those that the other nodes could have read while they wait for the
 /// largest. Every node reads all of a replicated table.
 double cost_of(const Candidate& candidate, double rows, uint32_t nodes, double runs) {
   const double chance = 3 * std::sqrt(nodes / std::max(1.0, rows));
-  const double skew = candidate.balance.skew;
+  const double skew =
+      std::max(candidate.balance.skew, skew_of_few_values(*candidate.table, rows, nodes));
   const double excess = candidate.table->distribution == DistributionKind::replicated ? nodes - 1
                         : skew < std::max(harmless_skew, 1 + std::min(chance, 0.5))   ? 0
                                                                                       : skew - 1;

@@ -1,6 +1,7 @@
 #include "runtime/heavy_keys.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "base/hash.h"
@@ -8,9 +9,13 @@
 namespace hotshard {
 namespace {
 
-/// The mean gap between samples is the rows so far over this. A million rows then give about 3,000
+/// The mean gap between samples is the rows so far over this. A million rows then give about 6,000
 /// samples, and a share is right to about two points.
-constexpr uint64_t thinning = 384;
+constexpr uint64_t thinning = 1024;
+/// A few thousand rows take too little time to pay for so many, so up to this gap it widens sooner.
+constexpr uint64_t early_gap = 16;
+constexpr uint64_t early_thinning = 256;
+constexpr uint32_t random_multiplier = 2891336453;
 constexpr uint64_t max_mean_gap = 8192;
 constexpr uint64_t least_share_inverse = 50;
 /// Fewer samples than this could be chance.
@@ -38,36 +43,55 @@ void HeavyKeys::sample(RowBatch batch) {
   while (at < batch.count) {
     count(batch.rows + (size_t{at} * stride_), weight_);
     // The gap varies, so that keys that come round in a cycle are sampled fairly.
-    const auto mean = static_cast<uint32_t>(std::min((seen_ + at) / thinning, max_mean_gap));
+    const uint64_t rows = seen_ + at;
+    const auto mean = static_cast<uint32_t>(
+        std::clamp(rows / thinning, std::min(rows / early_thinning, early_gap), max_mean_gap));
     weight_ = 1 + mean;
-    at += 1 + (mean / 2) + (static_cast<uint32_t>(hash_word(++random_) >> 32U) % (mean + 1));
+    random_ = (random_ * random_multiplier) + 1;
+    at += 1 + (mean / 2) + (((random_ >> 16U) * (mean + 1)) >> 16U);
   }
   skip_ = at - batch.count;
 }
 
-void HeavyKeys::count(const std::byte* row, uint32_t weight) {
+uint64_t HeavyKeys::hash_of(const std::byte* row) const {
   uint64_t hash = 0;
-  uint64_t nulls = 0;  // NULL hashes as the integer 0 does, but is another key
   for (const Field& field : fields_) {
     hash = combine_hashes(hash, hash_field(field, row));
-    nulls = (nulls * 2) + (field.is_null(row) ? 1 : 0);
   }
-  const uint64_t identity = hash + nulls;
-  size_t slot = 0;
-  while (slot < slots && identities_[slot] != identity) {
-    ++slot;
+  return hash;
+}
+
+/// Tells keys apart within one sketch, more quickly than their hashes. NULL is not the integer 0.
+inline uint64_t HeavyKeys::identity_of(const std::byte* row) const {
+  uint64_t identity = 0;
+  for (const Field& field : fields_) {
+    const uint64_t word = field.is_null(row)        ? hash_multiplier
+                          : field.form == Form::i32 ? load<uint32_t>(row + field.offset)
+                          : field.form == Form::i64 ? load<uint64_t>(row + field.offset)
+                                                    : hash_field(field, row);
+    identity = (std::rotl(identity, 32) ^ word) * hash_multiplier;
   }
-  if (slot == slots) {
-    slot = std::min_element(rows_.begin(), rows_.end()) - rows_.begin();
-    identities_[slot] = identity;
-    candidates_[slot].sure_rows = 0;
-    candidates_[slot].samples = 0;
+  return identity;
+}
+
+inline void HeavyKeys::count(const std::byte* row, uint32_t weight) {
+  const uint64_t identity = identity_of(row);
+  const size_t first = (identity >> 56U) % sets * ways;
+  // Its own slot, or else the lightest, chosen without a branch that would often be wrong.
+  uint64_t least = UINT64_MAX;
+  for (size_t way = 0; way < ways; ++way) {
+    const uint64_t rank = identities_[first + way] == identity ? 0 : rows_[first + way] + 1;
+    least = std::min(least, (rank * ways) + way);
   }
+  const size_t slot = first + (least % ways);
+  const bool is_known = least < ways;
+  identities_[slot] = identity;
   rows_[slot] += weight;
   Candidate& candidate = candidates_[slot];
-  candidate.sure_rows += weight;
-  if (++candidate.samples == 2) {
-    hashes_[slot] = hash;
+  candidate.sure_rows = (is_known ? candidate.sure_rows : 0) + weight;
+  candidate.samples = (is_known ? candidate.samples : 0) + 1;
+  if (candidate.samples == least_samples) [[unlikely]] {
+    candidate.hash = hash_of(row);
     candidate.key = read_key(fields_, row);
   }
 }
@@ -84,7 +108,7 @@ std::vector<HotKey> HeavyKeys::hot_keys() const {
         candidate.sure_rows * least_share_inverse >= sampled) {
       const double share = static_cast<double>(candidate.sure_rows) / static_cast<double>(sampled);
       const auto rows = static_cast<uint64_t>(std::llround(share * static_cast<double>(seen_)));
-      merge_hot_keys(keys, {{.key = candidate.key, .hash = hashes_[slot], .rows = rows}});
+      merge_hot_keys(keys, {{.key = candidate.key, .hash = candidate.hash, .rows = rows}});
     }
   }
   return keys;

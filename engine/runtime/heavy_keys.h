@@ -32,15 +32,21 @@ class HeavyKeys {
   [[nodiscard]] std::vector<HotKey> hot_keys() const;
 
  private:
-  static constexpr size_t slots = 32;
+  /// A key competes only with those of its own set, so that a sample takes a few instructions.
+  static constexpr size_t sets = 16;
+  static constexpr size_t ways = 4;
+  static constexpr size_t slots = sets * ways;
 
   struct Candidate {
     uint64_t sure_rows = 0;  ///< counted since it took its slot
     uint32_t samples = 0;
-    KeyValue key;  ///< read at its second sample, since most keys never get one
+    uint64_t hash = 0;
+    KeyValue key;  ///< read once it has enough samples, which most keys never get
   };
 
   void sample(RowBatch batch);
+  [[nodiscard]] uint64_t hash_of(const std::byte* row) const;
+  [[nodiscard]] uint64_t identity_of(const std::byte* row) const;
   void count(const std::byte* row, uint32_t weight);
 
   std::span<const Field> fields_;
@@ -48,10 +54,9 @@ class HeavyKeys {
   uint64_t seen_ = 0;
   uint32_t skip_ = 0;
   uint32_t weight_ = 1;  ///< how many rows the next sample stands for
-  uint64_t random_ = 0;
+  uint32_t random_ = 0;
   std::array<uint64_t, slots> identities_{};
   std::array<uint64_t, slots> rows_{};
-  std::array<uint64_t, slots> hashes_{};
   std::array<Candidate, slots> candidates_;
 };
 

@@ -64,7 +64,7 @@ RowBatch RowFile::read() {
     read_buffer_ = Block();
     return {};
   }
-  return read_at(read_offset_, read_buffer_);
+  return read_at(read_offset_, *account_, read_buffer_);
 }
 
 void RowFile::rewind() {
@@ -72,10 +72,10 @@ void RowFile::rewind() {
   read_buffer_ = Block();
 }
 
-RowBatch RowFile::read_at(uint64_t& offset, Block& buffer) const {
+RowBatch RowFile::read_at(uint64_t& offset, Account& reader, Block& buffer) const {
   if (buffer.size() < largest_page_bytes_) {
     buffer = Block();
-    buffer = account_->allocate_read_buffer(largest_page_bytes_);
+    buffer = reader.allocate_read_buffer(largest_page_bytes_);
   }
   const auto first = static_cast<size_t>(
       std::min<uint64_t>({largest_page_bytes_, first_read_bytes, stream_.size() - offset}));

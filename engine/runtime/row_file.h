@@ -32,7 +32,7 @@ class RowFile {
   /// Also frees the read buffer.
   void rewind();
   /// Reads the page at an offset into the caller's buffer, and moves the offset past it.
-  RowBatch read_at(uint64_t& offset, Block& buffer) const;
+  RowBatch read_at(uint64_t& offset, Account& reader, Block& buffer) const;
 
   // Of what has been written.
   [[nodiscard]] uint64_t count() const { return count_; }

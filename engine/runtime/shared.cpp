@@ -30,7 +30,7 @@ class SharedWriter final : public TreeOperator {
 class SharedReader final : public TreeOperator {
  public:
   SharedReader(OperatorSetup& setup, const SharedSpec& spec)
-      : TreeOperator(setup), shared_(query_.shared[spec.stage]) {
+      : TreeOperator(setup), shared_(query_.shared[spec.stage]), cursor_(account_) {
     // The rows count against the work_mem of their first reader.
     if (shared_.readers++ == 0) {
       shared_.spool = std::make_unique<Spool>(account_, layout_, 1, 0);

@@ -93,7 +93,8 @@ void Spool::seek(Cursor& cursor, uint64_t index) {
       follows ? PagePlace{.first = index, .offset = cursor.next_offset_} : find_spilled(index);
   cursor.first_ = place.first;
   cursor.next_offset_ = place.offset;
-  cursor.page_ = file_.read_at(cursor.next_offset_, cursor.buffer_);
+  cursor.page_ = file_.read_at(
+      cursor.next_offset_, cursor.reader_ != nullptr ? *cursor.reader_ : account_, cursor.buffer_);
 }
 
 Spool::PagePlace Spool::find_spilled(uint64_t index) const {

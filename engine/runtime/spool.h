@@ -16,7 +16,14 @@ class Spool {
  public:
   /// Holds one page. Quickest when it moves forward.
   class Cursor {
+   public:
+    Cursor() = default;
+    /// For another operator than the spool's, which then pays for the page.
+    explicit Cursor(Account& reader) : reader_(&reader) {}
+
+   private:
     friend class Spool;
+    Account* reader_ = nullptr;
     Block buffer_;
     RowBatch page_;
     uint64_t first_ = 0;

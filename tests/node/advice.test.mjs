@@ -16,6 +16,9 @@ const VISITS =
   'SELECT count(*), sum(e.id % 7 * coalesce(u.plan, 5)) FROM events e LEFT JOIN users u ON u.id = e.user_id';
 const NO_BROADCAST = 'SET optimizer_enable_motion_broadcast = off;';
 
+const HOT = 'CASE WHEN i % 2 > 0 THEN i / 3 ELSE 42 END AS user_id';
+const HOT_EVENTS = table('events', 'BY (id)', 60000, `${HOT}, 0 AS plan`);
+
 const operators = (profile, ...kinds) => profile.operators.filter((op) => kinds.includes(op.kind));
 const counters = (profile, name, ...kinds) =>
   operators(profile, ...kinds).flatMap((op) => op.perNode.map((node) => node[name]));
@@ -65,6 +68,39 @@ const CASES = {
       USERS +
       table('events', 'BY (id)', 60000, 'CASE WHEN i % 2 > 0 THEN i / 3 ELSE 42 END AS user_id') +
       NO_BROADCAST,
+    measure: skew,
+    atMost: 1.15,
+  },
+  'a heavy distribution key of two columns': {
+    kind: 'heavy_key',
+    message: /which is \(42, 0\) in [45]\d% of its rows/,
+    setup: table('events', 'BY (user_id, plan)', 60000, `${HOT}, 0 AS plan`),
+    sql: 'SELECT sum(id) FROM events',
+    measure: skew,
+    atMost: 1.1,
+  },
+  'a heavy join key of two columns': {
+    kind: 'skewed_join',
+    message: /The key is (42|\(42, 0\))/,
+    setup: table('users', 'RANDOMLY', 20000, 'i % 3 AS plan') + HOT_EVENTS + NO_BROADCAST,
+    sql: `${VISITS} AND u.plan = e.plan`,
+    measure: skew,
+    atMost: 1.15,
+  },
+  'a heavy join key behind WITH, which came after the statistics': {
+    kind: 'skewed_join',
+    message: /The key is 42/,
+    setup: `${USERS} ${table('events', 'BY (id)', 60000, 'i / 3 AS user_id')} ${NO_BROADCAST}
+      ANALYZE; SET auto_analyze = off; UPDATE events SET user_id = 42 WHERE id % 2 = 0`,
+    sql: `WITH events AS MATERIALIZED (SELECT * FROM events) ${VISITS}`,
+    measure: skew,
+    atMost: 1.15,
+  },
+  'a heavy join key that an expression makes': {
+    kind: 'skewed_join',
+    message: /With a copy of the other table/,
+    setup: USERS + HOT_EVENTS + NO_BROADCAST,
+    sql: `${VISITS} + 1`,
     measure: skew,
     atMost: 1.15,
   },
@@ -157,6 +193,7 @@ test('healthy queries get none', async () => {
   await db.exec(
     USERS +
       table('events', 'BY (user_id)', 60000, 'i % 20000 AS user_id') +
+      table('hot', 'BY (id)', 30000, HOT) +
       table('plans', 'BY (id)', 3, "'x' AS name"),
   );
   for (const sql of [
@@ -164,6 +201,7 @@ test('healthy queries get none', async () => {
     'SELECT plan, count(*) FROM users GROUP BY plan',
     'SELECT name, count(*) FROM users JOIN plans ON plans.id = plan GROUP BY name',
     'SELECT * FROM events WHERE user_id = 5',
+    'SELECT user_id, count(*) FROM hot GROUP BY user_id',
     'SELECT * FROM events LIMIT 5',
     'SELECT id FROM events ORDER BY id DESC LIMIT 5',
   ]) {

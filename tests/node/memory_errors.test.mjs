@@ -124,6 +124,13 @@ test('out of memory by a concurrent query', async () => {
   await db.close();
 });
 
+test('work_mem names the operator that it refused, not one that feeds it', async () => {
+  const db = await fixtures.clone();
+  await db.exec("SET work_mem = '64kB'");
+  await assert.rejects(db.query(groups('a')), { message: /Aggregate .* exceed work_mem/ });
+  await db.close();
+});
+
 test('max_result_size stops a query but not a stream', async () => {
   const db = await fixtures.clone();
   await db.exec("SET max_result_size = '1MB'");

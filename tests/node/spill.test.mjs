@@ -121,6 +121,17 @@ describe('the hash join', () => {
     assert.ok(join.batches > 1);
   });
 
+  test('rows of most of work_mem are joined one at a time', async () => {
+    const table = `CREATE TABLE long AS SELECT i % 3 AS k, repeat(md5(i::text), 1200 + i * 9) AS s
+      FROM generate_series(1, 30) g(i)`;
+    await Promise.all([db.exec(table), postgres.exec(table)]);
+    const join = await spilled(
+      'hash_join',
+      `SELECT count(*), max(md5(a.s || b.s)) FROM long a FULL JOIN long b ON a.k = b.k + 1`,
+    );
+    assert.ok(join.fragments >= 10, `${join.fragments} fragments`);
+  });
+
   test('a row larger than work_mem gets an error that says so', async () => {
     await db.exec("SET work_mem = '64kB'");
     await db.exec("CREATE TABLE huge AS SELECT 7 AS k, repeat('x', 70000) AS s");
@@ -138,6 +149,14 @@ describe('the hash join', () => {
 });
 
 describe('the aggregate', () => {
+  test('takes short steps when its states are long strings', async () => {
+    const aggregate = await spilled(
+      'aggregate',
+      `SELECT count(*), max(md5(m)) FROM (SELECT max(repeat(s, 200)) AS m FROM even GROUP BY v % 500) g`,
+    );
+    assert.ok(aggregate.spillBytes > 0);
+  });
+
   test('partitions its overflow, and partitions that again', async () => {
     const aggregate = await spilled(
       'aggregate',

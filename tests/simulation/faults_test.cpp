@@ -44,7 +44,11 @@ constexpr std::string_view tables = R"(
   SET work_mem = '64kB';
   SET optimizer_join_order = query;
   SET optimizer_enable_motion_broadcast = off)";
-constexpr std::string_view contents = "SELECT count(*), sum(id), sum(length(s)) FROM w";
+constexpr std::string_view contents =
+    "SELECT count(*), sum(id), sum(length(s)), sum(id * hg_shard_id) FROM w";
+
+/// Stands for the request, which has no SQL.
+constexpr std::string_view resize = "resize";
 
 constexpr auto cases = std::to_array<Case>({
     {"Join", "SELECT count(*), count(t.id), max(t.s) FROM w FULL JOIN t ON w.id = t.k", true},
@@ -58,6 +62,8 @@ constexpr auto cases = std::to_array<Case>({
      true},
     {"Insert", "INSERT INTO w SELECT k, s FROM t WHERE id < 60"},
     {"Update", "UPDATE w SET id = id + 100, s = s || '!' WHERE id % 3 = 0"},
+    {"Delete", "DELETE FROM w WHERE id IN (SELECT k FROM t WHERE id < 20)"},
+    {"Resize", resize},
     {"Copy", "COPY w FROM 'w.csv' (FORMAT csv)"},
     {"Redistribute", "ALTER TABLE w SET DISTRIBUTED BY (s)"},
 });
@@ -82,7 +88,8 @@ class Faults : public testing::TestWithParam<Case> {
                const std::function<void(RequestId)>& disturb) {
     const bool writes = !GetParam().spills;
     const SessionId session = writes ? client.await(client.request("clone", {})).session : 0;
-    const RequestId id = client.submit(GetParam().sql, session);
+    const RequestId id = GetParam().sql == resize ? client.request(resize, R"("nodes":1)", session)
+                                                  : client.submit(GetParam().sql, session);
     disturb(id);
     const Answer& answer = client.await(id);
     client.network.arm(Fault::send, 0);
@@ -127,7 +134,8 @@ class Faults : public testing::TestWithParam<Case> {
 
 TEST_P(Faults, InEveryAllocation) {
   EXPECT_GT(fail_each(Fault::allocation, "53200"), 0U);
-  EXPECT_EQ(fail_each(Fault::table_allocation, "53100") > 0, !GetParam().spills);
+  EXPECT_EQ(fail_each(Fault::table_allocation, "53100") > 0,
+            !GetParam().spills && GetParam().name != "Delete");
 }
 
 TEST_P(Faults, InEverySpillWriteAndRead) {
@@ -152,6 +160,29 @@ TEST_P(Faults, CancelAtEveryStep) {
 
 INSTANTIATE_TEST_SUITE_P(Statements, Faults, testing::ValuesIn(cases),
                          [](const auto& info) { return std::string(info.param.name); });
+
+TEST(DeadNode, NeverHangsAQueryNorLetsItAnswerInPart) {
+  constexpr std::string_view join = "SELECT count(*) FROM w a JOIN w b ON a.s = b.s";
+  Client client(3);
+  client.network.short_slices = true;
+  bool finished = false;
+  for (int steps = 0; !finished; ++steps) {
+    SCOPED_TRACE(concat("step ", steps));
+    client.must("CREATE TABLE w AS SELECT 'w' || i AS s FROM generate_series(1, 12) g(i)");
+    const RequestId id = client.submit(join);
+    for (int step = 0; step < steps; ++step) client.network.step();
+    finished = client.peek(id).ended;
+    const Address victim = steps % 3;
+    client.kill(victim);
+    const std::string outcome = client.await(id).outcome();
+    ASSERT_TRUE(outcome == "12" || outcome == "error 57P02") << outcome;
+    ASSERT_EQ(client.run(join), "error 57P02");
+    client.revive(victim);
+    client.await(client.request("reset", {}));
+    client.settle();
+    ASSERT_EQ(client.network.query_bytes() + client.network.table_bytes(), 0U);
+  }
+}
 
 /// At every step, what the allocator has handed out is close to what the trackers have counted.
 TEST(Trackers, AgreeWithTheAllocator) {

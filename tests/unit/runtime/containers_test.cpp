@@ -11,6 +11,8 @@
 #include "base/error.h"
 #include "runtime/heavy_keys.h"
 #include "runtime/join/join_log.h"
+#include "runtime/kernel.h"
+#include "runtime/pacer.h"
 #include "runtime/row_page.h"
 #include "runtime/spill_file.h"
 
@@ -162,6 +164,22 @@ TEST(HeavyKeys, FindsAKeyThatComesOnlyAtTheEnd) {
 
 TEST(HeavyKeys, FindsNoneAmongEvenKeys) {
   EXPECT_TRUE(hot_keys_of(1000000, [](int32_t i) { return KeyRow{.key = i % 5003}; }).empty());
+}
+
+TEST(Pacer, GivesQuickLoopsWholeStepsAndSlowOnesFewRows) {
+  Pacer pacer;
+  const Pacer::Loop quick = pacer.add_loop();
+  const Pacer::Loop slow = pacer.add_loop();
+  for (int step = 0; step < 8; ++step) {
+    pacer.end_step(pacer.rows(quick) * 1e-5);
+    const double slow_ms = pacer.rows(slow) * 0.125;
+    EXPECT_LE(slow_ms, 2);
+    pacer.end_step(slow_ms);
+  }
+  EXPECT_EQ(pacer.rows(slow), 16U);
+  EXPECT_EQ(pacer.rows(quick), max_step_rows);
+  pacer.end_step(5000);
+  EXPECT_EQ(pacer.rows(quick), 1U);
 }
 
 TEST(JoinLog, MergesALongLoopEvenlyAndLosesNoRows) {
