@@ -36,7 +36,7 @@ class CopyPlanner::State {
   Status step() {
     if (examiner_) return examiner_->step() ? Status::done : Status::working;
     if (!request_.unpacked && options_.encoding != "utf-8") return Status::packed;
-    if (is_packed(file_)) {
+    if (is_packed(file_, options_.format.has_value())) {
       if (request_.unpacked) unsupported("a packed file inside a gzip file");
       return Status::packed;
     }

@@ -67,6 +67,8 @@ const SPELLINGS = {
   'named months and blanks':
     'id, name, unit_price, sold\n1, Zoë, 1234.5, "March 19th, 2024"\n2, "a, b", 0.25, 2-Jan-24\n3, , , \n',
   'a title and empty rows': `Sales, 2024\nBy item,,,\n\n${CLEAN.replace('\n2', '\n,,,\n\n2')}\n\n`,
+  'a title as wide as the table': `Account,12,Period,3\n\n${CLEAN}`,
+  'a title with commas': `Sales, by item, in euros, 2024\n${CLEAN}`,
   'a delimiter at each end': CLEAN.replace(/^(.+)$/gm, ',$1,'),
   "Excel's sep line": `sep=,\n${CLEAN}`,
   'JSON Lines': `${OBJECTS.join('\r\n')}\n`,
@@ -108,6 +110,43 @@ test('what was assumed is told, and an option overrules it', async () => {
   assert.match(notices, /column d .* day first.*\ncolumn n .*"NA" on line 2, read as NULL/);
   assert.equal((await load(contents, { dateOrder: 'mdy' })).rows[0][0], '2024-01-02');
   assert.equal((await load('d\n12.25.2024\n')).rows[0][0], '2024-12-25');
+});
+
+test('whatever may be a misreading is told', async () => {
+  for (const [contents, notice] of [
+    ['Ann,Oslo\nBo,Lima\n', /HEADER false/],
+    ['id,mass\n-,kg\n1,2\n2,3\n', /column mass is text, because line 2 has "kg"/],
+    ['a,b\n"1,2",x\n', /decimal comma/],
+    ['d\n24/03/09\n', /DATE_ORDER to 'ymd'/],
+    ['n\n1\n\n2\n', /empty lines, from line 3/],
+    ['{"data": [{"a": 1}, {"a": 2}]}', /one row.*"data"/],
+  ]) {
+    assert.match((await load(contents)).notices, notice);
+  }
+  assert.equal((await load(CLEAN)).notices, '');
+  assert.deepEqual((await load('d\n99/03/09\n', { dateOrder: 'ymd' })).rows, [['1999-03-09']]);
+});
+
+test('a stray quote neither vanishes nor swallows lines', async () => {
+  const escaped = 'id,t\n1,"a \\"b\\" c"\n';
+  for (const contents of ['id,t\n1,"open\n2,b\n3,"c"\n', escaped]) {
+    await assert.rejects(load(contents), { code: '22P04', message: /line 2/, hint: /ESCAPE/ });
+  }
+  assert.deepEqual((await load(escaped, { escape: '\\' })).rows, [[1, 'a "b" c']]);
+  assert.deepEqual((await load('id,t\n1,5" disk\n2,"Big" Joe\n')).rows, [
+    [1, '5" disk'],
+    [2, '"Big" Joe'],
+  ]);
+});
+
+test('codes that look like numbers stay text, and dates can name columns', async () => {
+  assert.deepEqual((await load('a,ip,n\n1E5,192.168.100.200,12.5e3\n')).rows, [
+    ['1E5', '192.168.100.200', 12500],
+  ]);
+  assert.deepEqual((await load('land,2024-01-01\nNO,1\n')).columns, [
+    'land text',
+    '2024_01_01 integer',
+  ]);
 });
 
 test('identifiers keep their zeros and digits, and names are made distinct', async () => {
@@ -252,6 +291,7 @@ test('damaged and oversized files are refused, and create no table', async () =>
   await refused(`[${OBJECTS.join(',')}`, '22P04');
   await refused('PAR1\x15 and no more', '22P04');
   await refused('PK\x03\x04', '0A000');
+  await refused('<!doctype html><p>Not found', '0A000');
   await refused('', '22P04');
   await refused(Buffer.concat(Array(200).fill(gzipSync(Buffer.alloc(1 << 20, 'x')))), '54000');
   await assert.rejects(db.query('SELECT * FROM never'), { code: '42P01' });

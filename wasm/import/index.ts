@@ -31,6 +31,7 @@ function copyOptions(options: ImportOptions): [string, unknown][] {
   const known = [
     'delimiter',
     'quote',
+    'escape',
     'null',
     'header',
     'skip',

@@ -15,13 +15,15 @@ export interface ColumnChange {
 export interface ImportOptions {
   delimiter?: string;
   quote?: string;
+  /** What escapes a quote inside a quoted value. By default, another quote. */
+  escape?: string;
   /** The unquoted text that stands for NULL. By default, nothing at all. */
   null?: string;
   header?: boolean;
   /** How many lines come before the header. */
   skip?: number;
   decimal?: '.' | ',';
-  dateOrder?: 'dmy' | 'mdy';
+  dateOrder?: 'dmy' | 'mdy' | 'ymd';
   /** A TextDecoder label, such as `windows-1252` or `utf-16`. The default is `utf-8`. */
   encoding?: string;
   columns?: ColumnChange[];

@@ -25,13 +25,17 @@ const SAMPLES = 4;
 /** The options that settle an ambiguous file, each with its choices. */
 const CHOICES = {
   delimiter: { label: 'Separator', values: { comma: ',', semicolon: ';', tab: '\t', bar: '|' } },
+  escape: { label: 'Quotes inside', values: { '\\"': '\\' } },
   header: { label: 'Header', values: { yes: true, no: false } },
   skip: {
     label: 'Title lines',
     values: Object.fromEntries(Array.from({ length: 21 }, (_, count) => [count, count])),
   },
   decimal: { label: 'Decimals', values: { '1.5': '.', '1,5': ',' } },
-  dateOrder: { label: 'Dates', values: { 'day first': 'dmy', 'month first': 'mdy' } },
+  dateOrder: {
+    label: 'Dates',
+    values: { 'day first': 'dmy', 'month first': 'mdy', 'year first': 'ymd' },
+  },
   encoding: {
     label: 'Encoding',
     values: {
@@ -46,6 +50,8 @@ const CHOICES = {
     },
   },
 };
+
+const DEFAULTS: Record<string, string> = { encoding: 'UTF-8', escape: '""' };
 
 function tableNameFor(file: File, taken: string[]): string {
   const stem = file.name
@@ -78,7 +84,7 @@ function Reading({
               })
             }
           >
-            <option>{name === 'encoding' ? 'UTF-8' : 'detect'}</option>
+            <option>{DEFAULTS[name] ?? 'detect'}</option>
             {Object.keys(values).map((value) => (
               <option key={value}>{value}</option>
             ))}

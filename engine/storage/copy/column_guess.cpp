@@ -32,7 +32,8 @@ uint32_t significant_digits(std::string_view number) {
 
 }  // namespace
 
-ColumnGuess::ColumnGuess(Type declared) : declared_(declared), kind_(kind_for(declared.id)) {}
+ColumnGuess::ColumnGuess(Type declared, bool year_first)
+    : declared_(declared), year_first_(year_first), kind_(kind_for(declared.id)) {}
 
 void ColumnGuess::add(std::string_view text, uint64_t line, bool json_string) {
   saw_anything_ = saw_anything_ || !text.empty();
@@ -131,10 +132,10 @@ bool ColumnGuess::add_number(std::string_view text, uint64_t line) {
 
 bool ColumnGuess::add_date(std::string_view text, uint64_t line) {
   const std::optional<DateShape> month_first =
-      respell_date(text, DateOrder::month_first, respelled_);
+      respell_date(text, year_first_ ? DateOrder::year_first : DateOrder::month_first, respelled_);
   const bool same = month_first && !month_first->needs_order;
   const std::optional<DateShape> day_first =
-      same ? month_first : respell_date(text, DateOrder::day_first, respelled_);
+      same || year_first_ ? month_first : respell_date(text, DateOrder::day_first, respelled_);
   if (!narrow({month_first.has_value(), day_first.has_value()}, !same, text, line)) return false;
   const DateShape shape = month_first ? *month_first : *day_first;
   dates_.dotted = dates_.dotted || shape.dotted;

@@ -34,7 +34,7 @@ class ColumnGuess {
  public:
   /// With a declared type only the spelling is guessed, and a value that does not fit is passed
   /// over, for the load to report.
-  explicit ColumnGuess(Type declared = {});
+  explicit ColumnGuess(Type declared = {}, bool year_first = false);
 
   /// A JSON string is never a number or a boolean.
   void add(std::string_view text, uint64_t line, bool json_string = false);
@@ -63,6 +63,7 @@ class ColumnGuess {
   [[nodiscard]] Type number_type(bool decimal_comma) const;
 
   Type declared_;
+  bool year_first_;
   ValueKind kind_ = ValueKind::none;
   bool saw_anything_ = false;
   bool saw_true_ = false;

@@ -8,7 +8,7 @@
 namespace hotshard {
 
 enum class FileFormat : uint8_t { text, csv, json };
-enum class DateOrder : uint8_t { unknown, day_first, month_first };
+enum class DateOrder : uint8_t { unknown, day_first, month_first, year_first };
 
 struct Dialect {
   FileFormat format = FileFormat::text;

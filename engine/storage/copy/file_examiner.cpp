@@ -29,7 +29,9 @@ void FileExaminer::add_column(std::string_view source) {
   if (columns_.size() == max_file_columns) {
     fail("54011", concat("the file has more than the limit of ", max_file_columns, " columns"));
   }
-  columns_.push_back({std::string(source), ColumnGuess(declared_(columns_.size(), source))});
+  const bool year_first = options_->date_order == DateOrder::year_first;
+  columns_.push_back(
+      {std::string(source), ColumnGuess(declared_(columns_.size(), source), year_first)});
 }
 
 bool FileExaminer::step() {
@@ -39,7 +41,11 @@ bool FileExaminer::step() {
   try {
     for (uint32_t cells = 0; cells < max_step_cells; cells += reader_.cells().size() + 1) {
       if (!reader_.next()) return complete_ = !reader_.refill();
-      if (nothing_to_learn || !reader_.is_blank()) examine_line();
+      if (nothing_to_learn || !reader_.is_blank()) {
+        examine_line();
+      } else if (first_blank_line_ == 0) {
+        first_blank_line_ = reader_.line();
+      }
     }
   } catch (SqlError& error) {
     throw at_line(std::move(error), file_->table_name, reader_.line());
@@ -62,6 +68,17 @@ size_t FileExaminer::column_of_key(std::string_view key, size_t expected) {
   return index;
 }
 
+void FileExaminer::examine_cell(ExaminedColumn& column, const Cell& cell) {
+  const bool json = shape_->lines.dialect.format == FileFormat::json;
+  const std::string_view text = cell.text();
+  const bool was_open = rows_ == 1 && column.guess.kind() == ValueKind::none;
+  (column.first_text.line != 0 ? column.rest : column.guess)
+      .add(text, reader_.line(), json && cell.quoted);
+  if (!was_open || column.guess.kind() != ValueKind::text) return;
+  column.first_text = {reader_.line(), excerpt(text)};
+  if (json && text.starts_with('[') && text.contains('{')) listing_key_ = column.source;
+}
+
 void FileExaminer::examine_line() {
   const bool json = shape_->lines.dialect.format == FileFormat::json;
   const std::span<const Cell> cells = reader_.cells();
@@ -70,12 +87,13 @@ void FileExaminer::examine_line() {
   const bool sums_up = !json && ascii::equal_ignoring_case(cells[0].text().substr(0, 5), "total");
   last_total_line_ = sums_up ? reader_.line() : 0;
   ++rows_;
+  latest_row_line_ = reader_.line();
   size_t index = 0;
   for (size_t at = 0; at < cells.size(); ++at, ++index) {
     if (json) index = column_of_key(cells[at++].text(), index);
     const Cell& cell = cells[at];
     if (cell.null || index >= columns_.size()) continue;
-    columns_[index].guess.add(cell.text(), reader_.line(), json && cell.quoted);
+    examine_cell(columns_[index], cell);
     if (row == nullptr) continue;
     row->resize(columns_.size());
     (*row)[index] = excerpt(cell.text(), 200);
@@ -120,24 +138,36 @@ bool FileExaminer::choose_reading(const ExaminedColumn& column, std::optional<bo
 std::vector<std::string> FileExaminer::settle_spellings() {
   std::vector<std::string> notices;
   if (!shape_->lines.dialect.lenient) return notices;
-  if (last_total_line_ != 0) {
-    notices.push_back(
-        concat("line ", last_total_line_, " looks like a total, and was loaded as a row"));
-  }
-  std::optional<bool> day_first;
-  if (options_->date_order != DateOrder::unknown)
-    day_first = options_->date_order == DateOrder::day_first;
+  add_file_notices(notices);
   for (ExaminedColumn& column : columns_) {
     const ColumnGuess& guess = column.guess;
     if (guess.kind() == ValueKind::number) {
       column.spelling.decimal_comma = choose_reading(column, options_->decimal_comma);
     } else if (guess.kind() == ValueKind::date) {
-      column.spelling.date_order =
-          choose_reading(column, day_first) ? DateOrder::day_first : DateOrder::month_first;
+      column.spelling.date_order = options_->date_order;
+      if (options_->date_order == DateOrder::unknown) {
+        column.spelling.date_order =
+            choose_reading(column, {}) ? DateOrder::day_first : DateOrder::month_first;
+      }
     }
     add_notices(column, notices);
   }
   return notices;
+}
+
+void FileExaminer::add_file_notices(std::vector<std::string>& notices) const {
+  if (last_total_line_ != 0) {
+    notices.push_back(
+        concat("line ", last_total_line_, " looks like a total, and was loaded as a row"));
+  }
+  if (columns_.size() == 1 && first_blank_line_ != 0 && first_blank_line_ < latest_row_line_) {
+    notices.push_back(concat("empty lines, from line ", first_blank_line_,
+                             " on, were skipped; FORMAT csv reads them as NULL"));
+  }
+  if (rows_ == 1 && !listing_key_.empty()) {
+    notices.push_back(concat("the file is one object, and so one row; to load the list under \"",
+                             excerpt(listing_key_), "\" as rows, save it by itself"));
+  }
 }
 
 /// Whatever was assumed about a column is told.
@@ -147,7 +177,10 @@ void FileExaminer::add_notices(const ExaminedColumn& column,
   const auto tell = [&](const auto&... parts) {
     notices.push_back(concat("column ", label(column), parts...));
   };
-  if (const Example& example = guess.widened_by(); example.line != 0) {
+  const bool only_first =
+      column.rest.kind() != ValueKind::none && column.rest.kind() != ValueKind::text;
+  if (const Example& example = only_first ? column.first_text : guess.widened_by();
+      example.line != 0) {
     tell(" is text, because line ", example.line, " has \"", example.text, '"');
   }
   if (const Example& mark = guess.first_missing(); mark.line != 0 &&
@@ -155,8 +188,16 @@ void FileExaminer::add_notices(const ExaminedColumn& column,
                                                    guess.kind() != ValueKind::text) {
     tell(" has marks such as \"", mark.text, "\" on line ", mark.line, ", read as NULL");
   }
+  if (column.spelling.decimal_comma && shape_->lines.dialect.delimiter == ',' &&
+      !options_->decimal_comma) {
+    tell(" is read with a decimal comma; the option DECIMAL sets that");
+  }
   if (guess.kind() != ValueKind::date) return;
-  if (guess.dates().short_year) tell(" has two-digit years, read as 1970 to 2069");
+  if (guess.dates().short_year)
+    tell(" has two-digit years, read as 1970 to 2069",
+         options_->date_order == DateOrder::unknown
+             ? "; if they come first, set DATE_ORDER to 'ymd'"
+             : "");
   if (guess.dates().dotted && guess.readings.ambiguous() &&
       options_->date_order == DateOrder::unknown) {
     tell(" has dates such as ", guess.readings.differing.text,

@@ -19,6 +19,9 @@ struct ExaminedColumn {
   std::string source;  ///< its text in the header, or its key
   ColumnGuess guess;
   Spelling spelling{};
+  /// Where the first row made it text: that value, and what the rest would have been.
+  Example first_text{};
+  ColumnGuess rest{};
 };
 
 class FileExaminer {
@@ -46,8 +49,10 @@ class FileExaminer {
  private:
   void add_column(std::string_view source);
   void examine_line();
+  void examine_cell(ExaminedColumn& column, const Cell& cell);
   size_t column_of_key(std::string_view key, size_t expected);
   [[nodiscard]] bool choose_reading(const ExaminedColumn& column, std::optional<bool> stated) const;
+  void add_file_notices(std::vector<std::string>& notices) const;
   void add_notices(const ExaminedColumn& column, std::vector<std::string>& notices) const;
   [[nodiscard]] std::string label(const ExaminedColumn& column) const;
 
@@ -60,6 +65,9 @@ class FileExaminer {
   std::vector<ExaminedColumn> columns_;
   std::vector<Row> first_rows_;
   uint64_t rows_ = 0;
+  uint64_t first_blank_line_ = 0;
+  uint64_t latest_row_line_ = 0;
+  std::string listing_key_;       ///< of the first JSON object, where it holds a list of objects
   uint64_t last_total_line_ = 0;  ///< the latest line, if it starts with "Total"
   bool complete_ = false;
 };

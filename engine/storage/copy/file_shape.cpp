@@ -36,6 +36,7 @@ struct Line {
   uint64_t number = 0;
   uint64_t next_offset = 0;
   uint64_t next_number = 0;
+  bool spaced = false;  ///< a blank follows a delimiter, as in a sentence
 };
 
 /// The first lines under one dialect.
@@ -62,6 +63,8 @@ Sample read_sample(const InputFile& file, const FileLines& from, size_t most_lin
       } else if (!skipped && !(from.dialect.lenient && reader.is_blank())) {
         Line line{{}, offset, reader.line(), reader.next_offset(), reader.next_line()};
         for (const Cell& cell : reader.cells()) line.cells.emplace_back(cell.text());
+        const Cell& last = reader.cells().back();
+        line.spaced = line.cells.size() > 1 && last.size > 0 && last.data[-1] == ' ';
         sample.lines.push_back(std::move(line));
       }
     }
@@ -137,13 +140,16 @@ Verdict judge_by_kinds(std::span<const Line> lines) {
   for (size_t column = 0; column < first.size(); ++column) {
     size_t words_below = 0;
     size_t values_below = 0;
+    size_t numbers_below = 0;
     for (const Line& line : lines.subspan(1, std::min<size_t>(lines.size() - 1, 20))) {
       const ValueKind kind =
           column < line.cells.size() ? kind_of(line.cells[column]) : ValueKind::none;
       if (kind != ValueKind::none) ++(kind == ValueKind::text ? words_below : values_below);
+      numbers_below += kind == ValueKind::number;
     }
     const ValueKind kind = kind_of(first[column]);
     words_above_values += kind == ValueKind::text && values_below > words_below;
+    words_above_values += kind == ValueKind::date && numbers_below * 2 > words_below + values_below;
     if (kind != ValueKind::text && kind != ValueKind::none) values.push_back(first[column]);
   }
   const auto is_year = [](std::string_view text) {
@@ -163,6 +169,24 @@ Verdict judge(std::span<const Line> lines, std::span<const std::string> columns)
     return find_column(columns, cell) < columns.size();
   });
   return named * 2 > std::min(lines[0].filled(), columns.size()) ? Verdict::header : Verdict::data;
+}
+
+/// A title can have as many cells as the table. It shows by an empty line, or by its spacing, above
+/// a line that is plainly a header.
+size_t count_wide_title_lines(std::span<const Line> lines, std::span<const std::string> columns) {
+  constexpr size_t most_lines = 6;
+  const auto is_word = [](const std::string& cell) { return kind_of(cell) == ValueKind::text; };
+  for (size_t count = 1; count + 1 < lines.size() && count <= most_lines; ++count) {
+    const Line& above = lines[count - 1];
+    const Line& line = lines[count];
+    if (line.number == above.next_number && !(above.spaced && !line.spaced)) continue;
+    const bool is_header = std::all_of(line.cells.begin(), line.cells.end(), is_word) &&
+                           line.cells != lines[0].cells &&
+                           lines[count + 1].number == line.next_number &&
+                           judge(lines.subspan(count), columns) == Verdict::header;
+    return is_header ? count : 0;
+  }
+  return 0;
 }
 
 size_t count_title_lines(std::span<const Line> lines, uint32_t width,
@@ -189,7 +213,7 @@ size_t count_title_lines(std::span<const Line> lines, uint32_t width,
         (lone_words && columns.empty()))
       break;
   }
-  return count;
+  return count > 0 ? count : count_wide_title_lines(lines, columns);
 }
 
 void start_after(FileShape& shape, const Line& line) {
@@ -265,7 +289,12 @@ FileShape delimited_shape(const InputFile& file, const Sample& sample, FileLines
   shape.lines.start_offset = lines[0].offset;
   shape.lines.start_line = lines[0].number;
   shape.width = lines[0].cells.size();
-  if (options.header.value_or(judge(lines, columns) != Verdict::data)) {
+  const Verdict verdict = judge(lines, columns);
+  if (!options.header && verdict == Verdict::unclear && lines.size() > 1) {
+    shape.notices.emplace_back(
+        "the first line was taken for the columns' names; HEADER false makes it a row");
+  }
+  if (options.header.value_or(verdict != Verdict::data)) {
     shape.header = lines[0].cells;
     start_after(shape, lines[0]);
     while (shape.width > usual_width(lines).cells && shape.header.back().empty()) {
@@ -281,7 +310,7 @@ FileShape delimited_shape(const InputFile& file, const Sample& sample, FileLines
 
 }  // namespace
 
-bool is_packed(const InputFile& file) {
+bool is_packed(const InputFile& file, bool is_stated) {
   const std::string head = read_head(file);
   using namespace std::string_view_literals;
   for (const std::string_view magic :
@@ -292,6 +321,20 @@ bool is_packed(const InputFile& file) {
     throw SqlError{.code = "0A000",
                    .message = "a spreadsheet or zip file is not supported",
                    .hint = "Save the sheet as CSV, or unzip the file."};
+  }
+  constexpr std::pair<std::string_view, std::string_view> others[] = {{"\x28\xB5\x2F\xFD", "zstd"},
+                                                                      {"BZh91AY&SY", "bzip2"},
+                                                                      {"\xFD\x37zXZ", "xz"},
+                                                                      {"%PDF-", "PDF"},
+                                                                      {"<!DOCTYPE html", "HTML"},
+                                                                      {"<!doctype html", "HTML"},
+                                                                      {"<?xml ", "XML"},
+                                                                      {"```", "Markdown"}};
+  for (const auto& [magic, name] : others) {
+    if (!head.starts_with(magic) || is_stated) continue;
+    throw SqlError{.code = "0A000",
+                   .message = concat("a file in the format ", name, " is not supported"),
+                   .hint = "Use CSV, TSV, JSON, Parquet or Arrow, plain or in gzip."};
   }
   if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
     throw SqlError{.code = "22021",

@@ -34,8 +34,9 @@ struct InputFile {
   std::string table_name;  ///< for errors
 };
 
-/// True for gzip, Parquet and Arrow. Fails on other files that are plainly not UTF-8 text.
-bool is_packed(const InputFile& file);
+/// True for gzip, Parquet and Arrow. Fails on other files that are plainly not UTF-8 text, or,
+/// unless the statement gives a format, plainly not a table.
+bool is_packed(const InputFile& file, bool is_stated);
 
 /// `columns` are those of the table that it goes into, if that exists.
 FileShape find_shape(const InputFile& file, const CopyOptions& options,

@@ -36,6 +36,25 @@ template <class Test>
                  .hint = "All lines must end alike. COPY without options takes mixed line ends."};
 }
 
+/// A stray quote would otherwise vanish from its value, or swallow the lines up to the next one.
+void check_quotes(std::string_view text, const Dialect& dialect) {
+  size_t at = 1;
+  for (; at + 1 < text.size(); ++at) {
+    if (text[at] == dialect.escape &&
+        (text[at + 1] == dialect.quote || text[at + 1] == dialect.escape)) {
+      ++at;
+    } else if (text[at] == dialect.quote) {
+      if (text.back() != dialect.quote && text.find_first_of("\r\n") == text.npos) return;
+      throw SqlError{
+          .code = "22P04",
+          .message = concat("a quote inside a quoted value is not doubled: ", excerpt(text)),
+          .hint =
+              "Look for a quote that is never closed. If a backslash escapes quotes, add the "
+              "option ESCAPE '\\'."};
+    }
+  }
+}
+
 }  // namespace
 
 LineReader::LineReader(const FileLines& lines, uint32_t window_bytes, ReadFile read_file,
@@ -236,6 +255,7 @@ void LineReader::decode(Cell& cell) const {
     cell.data += text.data() - cell.data;
     cell.size = text.size();
     // Text that goes on after its closing quote was not meant as quoted.
+    if (cell.quoted) check_quotes(text, dialect);
     cell.quoted = cell.quoted && text.back() == dialect.quote;
   }
   if (cell.quoted) {

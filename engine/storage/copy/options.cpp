@@ -39,6 +39,14 @@ bool choice_of(const CopyOption& option, std::string_view no, std::string_view y
   return value == yes;
 }
 
+DateOrder date_order_of(const CopyOption& option) {
+  const std::string value = lowered(option.value);
+  if (value == "dmy") return DateOrder::day_first;
+  if (value == "mdy") return DateOrder::month_first;
+  if (value != "ymd") fail_on_value(option, "'dmy', 'mdy' or 'ymd'");
+  return DateOrder::year_first;
+}
+
 /// PostgreSQL's names, where a TextDecoder knows the encoding by another.
 std::string encoding_label(std::string_view name) {
   std::string label = lowered(name);
@@ -67,8 +75,7 @@ bool take_examining_option(const CopyOption& option, CopyOptions& options) {
   } else if (name == "decimal") {
     options.decimal_comma = choice_of(option, ".", ",");
   } else if (name == "date_order") {
-    options.date_order =
-        choice_of(option, "mdy", "dmy") ? DateOrder::day_first : DateOrder::month_first;
+    options.date_order = date_order_of(option);
   } else if (name == "key") {
     options.key = option.value;
   } else if (name == "replicated") {

@@ -161,6 +161,8 @@ std::string_view RowParser::respelled(const Target& target, std::string_view tex
   } else if (type == TypeId::date || type == TypeId::timestamp || type == TypeId::timestamptz) {
     if (respell_date(text, spelling.date_order, respelled_)) return respelled_;
     if (spelling.date_order == DateOrder::day_first) fail("22007", "not a date with the day first");
+    if (spelling.date_order == DateOrder::year_first)
+      fail("22007", "not a date with the year first");
   } else if (type == TypeId::time && respell_time(text, respelled_)) {
     return respelled_;
   }

@@ -47,6 +47,17 @@ bool append_groups(Cursor& text, bool decimal_comma, std::string& out, NumberSha
   return last_group == 3;
 }
 
+/// 192.168.100.200 is hardly 192 billion.
+bool is_address(std::string_view text) {
+  if (std::count(text.begin(), text.end(), '.') != 3) return false;
+  Cursor cursor{text};
+  do {
+    const std::string_view group = cursor.digits();
+    if (group.size() > 3 || value_of(group) > 255) return false;
+  } while (cursor.take("."));
+  return cursor.rest.empty();
+}
+
 /// The number of a month from 1, or 0.
 int month_named(std::string_view word) {
   constexpr std::array<std::string_view, 12> months{
@@ -189,11 +200,12 @@ std::optional<NumberShape> respell_number(std::string_view spelled, bool decimal
     if (text.digits().empty()) return std::nullopt;
     out += exponent;
     shape.floating = true;
-    shape.code_like = !signed_exponent && whole.size() > 1;
+    shape.code_like =
+        !signed_exponent && shape.scale == 0 && (whole.size() > 1 || exponent[0] == 'E');
   }
   constexpr uint32_t telephone_digits = 7;
-  shape.code_like = shape.code_like || (minus_last && !shape.separators) ||
-                    (whole.size() > 1 && whole[0] == '0') ||
+  shape.code_like = shape.code_like || (decimal_comma && is_address(spelled)) ||
+                    (minus_last && !shape.separators) || (whole.size() > 1 && whole[0] == '0') ||
                     (plus && shape.scale == 0 && shape.whole_digits >= telephone_digits);
   return text.rest.empty() ? std::optional(shape) : std::nullopt;
 }
@@ -204,7 +216,7 @@ std::optional<DateShape> respell_date(std::string_view spelled, DateOrder order,
   if (!parts) return std::nullopt;
   DateShape shape;
   const auto& digits = parts->digits;
-  const bool year_first = digits[0].size() == 4;
+  const bool year_first = digits[0].size() == 4 || order == DateOrder::year_first;
   const std::string_view year_digits = digits[year_first ? 0 : 2];
   std::string_view month_digits = digits[year_first ? 1 : 0];
   std::string_view day_digits = digits[year_first ? 2 : 1];

@@ -13,6 +13,7 @@ namespace hotshard::canvas {
 namespace {
 
 constexpr float kSideBySideWidth = 520;
+constexpr float kOneLine = 20;
 
 struct BarChart {
   std::string title;
@@ -70,14 +71,20 @@ float bar_pitch(const Sketch& sketch) {
   return sketch.profile.nodes.size() > 8 ? 14 : std::floor(17 * std::sqrt(roominess(sketch)));
 }
 
-float draw_bars(Sketch& sketch, Rect area, const BarChart& chart, int straggler) {
+bool note_fits_beside(const Sketch& sketch, const BarChart& chart, float width) {
+  return sketch.measure(chart.title, Font::strong) + 8 + sketch.measure(chart.note) <= width;
+}
+
+/// The chart's plot starts `header` below the top, and that may leave a second line for its note.
+float draw_bars(Sketch& sketch, Rect area, float header, const BarChart& chart, int straggler) {
   constexpr float kValueColumn = 52;
   const float pitch = bar_pitch(sketch);
   sketch.text({area.x, area.y + 8}, chart.title, {.font = Font::strong, .ink = Ink::text});
-  const float note_x = area.x + sketch.measure(chart.title, Font::strong) + 8;
-  sketch.text({note_x, area.y + 8}, chart.note, {.most_width = area.right() - note_x});
+  const float note_x =
+      area.x + (header > kOneLine ? 0 : sketch.measure(chart.title, Font::strong) + 8);
+  sketch.text({note_x, area.y + header - 12}, chart.note, {.most_width = area.right() - note_x});
 
-  const Rect plot{area.x, area.y + 20, area.width - kValueColumn,
+  const Rect plot{area.x, area.y + header, area.width - kValueColumn,
                   pitch * static_cast<float>(chart.values.size())};
   const double mean = spread_of(chart.values).mean;
   const auto x_of = [&](double value) {
@@ -122,6 +129,9 @@ float draw_node_charts(Sketch& sketch, Rect area, double now_ms) {
   const std::size_t columns = room >= 3 * kNarrowestChart ? 3 : 1;
   const float width = (room + kGap) / static_cast<float>(columns);
   const int straggler = straggler_of(sketch.profile, sketch.request.selected_operator);
+  const bool notes_fit = std::ranges::all_of(
+      charts, [&](const BarChart& chart) { return note_fits_beside(sketch, chart, width - kGap); });
+  const float header = notes_fit ? kOneLine : kOneLine + 14;
   float top = area.y;
   float bottom = area.y;
   for (std::size_t index = 0; index < charts.size(); index++) {
@@ -129,12 +139,12 @@ float draw_node_charts(Sketch& sketch, Rect area, double now_ms) {
     if (column == 0) {
       top = bottom;
       for (int node = 0; std::cmp_less(node, sketch.profile.nodes.size()); node++) {
-        const float y = top + 20 + (bar_pitch(sketch) * static_cast<float>(node));
+        const float y = top + header + (bar_pitch(sketch) * static_cast<float>(node));
         draw_worker_name(sketch, {area.x, y, area.width, bar_pitch(sketch)}, node, straggler);
       }
     }
     bottom = draw_bars(sketch, {area.x + kWorkerColumn + (column * width), top, width - kGap, 0},
-                       charts.at(index), straggler) +
+                       header, charts.at(index), straggler) +
              6;
   }
   return bottom;
