@@ -14,6 +14,7 @@ namespace {
 /// A node is a straggler with this much more than the mean, if that is more than a few rows.
 constexpr double min_straggler_skew = 1.2;
 constexpr double min_straggler_excess_rows = 100;
+constexpr double min_heavy_share = 0.05;
 /// Deeper operators are indented no further, so that the text stays linear.
 constexpr size_t max_indent = 240;
 
@@ -61,6 +62,21 @@ std::string spread_text(const Spread& spread, std::string (*format)(double)) {
                 spread.node);
 }
 
+/// Names the value of a one-column distribution key that many rows share, if the statistics have
+/// one.
+std::string heaviest_value(const Table& table) {
+  if (table.key_columns.size() != 1 || !table.statistics) return {};
+  const Column& column = table.columns[table.key_columns[0]];
+  if (column.storage_id >= table.statistics->columns.size()) return {};
+  const ColumnStatistics& known = table.statistics->columns[column.storage_id];
+  CommonValue top{.share = known.null_share};
+  if (!known.most_common.empty() && known.most_common[0].share > top.share)
+    top = known.most_common[0];
+  if (top.share < min_heavy_share) return {};
+  return concat(", which is ", is_null(top.value) ? "NULL" : format_value(top.value, column.type),
+                " in ", whole(top.share * 100), "% of its rows");
+}
+
 std::string straggler_cause(const OperatorDescription& op, const MeasuredOperator& measured,
                             int32_t node) {
   for (const MeasuredKey& key : measured.hot_keys) {
@@ -77,7 +93,7 @@ std::string straggler_cause(const OperatorDescription& op, const MeasuredOperato
     for (const uint32_t key : table.key_columns)
       keys += concat(keys.empty() ? "" : ", ", table.columns[key].name);
     return concat("the table ", table.name.name, " is stored unevenly",
-                  keys.empty() ? "" : concat(" under its key (", keys, ")"));
+                  keys.empty() ? "" : concat(" under its key (", keys, ")"), heaviest_value(table));
   }
   if (op.kind == "redistribute")
     return "the key has too few distinct values to fill the nodes evenly";

@@ -188,6 +188,17 @@ test('one script cures two skewed tables', async () => {
   await db.close();
 });
 
+test('EXPLAIN ANALYZE names the straggler and the value at fault', async () => {
+  const db = await pool.database({ nodes: 4 });
+  await db.exec(table('events', 'BY (user_id)', 8000, 'nullif(i % 2 * i, 0) AS user_id'));
+  const { rows } = await db.query('EXPLAIN ANALYZE SELECT sum(id) FROM events');
+  assert.match(
+    rows.map((row) => row['QUERY PLAN']).join('\n'),
+    /Straggler: node 0 has 2\.\d+ times the mean .* \(user_id\), which is NULL in 50% of its rows/,
+  );
+  await db.close();
+});
+
 test('healthy queries get none', async () => {
   const db = await pool.database({ nodes: 4 });
   await db.exec(

@@ -31,6 +31,9 @@ const PlanOperator* scan_feeding(const PlanOperator& op) {
 
 /// The stored columns that a redistribute has as keys, if its table would lie evenly by them.
 std::vector<uint32_t> even_keys(const Run& run, const PlanOperator& op, const Scan& scan) {
+  if (as<Motion>(op)->copy_when) {
+    return {};  // the skew join would move them all the same
+  }
   std::vector<uint32_t> columns;
   bool is_even = false;
   for (const ExpressionId key : as<Motion>(op)->keys) {
