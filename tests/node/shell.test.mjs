@@ -64,6 +64,8 @@ test('COPY reads the lines of a dump or a pipe, and writes to standard output', 
   const sql =
     'CREATE TABLE t (k int); COPY t FROM STDIN CSV; COPY (SELECT sum(k) FROM t) TO STDOUT CSV';
   assert.equal((await shell(['--format', 'csv', '-c', sql], { input: '1\n2\n' })).out, '3\n');
+  const piped = ['--format', 'csv', '-c', '\\copy t from stdin', '-c', 'TABLE t'];
+  assert.equal((await shell(piped, { input: 'a;b\n1;x\n' })).out, 'a,b\n1,x\n');
 });
 
 test('a script that includes itself, a missing file and an unknown command are errors', async () => {

@@ -16,13 +16,15 @@ export const writesStdout = (sql: string) => TO_STDOUT.test(sql);
 const withFileName = (sql: string, pattern: RegExp, name: string) =>
   sql.replace(pattern, (_, start) => start + quoteLiteral(name));
 
+/** With no options the engine would look for a header and a separator; a dump's lines have neither. */
+export const asDumped = (sql: string) => (/stdin\s*$/i.test(sql) ? `${sql} (FORMAT text)` : sql);
+
 export async function copyFromData(shell: Shell, sql: string, data: Blob): Promise<void> {
   const name = 'standard input';
   const copy = withFileName(sql, FROM_STDIN, name);
   await shell.db.addFile(name, data);
   try {
-    // With no options the engine would look for a header and a separator; a dump has neither.
-    await shell.run(/stdin\s*$/i.test(sql) ? `${copy} (FORMAT text)` : copy);
+    await shell.run(copy);
   } finally {
     await shell.db.removeFile(name);
   }

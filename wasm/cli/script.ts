@@ -4,7 +4,7 @@ import { scanScript } from '../client/split.ts';
 import { SqlError } from '../node.ts';
 import { attempt } from '../worker/node_files.ts';
 import { runBackslashCommand } from './backslash.ts';
-import { copyFromData, copyToOutput, readsStdin, writesStdout } from './copy.ts';
+import { asDumped, copyFromData, copyToOutput, readsStdin, writesStdout } from './copy.ts';
 import { linesOf } from './lines.ts';
 import type { Shell } from './shell.ts';
 import { describeError } from './terminal.ts';
@@ -131,7 +131,9 @@ export class Script {
     if (!this.#copy) return;
     const { sql, line, rows } = this.#copy;
     this.#copy = undefined;
-    await this.#report('', line, () => copyFromData(this.shell, sql, new Blob([rows.join('')])));
+    await this.#report('', line, () =>
+      copyFromData(this.shell, asDumped(sql), new Blob([rows.join('')])),
+    );
   }
 
   async #report(sql: string, line: number, work: () => Promise<void>): Promise<void> {
