@@ -303,8 +303,28 @@ void join_on_domain(Plan& plan, PlanOperator& op, std::vector<ColumnId> outer) {
   conditions.insert(conditions.begin(), same.begin(), same.end());
 }
 
+/// Moves a Filter's conditions on the left side of a join beneath it, so that a domain holds only
+/// the values of the rows that pass.
+void filter_left_first(Plan& plan, PlanPointer& op) {
+  ExpressionList conditions;
+  while (is<Filter>(*op) && !is_volatile(plan, *op)) {
+    conditions.insert_range(conditions.begin(), as<Filter>(*op)->conditions);
+    unwrap(op);
+  }
+  if (const Join* join = as<Join>(*op); join != nullptr && join->kind != JoinKind::full) {
+    const ColumnSet left(output_columns(*op->inputs[0]));
+    ExpressionList beneath;
+    for (const ExpressionId id : conjuncts_of(plan, std::exchange(conditions, {}))) {
+      (left.contains_all(columns_of(plan, id)) ? beneath : conditions).push_back(id);
+    }
+    add_filter(op->inputs[0], std::move(beneath));
+  }
+  add_filter(op, std::move(conditions));
+}
+
 void remove_dependent_joins(Plan& plan, PlanPointer& op, const PlannerContext& context) {
   context.check_deadline();
+  if (is<Filter>(*op)) filter_left_first(plan, op);
   simplify_dependent_join(plan, op, context.settings.debug_rewrites);
   for (size_t i = 0; i < op->inputs.size(); ++i) {
     if (i == 1 && is<Join>(*op)) {

@@ -159,6 +159,32 @@ class Pusher {
       }
     }
     push(op.inputs[1], std::move(pushed));
+    if (rewrites_ && join.kind != JoinKind::left) keep_extreme(op, left, right);
+  }
+
+  /// Some row is greater than a value exactly when the greatest is, so no pair needs testing.
+  void keep_extreme(PlanOperator& op, const ColumnSet& left, const ColumnSet& right) {
+    ExpressionList& conditions = as<Join>(op)->conditions;
+    if (conditions.size() != 1) return;
+    const Expression test = plan_.expressions[conditions[0]];
+    if (test.kind < ExpressionKind::less || test.kind > ExpressionKind::greater_equal ||
+        test.is_volatile)
+      return;
+    for (size_t inner = 0; inner < 2; ++inner) {
+      ExpressionList sides = test.arguments;
+      if (!right.contains_all(columns_of(plan_, sides[inner])) ||
+          !left.contains_all(columns_of(plan_, sides[1 - inner])))
+        continue;
+      const bool wants_least = (test.kind <= ExpressionKind::less_equal) == (inner == 0);
+      Aggregate extreme;
+      sides[inner] = add_call(plan_, extreme,
+                              {.kind = wants_least ? AggregateKind::min : AggregateKind::max,
+                               .arguments = {sides[inner]}},
+                              plan_.expressions[sides[inner]].type);
+      wrap(op.inputs[1], std::move(extreme));
+      conditions = {compare(plan_, test.kind, sides[0], sides[1])};
+      return;
+    }
   }
 
   /// The output columns that a condition may read and still go beneath the operator, each with

@@ -34,6 +34,8 @@ class SharedReader final : public TreeOperator {
     // The rows count against the work_mem of their first reader.
     if (shared_.readers++ == 0) {
       shared_.spool = std::make_unique<Spool>(account_, layout_, 1, 0);
+    } else {
+      shared_.spool->add_cursor();
     }
   }
   SharedReader(const SharedReader&) = delete;

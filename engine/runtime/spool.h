@@ -34,6 +34,8 @@ class Spool {
   /// It leaves room for this many cursors' pages, and for `other_bytes` besides.
   Spool(Account& account, const RowLayout& layout, size_t cursors, size_t other_bytes);
 
+  /// Leaves room for one more.
+  void add_cursor() { ++cursors_; }
   void append(RowBatch batch);
   /// No row before this one will be read again.
   void drop_before(uint64_t index);

@@ -1,5 +1,6 @@
 // Binds operators, and the comparisons with rows, lists, arrays and subqueries.
 #include <algorithm>
+#include <array>
 
 #include "sql/binder.h"
 #include "sql/tokens.h"
@@ -76,12 +77,17 @@ ExpressionId compare_with_query(Binder& binder, const Scope& scope, SubqueryKind
   }
   ExpressionIds right;
   for (const Output& column : bound.columns) right.push_back(column.expression);
-  // `<> ALL` is NOT IN, which the planner knows by its equality.
-  const bool is_not_in = is_negated && symbol == "<>";
+  // The planner knows NOT IN by its equality, and `> ALL` by its inequality.
+  constexpr std::array opposites{"<>", "=", ">=", ">", "<=", "<"};
+  const std::optional<ExpressionKind> comparison =
+      is_negated ? comparison_kind(symbol) : std::nullopt;
+  if (comparison)
+    symbol =
+        opposites[static_cast<size_t>(*comparison) - static_cast<size_t>(ExpressionKind::equal)];
   Builder& build = binder.build;
-  ExpressionId test = compare_rows(build, is_not_in ? "=" : symbol, left, right);
-  test = build.require(test, TypeId::boolean, "ANY or ALL");
-  if (is_negated && !is_not_in) test = build.negate(test);
+  ExpressionId test =
+      build.require(compare_rows(build, symbol, left, right), TypeId::boolean, "ANY or ALL");
+  if (is_negated && !comparison) test = build.negate(test);
   return add_subquery(binder, scope, kind, std::move(bound.rows), test);
 }
 
@@ -177,6 +183,12 @@ ExpressionId bind_quantified(Binder& binder, const A_Expr& syntax, const Scope& 
   Builder& build = binder.build;
   const std::string_view symbol = last_name(syntax.name);
   const bool is_any = syntax.kind == AEXPR_OP_ANY;
+  if (tag_of(syntax.rexpr) == T_SubLink && as<SubLink>(syntax.rexpr).subLinkType == ARRAY_SUBLINK) {
+    const ExpressionId any =
+        compare_with_query(binder, scope, SubqueryKind::any, syntax.lexpr, symbol,
+                           as<SubLink>(syntax.rexpr).subselect, !is_any);
+    return is_any ? any : build.negate(any);
+  }
   const ExpressionId left = bind_expression(binder, syntax.lexpr, scope);
   std::optional<ExpressionIds> terms = bind_elements(binder, syntax.rexpr, scope);
   if (!terms) return build.null({TypeId::boolean});

@@ -175,3 +175,9 @@ test('an ordered insert is sorted on the nodes', async () => {
   assert.equal(find(root, 'ModifyTable')[0].Plans[0]['Node Type'], 'Sort');
   assert.equal(find(root, 'Gather Motion').length, 1);
 });
+
+test('an inequality with ANY or ALL tests one row of the subquery', async () => {
+  const sql = 'SELECT count(*) FROM sale WHERE id > ALL (SELECT buyer FROM refund)';
+  assert.deepEqual(await lines(sql), [10000]);
+  assert.match(await explain(sql), /max\(refund.buyer\)/);
+});
