@@ -23,7 +23,7 @@ class Expansion {
     if (name_ == "string_agg" || name_ == "listagg") return string_agg();
     if (name_.starts_with("percentile")) return percentile();
     if (name_ == "mode") return mode();
-    if (name_ == "array_agg") return first();
+    if (name_ == "array_agg") return parts_.arguments.size() == 2 ? joined_array() : first();
     if (name_ == "corr" || name_.starts_with("covar") || name_.starts_with("regr"))
       return regression();
     if (parts_.arguments.size() != 1) refuse();
@@ -214,28 +214,41 @@ class Expansion {
     return add(AggregateKind::first, {value}, build_.type_id(value));
   }
 
+  /// Of array_to_string(array_agg(…), separator), which is empty for a group of NULLs.
+  ExpressionId joined_array() {
+    const ExpressionId joined = string_agg();
+    parts_.distinct = false;
+    parts_.order.clear();
+    const ExpressionId has_rows =
+        build_.compare(ExpressionKind::greater, count_rows(), build_.integer(0));
+    return build_.coalesce({joined, build_.case_when({has_rows, build_.text(""), build_.null()})});
+  }
+
   ExpressionId string_agg() {
     ExpressionIds arguments = parts_.arguments;
-    const bool takes_any_type = name_ == "listagg";
-    if (takes_any_type && arguments.size() == 1) arguments.push_back(build_.text(""));
+    if (name_ == "listagg" && arguments.size() == 1) arguments.push_back(build_.text(""));
     if (arguments.size() != 2) refuse();
+    const ExpressionId value = build_.settle(arguments[0]);
     for (ExpressionId& argument : arguments) {
-      if (!takes_any_type && !casts_implicitly(build_.type_id(argument), TypeId::text)) refuse();
-      const ExpressionId written = std::exchange(argument, build_.convert(argument, TypeId::text));
-      for (SortKey& key : parts_.order) {
-        if (key.expression == written && is_string(build_.type_id(written)))
-          key.expression = argument;
-      }
+      if (name_ == "string_agg" && !casts_implicitly(build_.type_id(argument), TypeId::text))
+        refuse();
+      argument = build_.convert(argument, TypeId::text);
+    }
+    // An array's elements are printed, not cast: true is t, and padding stays.
+    if (name_ == "array_agg") {
+      arguments[0] = build_.case_when(
+          {build_.is_not_null(value), build_.call("concat", {value}), build_.null()});
     }
     for (const SortKey& key : parts_.order) {
-      if (parts_.distinct && !std::count(arguments.begin(), arguments.end(), key.expression)) {
+      if (parts_.distinct && key.expression != value &&
+          !std::ranges::contains(arguments, key.expression)) {
         binder_.fail(
             "42P10",
             "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list");
       }
     }
     // PostgreSQL sorts to find the distinct values, and queries rely on that order.
-    if (parts_.distinct && parts_.order.empty()) parts_.order = {{arguments[0]}};
+    if (parts_.distinct && parts_.order.empty()) parts_.order = {{value}};
     return add(AggregateKind::string_agg, std::move(arguments), TypeId::text);
   }
 

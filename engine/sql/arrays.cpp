@@ -1,5 +1,6 @@
 // There are no array values. But an array that one expression both makes and takes apart, as in
 // (string_to_array(a, ','))[2], can be written in terms of scalars.
+#include <array>
 #include "base/text.h"
 #include "sql/binder.h"
 #include "sql/tokens.h"
@@ -159,7 +160,7 @@ ExpressionId bind_subscript(Binder& binder, const A_Indirection& syntax, const S
                                            TypeId::int4, "a subscript");
   const FuncCall* aggregate = as_call_of(syntax.arg, "array_agg");
   if (aggregate == nullptr) return bind_array(binder, syntax.arg, scope).element(index);
-  if (index != build.integer(1) || aggregate->over != nullptr) {
+  if (index != build.integer(1) || length(aggregate->args) != 1 || aggregate->over != nullptr) {
     binder.unsupported("any element of array_agg but the first of a group");
   }
   return bind_aggregate(binder, *aggregate, scope);
@@ -172,6 +173,18 @@ std::optional<ExpressionId> bind_array_function(Binder& binder, const FuncCall& 
   const Items arguments(syntax.args);
   if (name == "cardinality" && arguments.size() == 1)
     return bind_array(binder, arguments[0], scope).length;
+  if (name == "array_to_string" && arguments.size() == 2) {
+    const FuncCall* aggregate = as_call_of(arguments[0], "array_agg");
+    if (aggregate == nullptr || length(aggregate->args) != 1 || aggregate->over != nullptr ||
+        tag_of(arguments[1]) != T_A_Const || as<A_Const>(arguments[1]).isnull)
+      return std::nullopt;
+    // The separator becomes the aggregate's second argument.
+    std::array cells{aggregate->args->elements[0], syntax.args->elements[1]};
+    List both{T_List, 2, 2, cells.data()};
+    FuncCall joining = *aggregate;
+    joining.args = &both;
+    return bind_aggregate(binder, joining, scope);
+  }
   if (!is_listed(name, "array_length array_upper") || arguments.size() != 2) return std::nullopt;
   const ExpressionId length = bind_array(binder, arguments[0], scope).length;
   const ExpressionId is_first = build.compare(

@@ -1,5 +1,6 @@
 #include "sql/parse_tree.h"
 
+#include <array>
 #include <cstdlib>
 
 #include "base/error.h"
@@ -23,6 +24,26 @@ int32_t byte_offset(std::string_view text, int character) {
   return static_cast<int32_t>(offset);
 }
 
+/// The grammar takes most of these words for an alias, and fails just after them.
+std::string foreign_syntax_hint(std::string_view text, int32_t position) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> alternatives{
+      {{"qualify", "a WHERE in an outer query"},
+       {"top", "LIMIT"},
+       {"minus", "EXCEPT"},
+       {"ignore nulls", "a window that sorts NULLs last"},
+       {"pivot", "aggregates with FILTER"},
+       {"unpivot", "LATERAL (VALUES ...)"},
+       {"approximate", "the exact aggregate"}}};
+  const Tokens tokens(text);
+  const size_t at = tokens.at_offset(position);
+  for (const auto& [words, instead] : alternatives) {
+    if (tokens.match(at, words) || (at > 0 && tokens.match(at - 1, words))) {
+      return concat(to_upper(words), " is not PostgreSQL's SQL. Use ", instead, '.');
+    }
+  }
+  return "";
+}
+
 SqlError syntax_error(std::string_view text, const PgQueryError& error) {
   constexpr size_t longest_message = 300;
   std::string message = error.message;
@@ -38,7 +59,10 @@ SqlError syntax_error(std::string_view text, const PgQueryError& error) {
   const bool refused = (message.contains("not supported") && !message.starts_with("LIMIT")) ||
                        message.contains("implemented");
   const bool is_frame = message.starts_with("frame ");
-  return {refused ? "0A000" : is_frame ? "42P20" : "42601", message, "", "", position};
+  return {refused    ? "0A000"
+          : is_frame ? "42P20"
+                     : "42601",
+          message, "", foreign_syntax_hint(text, position), position};
 }
 
 std::string_view value_function_name(SQLValueFunctionOp function) {

@@ -108,7 +108,7 @@ std::optional<CommonTable> bind_recursion(Binder& binder, const CommonTableExpr&
   BoundQuery first = bind_query(binder, node_of(query.larg), &inner);
   rename_columns(first.columns, syntax.aliascolnames,
                  concat("WITH query ", quoted(syntax.ctename)));
-  const Output first_round{"round", build.integer(0, TypeId::int8)};
+  const Output first_round{"round", build.integer(1, TypeId::int8)};
   NamedValues columns = first.columns;
   columns.push_back(first_round);
   recursion->table = make_scratch_table(binder, syntax.ctename, columns);
@@ -121,9 +121,11 @@ std::optional<CommonTable> bind_recursion(Binder& binder, const CommonTableExpr&
   if (names_read(scope.outer) != names_before)
     binder.unsupported("WITH RECURSIVE that reads an outer query's columns");
   check_step(binder, *recursion, step, first_subquery);
+  const Output next_round{"round",
+                          build.call("+", {recursion->round, build.integer(1, TypeId::int8)})};
   for (BoundQuery* term : {&first, &step}) {
     if (!query.all) keep_new_rows(binder, *term, recursion->table);
-    term->columns.push_back(term == &first ? first_round : Output{"round", recursion->round});
+    term->columns.push_back(term == &first ? first_round : next_round);
     recursion->preludes.push_back(
         make_prelude(binder, term == &first ? Prelude::Kind::fill : Prelude::Kind::repeat,
                      write_scratch_table(binder, std::move(*term), recursion->table)));
@@ -139,10 +141,10 @@ BoundQuery bind_self_reference(Binder& binder, Recursion& recursion) {
   if (is_repeated) fail_reference(recursion, "more than once");
   Builder& build = binder.build;
   BoundQuery query = scan_scratch_table(binder, recursion.table);
-  const ExpressionId previous = build.call("-", {recursion.round, build.integer(1, TypeId::int8)});
-  binder.stack(
-      query.rows,
-      Filter{{build.compare(ExpressionKind::equal, query.columns.back().expression, previous)}});
+
+  binder.stack(query.rows,
+               Filter{{build.compare(ExpressionKind::equal, query.columns.back().expression,
+                                     recursion.round)}});
   query.columns.pop_back();
   return query;
 }

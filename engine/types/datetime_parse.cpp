@@ -65,7 +65,8 @@ class Scanner {
   void read_number() {
     const std::string_view number = digits();
     const bool is_packed = number.size() == 6 || number.size() == 4;
-    const bool is_part = rest_.starts_with('-') || rest_.starts_with('/');
+    const bool has_zone = time_only_ && is_packed && rest_.rfind('-') == 0;
+    const bool is_part = (rest_.starts_with('-') && !has_zone) || rest_.starts_with('/');
     if (consume(rest_, ':')) {
       const std::string_view minutes = digits();
       require(!minutes.empty());

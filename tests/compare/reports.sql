@@ -58,6 +58,9 @@ SELECT lower(split_part(email, '@', 2)) AS domain, count(*) FROM customers GROUP
 SELECT substring(url FROM 'q=([^&]+)'), regexp_replace(url, '^https?://([^/]+).*$', '\1'), count(*) FROM events GROUP BY 1, 2;
 SELECT (regexp_match(url, '/p/(\d+)'))[1]::int AS product, (string_to_array(url, '/'))[4], (regexp_split_to_array(url, '[?&]'))[2] FROM events;
 SELECT customer_id, (array_agg(status ORDER BY id DESC))[1], (array_agg(DISTINCT total))[1], (array_agg(id ORDER BY total, id) FILTER (WHERE id > 99))[1] FROM orders GROUP BY 1;
+SELECT status, array_to_string(array_agg(DISTINCT customer_id), ','), array_to_string(array_agg(id > 9 ORDER BY id), ''), array_to_string(array_agg(status), '') FROM orders GROUP BY 1;
+SELECT string_agg(DISTINCT country, ','), string_agg(DISTINCT name, ',' ORDER BY name DESC), array_to_string(array_agg(country ORDER BY id), '|'), (SELECT array_to_string(array_agg(a), ',') FROM nothing) FROM customers;
+SELECT id = ANY (ARRAY(SELECT referrer FROM customers)), id > ALL (ARRAY(SELECT a FROM nothing)) FROM products;
 SELECT n, s FROM unnest(ARRAY['a', 'b', NULL]) WITH ORDINALITY AS t(s, n);
 SELECT unnest(ARRAY[1, 2.5, id]) FROM products;
 SELECT id, part FROM customers, unnest(string_to_array(email, '.')) AS part;

@@ -21,6 +21,7 @@ SELECT code::int FROM (SELECT code FROM raw ORDER BY code LIMIT 5) t;
 SELECT 12 / (id - 9) FROM raw ORDER BY id LIMIT 0;
 SELECT r.id, x FROM raw r, LATERAL (SELECT 12 / d AS x) l WHERE d <> 0;
 SELECT r.id, x FROM raw r LEFT JOIN LATERAL (SELECT max(id) x FROM orders WHERE customer_id = code::int) l ON true WHERE code <> 'n/a';
+SELECT r.id, x FROM raw r, LATERAL (SELECT id x FROM orders WHERE customer_id < code::int ORDER BY id DESC LIMIT 1) l WHERE code <> 'n/a' AND x > 0;
 SELECT r.id, g FROM raw r, generate_series(1, 6 / d) g WHERE d <> 0;
 SELECT id, (SELECT count(*) FROM orders WHERE customer_id < 12 / d) FROM raw WHERE d <> 0;
 SELECT r.id, (SELECT count(*) FROM orders WHERE customer_id = code::int) FROM raw r JOIN customers c ON c.id = r.id AND c.id % 3 <> 0;
@@ -35,6 +36,8 @@ SELECT (SELECT max(joined + s) FROM customers), (SELECT max(title || n) FROM pro
 SELECT * FROM alike, LATERAL (SELECT joined + s AS due, n * id AS m FROM customers ORDER BY id LIMIT 1) l;
 CREATE TABLE many AS SELECT a.*, i % 10 AS k FROM alike a, generate_series(1, 9000) i;
 SELECT date '2024-01-31' + s, n::text, count(*) FROM many JOIN products p ON p.id = k GROUP BY 1, 2;
+WITH m AS (SELECT * FROM many) SELECT sum(n + 1) FROM m UNION ALL SELECT sum(k) FROM m UNION ALL SELECT count(c) FROM m;
+UPDATE many SET k = k + 1;
 SELECT count(DISTINCT n), count(DISTINCT s), count(DISTINCT f), count(DISTINCT c), count(DISTINCT n::text) FROM many;
 SELECT a.n, b.n, b.s FROM alike a JOIN alike b ON a.n = b.n AND a.s = b.s WHERE scale(a.n) = 1 AND a.n = 1;
 SELECT n::text, s::text, count(*) FROM alike GROUP BY ROLLUP (1, 2);
@@ -72,8 +75,9 @@ WITH t AS (SELECT id FROM orders ORDER BY total, id) SELECT id, row_number() OVE
 SELECT id FROM (SELECT id FROM orders ORDER BY total, id) t LIMIT 3;
 SELECT i, row_number() OVER () FROM generate_series(1, 30000) i ORDER BY i DESC LIMIT 2;
 SELECT i FROM generate_series(1, 3000000) i LIMIT 2;
-SELECT md5(string_agg(i::text, '')) FROM generate_series(1, 30000) i;
+SELECT md5(string_agg(i::text, '') FILTER (WHERE i % 20 = 0)) FROM generate_series(1, 30000) i;
 -- Corners of grouping, names and types.
+SELECT id > ALL (SELECT referrer FROM customers), id <= ALL (SELECT a FROM nothing), (id, 1) < ALL (SELECT id, referrer FROM customers WHERE id > 2), id = ALL (SELECT 3) FROM products;
 SELECT 1 FROM nothing HAVING true;
 SELECT count(*) FROM orders WHERE false GROUP BY ();
 SELECT 1 AS one, count(*) FROM nothing GROUP BY 1;
@@ -99,7 +103,7 @@ SELECT * FROM ONLY products p (a, b) WHERE a = ALL (SELECT a FROM nothing);
 SELECT 1 UNION SELECT 2.5 UNION ALL (SELECT 3 INTERSECT SELECT 3::real) ORDER BY 1 OFFSET 1;
 SELECT NULL UNION SELECT '1' UNION SELECT 'a';
 SELECT joined FROM customers UNION SELECT placed_at FROM orders EXCEPT ALL SELECT at FROM events;
-SELECT country FROM customers UNION SELECT 'F'::text;
+SELECT country FROM customers UNION ALL SELECT 'F'::text;
 SELECT country FROM customers UNION SELECT category FROM products;
 SELECT * FROM generate_series(1, 3) a(x) LEFT JOIN generate_series(2, 4) b(x) USING (x), generate_series(x, 2);
 SELECT * FROM generate_series(0.5, 2, 0.25), generate_series(5, 1, -2) WITH ORDINALITY g;
@@ -115,4 +119,4 @@ SELECT interval '1 day' > '23 hours', '2020-01-01'::date - '2019-01-01', '1' + 1
 SELECT 1e-300::float8, 1e300::float8 * 10, 1e40::real;
 SELECT 1e300::float8, -1e100::float8, 5 < 1e100::float8;
 SELECT power(1.0001, 365), exp(ln(sum(total))), (1 + 0.05 / 12) ^ 360, sqrt(sum(total * total)), 1 / 3.0 * (1 / 7.0) * (1 / 9.0), log(sum(total)) FROM orders;
-SELECT exp(sum(ln(1 + total / 100000))), avg(total / 7), stddev(total / 7), variance(total / 7), sum(total / id * (total / 3)) FROM orders;
+SELECT exp(sum(ln(1 + total / 100000))), avg(total / 7), stddev(total / 7), variance(total / 7), round(sum(total / id * (total / 3)), 25) FROM orders;

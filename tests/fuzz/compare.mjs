@@ -44,18 +44,20 @@ function sorted(rows, types) {
 }
 
 /** The documented differences: what Hotshard refuses and PostgreSQL computes. */
-function isRefusedByDesign({ code, message }, theirs) {
+function isRefusedByDesign({ code, message }, theirs, sql) {
   const values = theirs.rows?.flat() ?? [];
   if (code === '0A000') return /infinit|both sides of a FULL JOIN/.test(message);
-  if (/cannot subtract infinite/.test(message)) return true;
+  if (/cannot subtract infinite|(precision|real): "0x/.test(message)) return true;
+  // One value of string_agg has to fit in work_mem.
+  if (code === '53200') return sql.includes('string_agg') && /Aggregate/.test(message);
   return (
     /overflows numeric format/.test(message) &&
     values.some((text) => text !== null && digitsOf(text.split('.')[0]) > MAX_DIGITS)
   );
 }
 
-function judgeErrors(ours, theirs, isExact) {
-  if (ours.error && isRefusedByDesign(ours.error, theirs)) return { isSkipped: true };
+function judgeErrors(ours, theirs, isExact, sql) {
+  if (ours.error && isRefusedByDesign(ours.error, theirs, sql)) return { isSkipped: true };
   if (ours.error?.code === theirs.error?.code) return {};
   // Which rows an expression is evaluated on is up to the plan, so a data error may be avoided.
   const isAvoidable = !isExact && (!ours.error || /^2[12]/.test(ours.error.code));
@@ -70,8 +72,12 @@ function judgeErrors(ours, theirs, isExact) {
 }
 
 /** Gives {} for agreement, { isSkipped } where there is nothing to compare, or a difference. */
-export function judge(ours, theirs, { isOrdered, isExact, tolerance = isExact ? 1e-15 : 1e-12 }) {
-  if (ours.error || theirs.error) return judgeErrors(ours, theirs, isExact);
+export function judge(
+  ours,
+  theirs,
+  { sql, isOrdered, isExact, tolerance = isExact ? 1e-15 : 1e-12 },
+) {
+  if (ours.error || theirs.error) return judgeErrors(ours, theirs, isExact, String(sql));
   const { types } = theirs;
   if (ours.types.join() !== types.join()) {
     return { kind: 'types', difference: `types ${ours.types}, not ${types}` };

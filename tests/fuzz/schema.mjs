@@ -86,12 +86,15 @@ function makeColumn(random, name, kind) {
 /** Leaves the table with deleted rows and several records, whose encodings differ. */
 function makeChange(random, table, columns) {
   const { name, value } = random.pick(columns);
+  const last = columns.at(-1);
+  const fallback = random.pick(['', ` DEFAULT ${last.value()}`]);
   const some = `a % ${random.integer(3, 9)} = ${random.integer(0, 2)}`;
   return random.pick([
     `DELETE FROM ${table} WHERE ${some}`,
     `UPDATE ${table} SET ${name} = ${value()} WHERE ${some}`,
     `INSERT INTO ${table} VALUES (${columns.map((column) => column.value()).join(', ')})`,
     `ANALYZE ${table}`,
+    `ALTER TABLE ${table} DROP ${last.name}, ADD ${last.name} ${last.type}${fallback}`,
   ]);
 }
 

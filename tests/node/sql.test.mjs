@@ -92,7 +92,7 @@ test('a parameter takes the type of its place, or else its own', async () => {
     ]);
     assert.deepEqual(await rows('SELECT id FROM orders WHERE id IN ($1, $2)', [id, 9]), [[id]]);
   }
-  assert.equal((await failure('SELECT $2', [1])).code, '42P02');
+  assert.equal((await failure('SELECT $1, $2', [1])).code, '42P02');
   assert.equal(
     (await failure('SELECT * FROM orders WHERE id = $1', ['1; DROP TABLE orders'])).code,
     '22P02',
@@ -192,4 +192,14 @@ test('a recursion that fails or is stopped leaves nothing behind', async () => {
   await assert.rejects(session.query(counting('i')), { code: '57014' });
   await session.close();
   assert.deepEqual(await stored(), before);
+});
+
+test("a warehouse's own query syntax is named in the hint", async () => {
+  for (const [sql, hint] of [
+    ['SELECT id FROM orders QUALIFY rank() OVER () = 1', /^QUALIFY/],
+    ['SELECT TOP 3 id FROM orders', /^TOP .* LIMIT/],
+    ['SELECT lag(id IGNORE NULLS) OVER () FROM orders', /^IGNORE NULLS/],
+  ]) {
+    assert.match((await failure(sql)).hint, hint);
+  }
 });
