@@ -161,6 +161,14 @@ TEST(Load, ShowsWhatFilledTheMemory) {
   }
 }
 
+TEST(Load, ShowsTheNodeThatTheErrorNames) {
+  Profile profile = hungry_profile(1 << 20);
+  profile.state = RunState::failed;
+  profile.error_code = "53200";
+  profile.error_message = "out of memory on node 1 in HashAggregate (operator 2)";
+  EXPECT_TRUE(says(lay_out(profile, request_for(View::load)), "Out of memory: on node 1"));
+}
+
 TEST(Load, DoesNotAddUpPeaksThatCameInTurn) {
   EXPECT_TRUE(says(lay_out(hungry_profile(300000), request_for(View::load)), "they came in turn"));
 }

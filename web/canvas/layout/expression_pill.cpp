@@ -67,7 +67,7 @@ float pill_width(const Sketch& sketch, int index, float room, bool with_type) {
 void draw_expression(Sketch& sketch, Rect rect, int index, float opacity) {
   const bool is_shared = sketch.profile.expressions[index].uses > 1;
   const bool is_selected = index == sketch.request.selected_expression;
-  if (rect.height < 14 || rect.width < kNarrowestPill) {
+  if (rect.height < kLowestPill || rect.width < kNarrowestPill) {
     const Ink ink = is_shared ? Ink::accent : Ink::quiet;
     sketch.add(Box{rect, is_selected ? Ink::text : ink, opacity, rect.height > 6 ? 3.0F : 0.0F});
     return;

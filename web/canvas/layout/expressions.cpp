@@ -195,7 +195,7 @@ class DagPicture {
     for (const auto& [near, index] : nodes) {
       const float indent = is_aside_ ? slot * 0.2F : 0;
       float width = std::max(kSmallestMark, slot - indent - (nodes.size() > 1 ? slot / 16 : 0));
-      if (sketch_.in_sight(y - (5 * pitch_), y + (5 * pitch_)))
+      if (height_ >= kLowestPill && sketch_.in_sight(y - (5 * pitch_), y + (5 * pitch_)))
         width = pill_width(sketch_, index, width, folding_.columns == 1);
       rects_[index] = {leans ? x + indent : x + ((slot - width) / 2), y, width, height_};
       column_of_[index] = column;

@@ -6,6 +6,7 @@
 namespace hotshard::canvas {
 
 constexpr float kNarrowestPill = 20;
+constexpr float kLowestPill = 14;
 
 /// How many nodes each expression would be with nothing shared.
 std::vector<double> tree_sizes(const Profile& profile);

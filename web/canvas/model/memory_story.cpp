@@ -4,6 +4,19 @@
 #include <utility>
 
 namespace hotshard::canvas {
+namespace {
+
+/// Several nodes may run out together, and the picture has to agree with the error.
+int node_to_show(const Profile& profile) {
+  for (int node = 0; std::cmp_less(node, profile.nodes.size()); node++) {
+    if (profile.error_message.starts_with("out of memory on node " + std::to_string(node) + " "))
+      return node;
+  }
+  const auto fullest = std::ranges::max_element(profile.nodes, {}, &Worker::peak_memory_bytes);
+  return static_cast<int>(fullest - profile.nodes.begin());
+}
+
+}  // namespace
 
 bool ran_out_of_memory(const Profile& profile) { return profile.error_code == "53200"; }
 
@@ -20,9 +33,7 @@ MemoryStory memory_story(const Profile& profile, int selected_node) {
   constexpr double kLeastShare = 0.05;
   // Buffers come and go, so peaks that were held together can still add up to a little more.
   constexpr double kSlack = 1.15;
-  const auto fullest = std::ranges::max_element(profile.nodes, {}, &Worker::peak_memory_bytes);
-  MemoryStory story{.node = selected_node >= 0 ? selected_node
-                                               : static_cast<int>(fullest - profile.nodes.begin())};
+  MemoryStory story{.node = selected_node >= 0 ? selected_node : node_to_show(profile)};
   const double peak_bytes = profile.nodes[story.node].peak_memory_bytes;
   double sum = 0;
   for (int index = 0; std::cmp_less(index, profile.operators.size()); index++) {

@@ -23,7 +23,8 @@ struct MemoryStory {
 bool ran_out_of_memory(const Profile& profile);
 /// True where the run came near enough to the limit on a node for that to be worth a picture.
 bool memory_matters(const Profile& profile);
-/// Of the selected node, or else the fullest. The profile must have a node.
+/// Of the selected node, or else the one that ran out, or the fullest. The profile must have a
+/// node.
 MemoryStory memory_story(const Profile& profile, int selected_node);
 
 }  // namespace hotshard::canvas

@@ -167,6 +167,7 @@ Profile parse_profile(std::string_view text) {
   Profile profile;
   profile.state = read_state(json["state"].text());
   profile.error_code = json["error"]["code"].text();
+  profile.error_message = json["error"]["message"].text();
   profile.duration_ms = json["durationMs"].number();
   for (const char* part : {"planMs", "codegenMs"})
     profile.preparation_ms += json["timing"][part].number();

@@ -110,6 +110,7 @@ enum class RunState : std::uint8_t { running, done, failed, cancelled, timed_out
 struct Profile {
   RunState state = RunState::done;
   std::string error_code;
+  std::string error_message;
   double duration_ms = 0;
   /// Planning and generating, during which the nodes have nothing to do.
   double preparation_ms = 0;
