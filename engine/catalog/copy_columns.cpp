@@ -107,6 +107,7 @@ TableForFile infer_table(const QualifiedName& name, std::span<const ExaminedColu
     FileColumn& file_column = result.columns.emplace_back(
         FileColumn{.name = stated != options.names.end() ? stated->second
                                                          : unused_name(column.source, i, taken),
+                   .force_null = column.force_null,
                    .spelling = column.spelling,
                    .json_key = column.source});
     if (is_padding(column, shape)) continue;
@@ -192,6 +193,7 @@ std::vector<FileColumn> CopyTarget::match(std::span<const ExaminedColumn> examin
     filled[index] = true;
     columns.push_back(file_column(index));
     if (i >= examined.size()) continue;
+    columns.back().force_null = examined[i].force_null;
     columns.back().spelling = examined[i].spelling;
     columns.back().json_key = examined[i].source;
     const Type type = table->columns[listed[index]].type;

@@ -127,6 +127,13 @@ test('whatever may be a misreading is told', async () => {
   assert.deepEqual((await load('d\n99/03/09\n', { dateOrder: 'ymd' })).rows, [['1999-03-09']]);
 });
 
+test('an empty cell is NULL in a file that quotes every value, and text in any other', async () => {
+  const { rows, notices } = await load('"id","note"\n"1",""\n"2","b"\n');
+  assert.deepEqual(rows[0], [1, null]);
+  assert.match(notices, /column note has "", read as NULL/);
+  assert.deepEqual((await load('id,note\n1,""\n2,b\n')).rows[0], [1, '']);
+});
+
 test('a stray quote neither vanishes nor swallows lines', async () => {
   const escaped = 'id,t\n1,"a \\"b\\" c"\n';
   for (const contents of ['id,t\n1,"open\n2,b\n3,"c"\n', escaped]) {

@@ -71,6 +71,7 @@ size_t FileExaminer::column_of_key(std::string_view key, size_t expected) {
 void FileExaminer::examine_cell(ExaminedColumn& column, const Cell& cell) {
   const bool json = shape_->lines.dialect.format == FileFormat::json;
   const std::string_view text = cell.text();
+  if (text.empty()) column.has_empty_text = true;
   const bool was_open = rows_ == 1 && column.guess.kind() == ValueKind::none;
   (column.first_text.line != 0 ? column.rest : column.guess)
       .add(text, reader_.line(), json && cell.quoted);
@@ -92,6 +93,7 @@ void FileExaminer::examine_line() {
   for (size_t at = 0; at < cells.size(); ++at, ++index) {
     if (json) index = column_of_key(cells[at++].text(), index);
     const Cell& cell = cells[at];
+    quotes_everything_ = quotes_everything_ && cell.quoted;
     if (cell.null || index >= columns_.size()) continue;
     examine_cell(columns_[index], cell);
     if (row == nullptr) continue;
@@ -139,8 +141,12 @@ std::vector<std::string> FileExaminer::settle_spellings() {
   std::vector<std::string> notices;
   if (!shape_->lines.dialect.lenient) return notices;
   add_file_notices(notices);
+  // A program that quotes every cell has no other way to write an empty one.
+  const bool quotes_nulls = quotes_everything_ && columns_.size() > 1 && !options_->null_text &&
+                            shape_->lines.dialect.format == FileFormat::csv;
   for (ExaminedColumn& column : columns_) {
     const ColumnGuess& guess = column.guess;
+    column.force_null = quotes_nulls && column.has_empty_text;
     if (guess.kind() == ValueKind::number) {
       column.spelling.decimal_comma = choose_reading(column, options_->decimal_comma);
     } else if (guess.kind() == ValueKind::date) {
@@ -187,6 +193,9 @@ void FileExaminer::add_notices(const ExaminedColumn& column,
                                                    !is_string(guess.type(column.spelling).id) &&
                                                    guess.kind() != ValueKind::text) {
     tell(" has marks such as \"", mark.text, "\" on line ", mark.line, ", read as NULL");
+  }
+  if (column.force_null && is_string(guess.type(column.spelling).id)) {
+    tell(" has \"\", read as NULL since the file quotes every value; FORMAT csv keeps it as text");
   }
   if (column.spelling.decimal_comma && shape_->lines.dialect.delimiter == ',' &&
       !options_->decimal_comma) {

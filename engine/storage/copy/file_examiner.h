@@ -22,6 +22,8 @@ struct ExaminedColumn {
   /// Where the first row made it text: that value, and what the rest would have been.
   Example first_text{};
   ColumnGuess rest{};
+  bool has_empty_text = false;
+  bool force_null = false;  ///< its quoted empty values are NULL
 };
 
 class FileExaminer {
@@ -69,6 +71,7 @@ class FileExaminer {
   uint64_t latest_row_line_ = 0;
   std::string listing_key_;       ///< of the first JSON object, where it holds a list of objects
   uint64_t last_total_line_ = 0;  ///< the latest line, if it starts with "Total"
+  bool quotes_everything_ = true;
   bool complete_ = false;
 };
 
