@@ -13,7 +13,7 @@ export function formatLine({ name, unit, figures }: Line): string {
     const ratio = index > 0 ? ` (${round(value / Number(base))}x)` : '';
     return `${label} ${round(value)} ${unit}${ratio}`.padEnd(index > 0 ? 32 : 24);
   });
-  return `  ${name.padEnd(42)}${cells.join('')}`.trimEnd();
+  return `  ${name.padEnd(46)}${cells.join('')}`.trimEnd();
 }
 
 /** A bar per timed line: how many times faster than DuckDB-Wasm, on a logarithmic axis. */
