@@ -1,6 +1,7 @@
 // Binds FROM: its list, its joins and its subqueries.
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 #include "sql/binder.h"
 #include "sql/tokens.h"
@@ -167,7 +168,24 @@ FromItem bind_join(Binder& binder, const JoinExpr& syntax, Surroundings around) 
   return item;
 }
 
-FromItem aliased(BoundSource bound, const Alias* alias) {
+/// A subquery's equal items share a column, but GROUP BY has to tell them apart: a grouping set may
+/// hold one and leave the other NULL.
+void separate_repeats(Binder& binder, BoundSource& bound) {
+  NamedValues columns = bound.source.columns->all();
+  std::unordered_set<ExpressionId> seen;
+  Project copies;
+  for (Output& column : columns) {
+    if (!seen.insert(column.expression).second)
+      column.expression = binder.define(copies.columns, column.name, column.expression);
+  }
+  if (copies.columns.empty()) return;
+  binder.stack(bound.rows, std::move(copies));
+  bound.source.columns =
+      std::make_shared<ColumnSet>(std::move(columns), bound.source.columns->visible_count());
+}
+
+FromItem aliased(Binder& binder, BoundSource bound, const Alias* alias) {
+  separate_repeats(binder, bound);
   apply_alias(bound.source, alias);
   return {std::move(bound.rows), {std::move(bound.source)}};
 }
@@ -195,16 +213,17 @@ FromItem bind_item(Binder& binder, const Node* node, Surroundings around) {
   switch (tag_of(node)) {
     case T_JoinExpr: return bind_join(binder, as<JoinExpr>(node), around);
     case T_RangeVar:
-      return aliased(bind_relation(binder, as<RangeVar>(node), around.plain),
+      return aliased(binder, bind_relation(binder, as<RangeVar>(node), around.plain),
                      as<RangeVar>(node).alias);
     case T_RangeFunction:
-      return aliased(bind_table_function(binder, as<RangeFunction>(node), around.lateral),
+      return aliased(binder, bind_table_function(binder, as<RangeFunction>(node), around.lateral),
                      as<RangeFunction>(node).alias);
     case T_RangeSubselect: {
       const auto& syntax = as<RangeSubselect>(node);
       BoundQuery query =
           bind_query(binder, syntax.subquery, syntax.lateral ? &around.lateral : &around.plain);
       return aliased(
+          binder,
           {std::move(query.rows), {"", std::make_shared<ColumnSet>(std::move(query.columns))}},
           syntax.alias);
     }

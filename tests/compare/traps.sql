@@ -77,6 +77,16 @@ SELECT i, row_number() OVER () FROM generate_series(1, 30000) i ORDER BY i DESC 
 SELECT i FROM generate_series(1, 3000000) i LIMIT 2;
 SELECT md5(string_agg(i::text, '') FILTER (WHERE i % 20 = 0)) FROM generate_series(1, 30000) i;
 -- Corners of grouping, names and types.
+SELECT a, b, grouping(a, b), count(*) FROM (SELECT country a, country b FROM customers) s GROUP BY CUBE (a, b);
+WITH s AS (SELECT DISTINCT 1 a, 1 b, id % 2 c, id % 2 d FROM products) SELECT a, b, c, d FROM s GROUP BY ROLLUP (a, b, c, d);
+WITH s AS MATERIALIZED (SELECT id a, id b FROM products) SELECT a, b, count(*) FROM s GROUP BY GROUPING SETS (a, b);
+SELECT id, x, y FROM products, LATERAL (SELECT id x, id y) s GROUP BY ROLLUP (id, x, y);
+SELECT a, b FROM (SELECT id a, id b FROM products UNION SELECT 0, 0) s GROUP BY ROLLUP (a, b);
+SELECT a, b FROM (SELECT count(*) a, count(*) b FROM orders GROUP BY status) s GROUP BY ROLLUP (a, b);
+SELECT a, b FROM unnest(ARRAY[1, 2]) WITH ORDINALITY u(a, b) GROUP BY CUBE (a, b);
+SELECT a, b FROM generate_series(1::bigint, 3) WITH ORDINALITY g(a, b) GROUP BY CUBE (a, b);
+SELECT p.id, c.id FROM products p JOIN customers c ON c.id = p.id GROUP BY CUBE (p.id, c.id);
+SELECT b FROM (SELECT id a, id b FROM products) s GROUP BY a;
 SELECT id > ALL (SELECT referrer FROM customers), id <= ALL (SELECT a FROM nothing), (id, 1) < ALL (SELECT id, referrer FROM customers WHERE id > 2), id = ALL (SELECT 3) FROM products;
 SELECT 1 FROM nothing HAVING true;
 SELECT count(*) FROM orders WHERE false GROUP BY ();
