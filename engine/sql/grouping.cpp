@@ -33,10 +33,26 @@ class KeyBinder {
     return sets;
   }
 
+  /// Makes the select items that are keys read the keys' columns.
+  void replace_items(const std::vector<Definition>& bound_keys) {
+    for (size_t i = 0; i < identities_.size(); ++i) {
+      if (const auto item = identities_[i].item)
+        items_[*item].expression = binder_.read(bound_keys[i].column);
+    }
+  }
+
   std::vector<Definition> keys;
   bool has_series = false;
 
  private:
+  /// Two equal select items are two keys, since a grouping set may hold only one of them.
+  struct Identity {
+    ExpressionId value = 0;
+    std::optional<size_t> item{};
+
+    bool operator==(const Identity&) const = default;
+  };
+
   void check_count(size_t count) const {
     if (count > max_grouping_sets) {
       binder_.fail("54001",
@@ -53,14 +69,19 @@ class KeyBinder {
     return sets;
   }
 
-  ExpressionId bind_key(const Node* node) {
+  Identity bind_key(const Node* node) {
     // Unlike in ORDER BY, an input column wins over an output column.
     const bool is_input =
         tag_of(node) == T_ColumnRef && has_column(scope_, last_name(as<ColumnRef>(node).fields));
     std::optional<size_t> index;
     if (!is_input) index = find_item(binder_, node, items_.first(visible_), "GROUP BY");
     if (!index) index = find_same_syntax(binder_, node, items_);
-    if (!index) return binder_.build.settle(bind_expression(binder_, node, scope_));
+    if (!index) {
+      const ExpressionId value = binder_.build.settle(bind_expression(binder_, node, scope_));
+      const auto equal = std::ranges::find(items_, value, &SelectItem::expression);
+      if (equal == items_.end()) return {value};
+      return {value, equal - items_.begin()};
+    }
     SelectItem& item = items_[*index];
     if (item.uses.aggregates > 0)
       fail("42803", "aggregate functions are not allowed in GROUP BY", item.position);
@@ -71,7 +92,7 @@ class KeyBinder {
     if (!binder_.build[item.expression].arguments.empty() && item.name != "?column?") {
       binder_.plan.expressions.set_alias(item.expression, item.name);
     }
-    return item.expression;
+    return {item.expression, index};
   }
 
   /// An expression, or several in brackets.
@@ -82,10 +103,12 @@ class KeyBinder {
       for (const Node* field : Items(as<RowExpr>(node).args)) set = unite(set, bind_unit(field));
       return set;
     }
-    const ExpressionId value = bind_key(node);
+    const Identity identity = bind_key(node);
     for (uint32_t i = 0; i < keys.size(); ++i) {
-      if (keys[i].expression == value) return {i};
+      if (identities_[i] == identity) return {i};
     }
+    identities_.push_back(identity);
+    const ExpressionId value = identity.value;
     const Expression& bound = binder_.build[value];
     const std::string name = bound.kind == ExpressionKind::column
                                  ? binder_.plan.columns[bound.index].name
@@ -118,6 +141,7 @@ class KeyBinder {
   const Scope& scope_;
   std::span<SelectItem> items_;
   size_t visible_;
+  std::vector<Identity> identities_;  ///< of each key
 };
 
 class Regrouper {
@@ -127,7 +151,7 @@ class Regrouper {
     for (const Definition& key : aggregate.keys) {
       // The 1 in `x + 1` is no key, even in GROUP BY ROLLUP (1 + 0).
       if (!binder.build[key.expression].is_constant)
-        done_[key.expression] = binder.read(key.column);
+        done_.try_emplace(key.expression, binder.read(key.column));
     }
     for (const Source& source : scope.sources) {
       for (const Output& column : source.columns->all()) {
@@ -142,12 +166,6 @@ class Regrouper {
 
   void regroup_item(SelectItem& item) {
     const Override at(binder_.build.position, item.position);
-    for (const Definition& key : aggregate_.keys) {
-      if (key.expression == item.expression) {
-        item.expression = binder_.read(key.column);
-        return;
-      }
-    }
     regroup(item.expression);
   }
 
@@ -307,6 +325,7 @@ void bind_group_by(Binder& binder, const SelectStmt& syntax, const Scope& scope,
     regrouper.add_input(level.series->series.column);
     stack_series(binder, rows, *std::exchange(level.series, {}));
   }
+  key_binder.replace_items(aggregate.keys);
   for (SelectItem& item : items) regrouper.regroup_item(item);
   for (ExpressionId& condition : having) regrouper.regroup(condition);
   regroup_level(regrouper, level);

@@ -77,6 +77,11 @@ SELECT i, row_number() OVER () FROM generate_series(1, 30000) i ORDER BY i DESC 
 SELECT i FROM generate_series(1, 3000000) i LIMIT 2;
 SELECT md5(string_agg(i::text, '') FILTER (WHERE i % 20 = 0)) FROM generate_series(1, 30000) i;
 -- Corners of grouping, names and types.
+SELECT id % 2 a, id % 2 b, count(*) FROM products GROUP BY CUBE (a, b);
+SELECT id % 2 a, id % 2 b, count(*) FROM products GROUP BY ROLLUP (2);
+SELECT id a, id b, count(*) FROM products GROUP BY 1, 2, id ORDER BY b, id;
+SELECT 'x' a, 'x' b, 1 c, 1 d, count(*) FROM products GROUP BY ROLLUP (a, 4);
+SELECT 'x' a, 'x' b, count(*) FROM products GROUP BY ROLLUP (1), 2 UNION ALL SELECT 'y', 'y', 0;
 SELECT a, b, grouping(a, b), count(*) FROM (SELECT country a, country b FROM customers) s GROUP BY CUBE (a, b);
 WITH s AS (SELECT DISTINCT 1 a, 1 b, id % 2 c, id % 2 d FROM products) SELECT a, b, c, d FROM s GROUP BY ROLLUP (a, b, c, d);
 WITH s AS MATERIALIZED (SELECT id a, id b FROM products) SELECT a, b, count(*) FROM s GROUP BY GROUPING SETS (a, b);
