@@ -119,9 +119,12 @@ class NumberPrinter {
     if (whole == "0" && format.places > 0 && room > 0) {
       whole.clear();
     }
-    if (whole.size() > room || text.starts_with('#')) {
+    // A float may have no significant digits left for the places, or be a word.
+    const bool lacks_point = whole.size() <= room && ((format.places > 0 && fraction.empty()) ||
+                                                      whole == "NaN" || whole == "Infinity");
+    if (whole.size() > room) {
       whole.assign(room, '#');
-      fraction.assign(format.places, '#');
+      fraction.assign(fraction.size(), '#');
     }
     if (is_compact_) {
       fraction.resize(std::max<size_t>(fraction.find_last_not_of('0') + 1,
@@ -130,7 +133,7 @@ class NumberPrinter {
     }
     first_cell_ = std::min<size_t>(room - whole.size(), format.first_zero);
     cells_ = std::string(room - whole.size(), '0') + whole;
-    cells_ += format.has(Mark::point) ? "." + fraction : "";
+    cells_ += format.has(Mark::point) && !lacks_point ? "." + fraction : "";
   }
 
   std::string print() {
@@ -210,7 +213,11 @@ template <int32_t significant_digits>
 std::string print_float(double value, std::string_view pattern) {
   const NumberTemplate format(pattern);
   if (!std::isfinite(value)) {
-    return NumberPrinter(format, value < 0 ? "-#" : "#").print();
+    const std::string_view word = std::isnan(value) ? "NaN" : "Infinity";
+    const int places =
+        std::clamp(significant_digits - static_cast<int>(word.size()), 0, format.places);
+    return NumberPrinter(format, concat(value < 0 ? "-" : "", word, '.', std::string(places, '0')))
+        .print();
   }
   std::array<char, 400> text;
   const int whole_digits = std::snprintf(text.data(), text.size(), "%.0f", std::abs(value));
