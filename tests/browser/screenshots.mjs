@@ -18,16 +18,13 @@ async function openStep(page, lesson, step) {
 async function saveDocsImages(folder) {
   const page = await openPage(browser);
   const saveStage = (name) => page.locator('.stage').screenshot({ path: join(folder, name) });
-  // The first run is slowed by compiling, so the picture is of the second.
-  await openStep(page, 'anonymous-users', 1);
-  await button(page, 'Run').click();
-  await settle(page);
-  await page.mouse.move(0, 0);
-  await page.screenshot({ path: join(folder, 'playground.png') });
   await openStep(page, 'unsplittable-batch', 1);
   await saveStage('join.png');
   await openStep(page, 'exploding-coalesce', 2);
   await saveStage('expressions.png');
+  // By now the workers are warm, so the lanes show the query and not their start.
+  await openStep(page, 'anonymous-users', 1);
+  await page.screenshot({ path: join(folder, 'playground.png') });
   await openStep(page, 'runaway-query', 1);
   await openStep(page, 'runaway-query', 2);
   await button(page, 'Compare').click();
