@@ -1,4 +1,4 @@
-// Hashing. codegen/hashing.cpp emits the same arithmetic, and the two must agree bit for bit.
+// Hashing. emit/hashing.cpp emits the same arithmetic, and the two must agree bit for bit.
 #pragma once
 
 #include <cstdint>

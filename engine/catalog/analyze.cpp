@@ -6,7 +6,7 @@
 
 #include "catalog/surveyed_table.h"
 #include "storage/distinct_sketch.h"
-#include "types/numeric.h"
+#include "types/numeric/numeric.h"
 
 namespace hotshard {
 namespace {

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "catalog/statistics.h"
-#include "storage/placement.h"
-#include "storage/record.h"
+#include "program/placement.h"
+#include "program/record.h"
 #include "types/type.h"
 
 namespace hotshard {

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/overloaded.h"
-#include "catalog/spelling.h"
+#include "base/spelling.h"
 #include "types/parse.h"
 
 namespace hotshard {

@@ -1,129 +1,80 @@
 #include "catalog/system_views.h"
 
-#include <algorithm>
-
-#include "catalog/view_rows.h"
-
 namespace hotshard {
 namespace {
 
-void node_rows(ViewContext& view) {
-  uint32_t number = 0;
-  for (const NodeState& node : view.live.nodes) {
-    view.add_row(number++, node.memory_used, node.memory_limit, node.active_queries,
-                 node.stored_bytes);
-  }
-}
+using enum TypeId;
 
-void query_log_rows(ViewContext& view) {
-  for (const LoggedQuery* query : view.live.query_log) {
-    view.add_row(query->query_id, query->sql, query->state,
-                 null_unless(!query->sqlstate.empty(), query->sqlstate), query->duration_ms,
-                 query->memory_bytes, query->spill_bytes);
-  }
-}
+constexpr SystemColumn nodes_columns[] = {{"node", int4},
+                                          {"memory_used", int8},
+                                          {"memory_limit", int8},
+                                          {"active_queries", int4},
+                                          {"stored_bytes", int8}};
+constexpr SystemColumn shards_columns[] = {
+    {"table_name", text}, {"shard", int4},   {"node", int4},
+    {"hash_lo", int4},    {"hash_hi", int4}, {"row_count", int8},
+    {"bytes", int8},      {"chunks", int4},  {"schema_name", text}};
+constexpr SystemColumn table_skew_columns[] = {
+    {"table_name", text},   {"distribution", text}, {"skew", float8}, {"hot_node", int4},
+    {"null_share", float8}, {"row_count", int8},    {"bytes", int8},  {"schema_name", text}};
+constexpr SystemColumn column_stats_columns[] = {
+    {"table_name", text},      {"column_name", text}, {"row_count", int8},   {"null_share", float8},
+    {"distinct_values", int8}, {"top_value", text},   {"top_share", float8}, {"schema_name", text}};
+constexpr SystemColumn query_log_columns[] = {
+    {"query_id", int8},      {"sql", text},          {"state", text},      {"sqlstate", text},
+    {"duration_ms", float8}, {"memory_bytes", int8}, {"spill_bytes", int8}};
+constexpr SystemColumn operator_stats_columns[] = {
+    {"query_id", int8},    {"operator_id", int4}, {"kind", text},      {"node", int4},
+    {"rows_in", int8},     {"rows_out", int8},    {"time_ms", float8}, {"memory_bytes", int8},
+    {"spill_bytes", int8}, {"batches", int4},     {"fragments", int4}};
+constexpr SystemColumn advise_keys_columns[] = {
+    {"rank", int4},       {"distribution", text},  {"key", text},
+    {"skew", float8},     {"hot_node", int4},      {"null_share", float8},
+    {"rows_moved", int8}, {"is_current", boolean}, {"sql", text}};
+constexpr TypeId advise_keys_parameters[] = {text, int4, text};
+constexpr SystemColumn export_ddl_columns[] = {{"ddl", text}};
+constexpr TypeId export_ddl_parameters[] = {text};
+constexpr SystemColumn information_tables_columns[] = {
+    {"table_catalog", text}, {"table_schema", text}, {"table_name", text}, {"table_type", text}};
+constexpr SystemColumn information_columns_columns[] = {
+    {"table_catalog", text},     {"table_schema", text},     {"table_name", text},
+    {"column_name", text},       {"ordinal_position", int4}, {"column_default", text},
+    {"is_nullable", text},       {"data_type", text},        {"character_maximum_length", int4},
+    {"numeric_precision", int4}, {"numeric_scale", int4}};
+constexpr SystemColumn pg_class_columns[] = {{"oid", int4},          {"relname", text},
+                                             {"relnamespace", int4}, {"relkind", text},
+                                             {"relnatts", int4},     {"reltuples", float8}};
+constexpr SystemColumn pg_namespace_columns[] = {{"oid", int4}, {"nspname", text}};
+constexpr SystemColumn stv_blocklist_columns[] = {
+    {"slice", int4},      {"col", int4},      {"tbl", int4},      {"blocknum", int4},
+    {"num_values", int4}, {"minvalue", int8}, {"maxvalue", int8}, {"bytes", int4}};
+constexpr SystemColumn stv_slices_columns[] = {
+    {"node", int4}, {"slice", int4}, {"localslice", int4}, {"type", text}};
+constexpr SystemColumn stv_tbl_perm_columns[] = {{"slice", int4}, {"id", int4},   {"name", text},
+                                                 {"rows", int8},  {"temp", int4}, {"db_id", int4}};
 
-void operator_rows(ViewContext& view) {
-  for (const LoggedQuery* query : view.live.query_log) {
-    for (const LoggedOperator& op : query->operators) {
-      view.add_row(query->query_id, op.operator_id, op.kind, op.node, op.rows_in, op.rows_out,
-                   op.time_ms, op.memory_bytes, op.spill_bytes, op.batches, op.fragments);
-    }
-  }
-}
-
-void ddl_rows(ViewContext& view) {
-  const auto* warehouse =
-      view.arguments.empty() ? nullptr : std::get_if<std::string>(view.arguments.data());
-  if (warehouse == nullptr) fail("22004", "export_ddl needs the name of a warehouse");
-  for (const std::string& statement : view.live.export_ddl(*warehouse)) view.add_row(statement);
-}
-
-struct ViewDefinition {
-  std::string_view schema;
-  std::string_view name;
-  /// Each is a name and a letter for its type: text, integer, bigint (l), double or boolean.
-  std::string_view columns;
-  void (*rows)(ViewContext&);
-  Survey (*survey)(const ViewContext&) = nullptr;
-  std::string_view parameters{};
+constexpr SystemView views[] = {
+    {SystemViewId::nodes, "sys", "nodes", nodes_columns},
+    {SystemViewId::shards, "sys", "shards", shards_columns},
+    {SystemViewId::table_skew, "sys", "table_skew", table_skew_columns},
+    {SystemViewId::column_stats, "sys", "column_stats", column_stats_columns},
+    {SystemViewId::query_log, "sys", "query_log", query_log_columns},
+    {SystemViewId::operator_stats, "sys", "operator_stats", operator_stats_columns},
+    {SystemViewId::advise_keys, "sys", "advise_keys", advise_keys_columns, advise_keys_parameters},
+    {SystemViewId::export_ddl, "sys", "export_ddl", export_ddl_columns, export_ddl_parameters},
+    {SystemViewId::information_tables, "information_schema", "tables", information_tables_columns},
+    {SystemViewId::information_columns, "information_schema", "columns",
+     information_columns_columns},
+    {SystemViewId::pg_class, "pg_catalog", "pg_class", pg_class_columns},
+    {SystemViewId::pg_namespace, "pg_catalog", "pg_namespace", pg_namespace_columns},
+    {SystemViewId::stv_blocklist, "pg_catalog", "stv_blocklist", stv_blocklist_columns},
+    {SystemViewId::stv_slices, "pg_catalog", "stv_slices", stv_slices_columns},
+    {SystemViewId::stv_tbl_perm, "pg_catalog", "stv_tbl_perm", stv_tbl_perm_columns},
 };
-
-constexpr ViewDefinition definitions[] = {
-    {"sys", "nodes", "node:i memory_used:l memory_limit:l active_queries:i stored_bytes:l",
-     node_rows},
-    {"sys", "shards",
-     "table_name:t shard:i node:i hash_lo:i hash_hi:i row_count:l bytes:l chunks:i schema_name:t",
-     shard_rows},
-    {"sys", "table_skew",
-     "table_name:t distribution:t skew:d hot_node:i null_share:d row_count:l bytes:l schema_name:t",
-     table_skew_rows, table_skew_survey},
-    {"sys", "column_stats",
-     "table_name:t column_name:t row_count:l null_share:d distinct_values:l top_value:t "
-     "top_share:d schema_name:t",
-     statistics_rows},
-    {"sys", "query_log",
-     "query_id:l sql:t state:t sqlstate:t duration_ms:d memory_bytes:l spill_bytes:l",
-     query_log_rows},
-    {"sys", "operator_stats",
-     "query_id:l operator_id:i kind:t node:i rows_in:l rows_out:l time_ms:d memory_bytes:l "
-     "spill_bytes:l batches:i fragments:i",
-     operator_rows},
-    {"sys", "advise_keys",
-     "rank:i distribution:t key:t skew:d hot_node:i null_share:d rows_moved:l is_current:b sql:t",
-     key_advice_rows, key_survey, "tit"},
-    {"sys", "export_ddl", "ddl:t", ddl_rows, nullptr, "t"},
-    {"information_schema", "tables", "table_catalog:t table_schema:t table_name:t table_type:t",
-     information_table_rows},
-    {"information_schema", "columns",
-     "table_catalog:t table_schema:t table_name:t column_name:t ordinal_position:i "
-     "column_default:t is_nullable:t data_type:t character_maximum_length:i numeric_precision:i "
-     "numeric_scale:i",
-     information_column_rows},
-    {"pg_catalog", "pg_class", "oid:i relname:t relnamespace:i relkind:t relnatts:i reltuples:d",
-     pg_class_rows},
-    {"pg_catalog", "pg_namespace", "oid:i nspname:t", pg_namespace_rows},
-    {"pg_catalog", "stv_blocklist",
-     "slice:i col:i tbl:i blocknum:i num_values:i minvalue:l maxvalue:l bytes:i", blocklist_rows,
-     blocklist_survey},
-    {"pg_catalog", "stv_slices", "node:i slice:i localslice:i type:t", slice_rows},
-    {"pg_catalog", "stv_tbl_perm", "slice:i id:i name:t rows:l temp:i db_id:i", table_slice_rows},
-};
-
-TypeId type_for(char letter) {
-  constexpr TypeId types[] = {TypeId::text, TypeId::int4, TypeId::int8, TypeId::float8,
-                              TypeId::boolean};
-  return types[std::string_view("tildb").find(letter)];
-}
-
-std::vector<SystemView> describe_views() {
-  std::vector<SystemView> views;
-  for (const ViewDefinition& definition : definitions) {
-    SystemView view{definition.schema, definition.name, {}};
-    for (std::string_view rest = definition.columns; !rest.empty();) {
-      const size_t colon = rest.find(':');
-      view.columns.push_back({rest.substr(0, colon), {type_for(rest[colon + 1])}});
-      rest.remove_prefix(std::min(colon + 3, rest.size()));
-    }
-    for (const char letter : definition.parameters) view.parameters.push_back(type_for(letter));
-    views.push_back(std::move(view));
-  }
-  return views;
-}
-
-const ViewDefinition& definition_of(std::string_view name) {
-  const auto* found = std::find_if(std::begin(definitions), std::end(definitions),
-                                   [&](const auto& view) { return view.name == name; });
-  ensure(found != std::end(definitions), "a known system view");
-  return *found;
-}
 
 }  // namespace
 
-std::span<const SystemView> system_views() {
-  static const std::vector<SystemView> views = describe_views();
-  return views;
-}
+std::span<const SystemView> system_views() { return views; }
 
 const SystemView* find_system_view(std::string_view schema, std::string_view name) {
   for (const SystemView& view : system_views()) {
@@ -132,19 +83,6 @@ const SystemView* find_system_view(std::string_view schema, std::string_view nam
       return &view;
   }
   return nullptr;
-}
-
-std::optional<Survey> view_survey(const ViewCall& call, const Catalog& catalog,
-                                  const LiveState& live) {
-  const ViewDefinition& definition = definition_of(call.name);
-  if (definition.survey == nullptr) return std::nullopt;
-  return definition.survey({call.arguments, catalog, live});
-}
-
-std::vector<Value> view_rows(const ViewCall& call, const Catalog& catalog, const LiveState& live) {
-  ViewContext view{call.arguments, catalog, live};
-  definition_of(call.name).rows(view);
-  return std::move(view.cells);
 }
 
 }  // namespace hotshard

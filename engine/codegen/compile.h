@@ -7,7 +7,7 @@
 
 #include "catalog/settings.h"
 #include "plan/plan.h"
-#include "runtime/program.h"
+#include "program/program.h"
 
 namespace hotshard {
 

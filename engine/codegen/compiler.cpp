@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/overloaded.h"
 #include "codegen/compile.h"
-#include "runtime/kernel.h"
+#include "program/kernel.h"
 
 namespace hotshard {
 namespace {

@@ -14,12 +14,12 @@
 #include <vector>
 
 #include "catalog/settings.h"
-#include "codegen/evaluator.h"
-#include "codegen/hashing.h"
-#include "codegen/module_builder.h"
-#include "codegen/row_format.h"
+#include "codegen/expression/evaluator.h"
+#include "emit/hashing.h"
+#include "emit/module_builder.h"
+#include "emit/row_format.h"
 #include "plan/plan.h"
-#include "runtime/program.h"
+#include "program/program.h"
 
 namespace hotshard {
 

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <iterator>
 
-#include "codegen/scan.h"
-#include "runtime/kernel.h"
+#include "codegen/operator/scan.h"
+#include "program/kernel.h"
 #include "runtime/kernel_support.h"
 
 namespace hotshard {

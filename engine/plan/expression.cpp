@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/interrupt.h"
+#include "plan/cast_rules.h"
 
 namespace hotshard {
 namespace {
@@ -107,7 +108,7 @@ ExpressionId Expressions::call(std::string_view name, std::vector<ExpressionId> 
     const TypeId type = nodes_[argument].type.id;
     return type == parameter || (type == TypeId::varchar && parameter == TypeId::text);
   };
-  for (const Function& function : find_functions(name)) {
+  for (const Function& function : functions_->find(name)) {
     if (!std::equal(function.parameters.begin(), function.parameters.end(), arguments.begin(),
                     arguments.end(), fits)) {
       continue;

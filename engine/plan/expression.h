@@ -68,6 +68,8 @@ class Expressions {
   /// A deeper expression fails with 54001.
   static constexpr uint32_t max_depth = 10000;
 
+  explicit Expressions(const FunctionRegistry& functions) : functions_(&functions) {}
+
   /// Each call of a volatile function gets a node of its own. Such a node may be read any number of
   /// times, but by one operator only.
   ExpressionId intern(Expression expression);
@@ -90,6 +92,7 @@ class Expressions {
   [[nodiscard]] std::vector<ColumnId> columns_of(std::span<const ExpressionId> roots) const;
 
  private:
+  const FunctionRegistry* functions_;
   std::vector<Expression> nodes_;
   std::unordered_multimap<uint64_t, ExpressionId> by_hash_;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "plan/cast_rules.h"
+
 namespace hotshard::planning {
 namespace {
 

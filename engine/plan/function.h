@@ -1,4 +1,4 @@
-// A SQL function or operator: one overload. codegen/functions/ defines them, each with its emitter.
+// A SQL function or operator: one overload. functions/ defines them, each with its emitter.
 #pragma once
 
 #include <span>
@@ -30,14 +30,17 @@ struct Function {
   std::vector<std::string_view> omitted_arguments{};
 };
 
-/// The overloads of that name; none for an unknown name.
-std::span<const Function> find_functions(std::string_view name);
-std::span<const Function> all_functions();
+/// Every overload. The layers that define functions come after this one, and hand it in.
+class FunctionRegistry {
+ public:
+  explicit FunctionRegistry(std::vector<Function> functions);
 
-enum class CastContext : uint8_t { implicit, assignment, explicit_only, impossible };
+  /// The overloads of that name; none for an unknown name.
+  [[nodiscard]] std::span<const Function> find(std::string_view name) const;
+  [[nodiscard]] std::span<const Function> all() const { return by_name_; }
 
-/// The weakest context in which PostgreSQL casts between the two types.
-CastContext cast_context(TypeId from, TypeId to);
-bool cast_can_fail(Type from, Type to);
+ private:
+  std::vector<Function> by_name_;
+};
 
 }  // namespace hotshard

@@ -11,8 +11,9 @@
 #include <vector>
 
 #include "catalog/catalog.h"
+#include "catalog/system_views.h"
 #include "plan/expression.h"
-#include "runtime/kinds.h"
+#include "program/kinds.h"
 
 namespace hotshard {
 
@@ -46,8 +47,8 @@ struct Values {
   std::vector<ColumnId> columns;
   size_t rows = 0;
   std::vector<ExpressionId> cells{};  ///< row by row
-  /// Names a system view or table function, whose rows the leader fills in before planning.
-  std::string view{};
+  /// A system view or table function, whose rows the leader fills in before planning.
+  const SystemView* view = nullptr;
   std::vector<Value> view_arguments{};
 };
 

@@ -1,6 +1,6 @@
 #include "plan/planner.h"
 
-#include "plan/estimator.h"
+#include "plan/order/estimator.h"
 #include "plan/passes.h"
 
 namespace hotshard {

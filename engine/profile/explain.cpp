@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/json_writer.h"
 #include "base/text.h"
 #include "profile/explain_operators.h"
-#include "profile/json_writer.h"
 
 namespace hotshard {
 namespace {

@@ -37,8 +37,8 @@ class OperatorExplainer {
   }
 
   void operator()(const Values& values) {
-    if (!values.view.empty())
-      return name("values", "Function Scan", "Function Scan on " + values.view);
+    if (values.view != nullptr)
+      return name("values", "Function Scan", concat("Function Scan on ", values.view->name));
     name("values", values.columns.empty() || values.rows == 0 ? "Result" : "Values Scan");
     if (values.rows == 0) add("One-Time Filter", "false");
   }

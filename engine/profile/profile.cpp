@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/hash.h"
 
@@ -87,8 +88,25 @@ bool ran_on_leader(const Profile& profile, const OperatorDescription& op) {
   return op.stage == 0 || counters.rows_in > 0 || counters.rows_out > 0;
 }
 
+/// As in a result row.
+void write_value(JsonWriter& json, std::string_view name, const Value& value, Type type) {
+  std::string text;
+  if (is_null(value)) {
+    text = "null";
+  } else if (type.id == TypeId::boolean) {
+    text = std::get<int64_t>(value) != 0 ? "true" : "false";
+  } else if (is_integer(type.id)) {
+    append_json_integer(text, std::get<int64_t>(value));
+  } else if (is_float(type.id) && std::isfinite(std::get<double>(value))) {
+    text = format_value(value, type);
+  } else {
+    append_json_string(text, format_value(value, type));
+  }
+  json.raw(name, text);
+}
+
 void write_key(JsonWriter& json, std::string_view name, const KeyValue& key) {
-  if (key.values.size() == 1) return json.value(name, key.values[0], key.types[0]);
+  if (key.values.size() == 1) return write_value(json, name, key.values[0], key.types[0]);
   if (key.is_all_null()) return json.raw(name, "null");
   json.string(name, key.text());
 }
@@ -194,7 +212,7 @@ void write_stored_keys(JsonWriter& json, const Table& table, const ShardMap& map
   const auto write = [&](const Value& value, double share) {
     if (!(share >= least_hot_share)) return;
     const auto item = json.object();
-    json.value("value", value, column.type);
+    write_value(json, "value", value, column.type);
     json.number("share", std::min(share, 1.0));
     json.integer("node",
                  map.node_of(is_null(value) ? 0 : placement_of(hash_value(value, column.type.id))));
@@ -338,18 +356,6 @@ double Profile::compile_ms() const {
   double longest_ms = leader.compile_ms;
   for (const WorkerReport& node : nodes) longest_ms = std::max(longest_ms, node.compile_ms);
   return longest_ms;
-}
-
-std::vector<Advice> advice_for(const Profile& profile, const Settings& settings) {
-  if (profile.outline->plan == nullptr || profile.outline->scanned.empty()) return {};
-  std::vector<std::vector<OperatorCounters>> counters;
-  for (const WorkerReport& node : profile.nodes) counters.push_back(node.operators);
-  try {
-    return advise(*profile.outline->plan, settings, profile.shard_map, counters);
-  } catch (const SqlError&) {
-    // The statement's outcome is settled, and must reach the client.
-    return {};
-  }
 }
 
 void write_profile(JsonWriter& json, const Profile& profile) {

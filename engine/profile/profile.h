@@ -10,13 +10,18 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/json_writer.h"
 #include "catalog/catalog.h"
-#include "profile/advice.h"
 #include "profile/explain.h"
-#include "profile/json_writer.h"
-#include "profile/report.h"
+#include "program/report.h"
 
 namespace hotshard {
+
+struct Advice {
+  std::string kind;
+  std::string message;
+  std::string sql;  ///< one script that applies the remedy; empty when there is none
+};
 
 /// What is the same for every run of a plan.
 struct PlanOutline {
@@ -59,9 +64,6 @@ struct Profile {
   WorkerReport leader;
   std::vector<Advice> advice;
 };
-
-/// For a run that has ended.
-std::vector<Advice> advice_for(const Profile& profile, const Settings& settings);
 
 /// As the member "profile".
 void write_profile(JsonWriter& json, const Profile& profile);

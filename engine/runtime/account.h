@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "base/memory.h"
-#include "runtime/counters.h"
+#include "program/counters.h"
 #include "runtime/heavy_keys.h"
-#include "runtime/spill_file.h"
+#include "runtime/spill/spill_file.h"
 
 namespace hotshard {
 

@@ -11,7 +11,7 @@ constexpr uintptr_t workspace_alignment = 16;
 }  // namespace
 
 QueryContext::QueryContext(const Program& program, std::span<void (*const)()> exports,
-                           const ExecutionOptions& options, MemoryTracker& memory,
+                           const OperatorOptions& options, MemoryTracker& memory,
                            Environment& environment)
     : program(program),
       exports(exports),

@@ -1,4 +1,4 @@
-// What the operators of one execution share, and what each is built from.
+// What the operators of one query on one worker share, and what each is built from.
 #pragma once
 
 #include <cstdint>
@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "base/memory.h"
+#include "program/kernel.h"
 #include "runtime/account.h"
-#include "runtime/execution.h"
-#include "runtime/kernel.h"
 #include "runtime/pacer.h"
-#include "runtime/spool.h"
+#include "runtime/query_operators.h"
+#include "runtime/spill/spool.h"
 
 namespace hotshard {
 
@@ -25,7 +25,7 @@ struct SharedRows {
 
 struct QueryContext {
   QueryContext(const Program& program, std::span<void (*const)()> exports,
-               const ExecutionOptions& options, MemoryTracker& memory, Environment& environment);
+               const OperatorOptions& options, MemoryTracker& memory, Environment& environment);
 
   template <class Function>
   [[nodiscard]] Function kernel(KernelId id) const {
@@ -35,7 +35,7 @@ struct QueryContext {
 
   const Program& program;
   std::span<void (*const)()> exports;
-  ExecutionOptions options;
+  OperatorOptions options;
   MemoryTracker& memory;
   Environment& environment;
   Stopwatch stopwatch;
@@ -82,7 +82,7 @@ struct OperatorSetup {
   std::vector<OperatorPointer> inputs;
 };
 
-/// The execution destroys an operator as soon as it is done or closed, so closing one only has to
+/// QueryOperators destroys an operator as soon as it is done or closed, so closing one only has to
 /// pass the word to its inputs.
 class TreeOperator : public Operator {
  public:
@@ -106,20 +106,20 @@ class TreeOperator : public Operator {
 };
 
 /// The outcome of a step that may have made rows.
-inline Poll give(RowBatch& batch, RowBatch rows) {
-  batch = rows;
+inline Poll give(RowSpan& out, RowSpan rows) {
+  out = rows;
   return rows.count > 0 ? Poll::rows : Poll::working;
 }
 
 /// Fills `pending` from the input if it is empty. Poll::rows says that it holds some.
-inline Poll refill(Operator& input, RowBatch& pending) {
+inline Poll refill(Operator& input, RowSpan& pending) {
   if (pending.count > 0) {
     return Poll::rows;
   }
-  RowBatch batch;
-  const Poll poll = input.next(batch);
+  RowSpan span;
+  const Poll poll = input.next(span);
   if (poll == Poll::rows) {
-    pending = batch;
+    pending = span;
   }
   return poll;
 }

@@ -35,13 +35,13 @@ KeyValue read_key(std::span<const Field> fields, const std::byte* row) {
 HeavyKeys::HeavyKeys(const RowLayout& layout, uint32_t key_count)
     : fields_(layout.fields.data(), key_count), stride_(layout.stride) {}
 
-void HeavyKeys::sample(RowBatch batch) {
+void HeavyKeys::sample(RowSpan span) {
   if (fields_.empty()) {
     return;
   }
   uint32_t at = skip_;
-  while (at < batch.count) {
-    count(batch.rows + (size_t{at} * stride_), weight_);
+  while (at < span.count) {
+    count(span.rows + (size_t{at} * stride_), weight_);
     // The gap varies, so that keys that come round in a cycle are sampled fairly.
     const uint64_t rows = seen_ + at;
     const auto mean = static_cast<uint32_t>(
@@ -50,7 +50,7 @@ void HeavyKeys::sample(RowBatch batch) {
     random_ = (random_ * random_multiplier) + 1;
     at += 1 + (mean / 2) + (((random_ >> 16U) * (mean + 1)) >> 16U);
   }
-  skip_ = at - batch.count;
+  skip_ = at - span.count;
 }
 
 uint64_t HeavyKeys::hash_of(const std::byte* row) const {

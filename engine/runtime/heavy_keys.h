@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "runtime/counters.h"
-#include "runtime/rows.h"
+#include "program/counters.h"
+#include "program/rows.h"
 
 namespace hotshard {
 
@@ -19,13 +19,13 @@ class HeavyKeys {
   /// The key is the layout's first `key_count` fields. The layout must outlive the sketch.
   HeavyKeys(const RowLayout& layout, uint32_t key_count);
 
-  void observe(RowBatch batch) {
-    if (batch.count > skip_) {
-      sample(batch);
+  void observe(RowSpan span) {
+    if (span.count > skip_) {
+      sample(span);
     } else {
-      skip_ -= batch.count;
+      skip_ -= span.count;
     }
-    seen_ += batch.count;
+    seen_ += span.count;
   }
 
   /// The keys that hold at least about 2% of the rows, the heaviest first.
@@ -44,7 +44,7 @@ class HeavyKeys {
     KeyValue key;  ///< read once it has enough samples, which most keys never get
   };
 
-  void sample(RowBatch batch);
+  void sample(RowSpan span);
   [[nodiscard]] uint64_t hash_of(const std::byte* row) const;
   [[nodiscard]] uint64_t identity_of(const std::byte* row) const;
   void count(const std::byte* row, uint32_t weight);

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "base/bytes.h"
-#include "runtime/kernel.h"
+#include "program/kernel.h"
 #include "types/type.h"
 
 namespace hotshard {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/kernel.h"
+#include "program/kernel.h"
 
 namespace hotshard {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "runtime/aggregate/group_table.h"
 #include "runtime/operators.h"
-#include "runtime/row_page.h"
+#include "runtime/rows/row_page.h"
 #include "storage/scan_cursor.h"
 
 namespace hotshard {
@@ -15,7 +15,7 @@ namespace {
 constexpr uint32_t step_output_bytes = 128 * 1024;
 constexpr uint32_t least_step_rows = 16;
 /// A scan whose conditions leave few rows makes up to this many calls in a step, so that the
-/// operators above it get batches that are worth a step of theirs.
+/// operators above it get spans that are worth a step of theirs.
 constexpr uint32_t max_scan_calls = 4;
 
 class RowPipeline final : public TreeOperator {
@@ -26,20 +26,20 @@ class RowPipeline final : public TreeOperator {
         input_stride_(setup.spec.inputs[0].layout.stride),
         tally_(tally) {}
 
-  Poll next(RowBatch& batch) override {
+  Poll next(RowSpan& out) override {
     if (const Poll poll = refill(*inputs_[0], pending_); poll != Poll::rows) {
       return poll;
     }
-    const RowBatch output = runner_.step(pending_, input_stride_);
+    const RowSpan output = runner_.step(pending_, input_stride_);
     tally_.add(runner_.call().passed);
-    return give(batch, output);
+    return give(out, output);
   }
 
  private:
   PipelineRunner runner_;
   uint32_t input_stride_;
   Tally tally_;
-  RowBatch pending_;
+  RowSpan pending_;
 };
 
 class ScanPipeline final : public TreeOperator {
@@ -55,7 +55,7 @@ class ScanPipeline final : public TreeOperator {
     runner_.call().memos = memos_.data();
   }
 
-  Poll next(RowBatch& batch) override {
+  Poll next(RowSpan& out) override {
     if (rows_left_ == 0 && !open_chunk()) {
       return Poll::done;
     }
@@ -75,7 +75,7 @@ class ScanPipeline final : public TreeOperator {
         break;
       }
     }
-    return give(batch, runner_.output());
+    return give(out, runner_.output());
   }
 
  private:
@@ -150,7 +150,7 @@ uint32_t PipelineRunner::step_rows() {
              : std::min(rows, static_cast<GroupTable*>(groups_->owner)->most_step_rows());
 }
 
-RowBatch PipelineRunner::step(RowBatch& input, uint32_t input_stride) {
+RowSpan PipelineRunner::step(RowSpan& input, uint32_t input_stride) {
   const uint32_t rows = std::min(input.count, step_rows());
   begin(std::bit_ceil(rows));
   frame_.call.input = input.rows;

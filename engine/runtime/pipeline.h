@@ -16,14 +16,14 @@ class PipelineRunner {
 
   /// Offers the front of `input`, and takes what was consumed off it. The output lasts until the
   /// next step.
-  RowBatch step(RowBatch& input, uint32_t input_stride);
+  RowSpan step(RowSpan& input, uint32_t input_stride);
 
   // A step in parts, for a source that makes several calls to fill the output.
   /// Empties the output, and makes room for this many rows.
   void begin(uint32_t rows);
   /// Adds to the output, and returns how many rows were consumed.
   uint32_t offer(uint32_t rows);
-  [[nodiscard]] RowBatch output() const { return {output_.data(), produced_}; }
+  [[nodiscard]] RowSpan output() const { return {output_.data(), produced_}; }
 
   /// The most rows to offer at once: fewer than max_step_rows when they are wide or slow.
   uint32_t step_rows();

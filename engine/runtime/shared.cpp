@@ -9,8 +9,8 @@ class SharedWriter final : public TreeOperator {
   SharedWriter(OperatorSetup& setup, uint32_t stage)
       : TreeOperator(setup), shared_(query_.shared[stage]) {}
 
-  Poll next(RowBatch& /*batch*/) override {
-    RowBatch rows;
+  Poll next(RowSpan& /*out*/) override {
+    RowSpan rows;
     const Poll poll = shared_.readers == 0 ? Poll::done : inputs_[0]->next(rows);
     if (poll == Poll::rows) {
       shared_.spool->append(rows);
@@ -46,16 +46,16 @@ class SharedReader final : public TreeOperator {
     }
   }
 
-  Poll next(RowBatch& batch) override {
+  Poll next(RowSpan& out) override {
     if (!shared_.complete) {
       return Poll::blocked;
     }
     if (position_ == shared_.spool->count()) {
       return Poll::done;
     }
-    batch = shared_.spool->rows_from(cursor_, position_);
-    position_ += batch.count;
-    account_.counters.rows_in += batch.count;
+    out = shared_.spool->rows_from(cursor_, position_);
+    position_ += out.count;
+    account_.counters.rows_in += out.count;
     return Poll::rows;
   }
 

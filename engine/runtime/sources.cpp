@@ -4,15 +4,15 @@
 
 #include "base/error.h"
 #include "runtime/operators.h"
-#include "runtime/row_page.h"
+#include "runtime/rows/row_page.h"
 
 namespace hotshard {
 namespace {
 
-constexpr uint32_t batch_bytes = 64 * 1024;
+constexpr uint32_t span_bytes = 64 * 1024;
 
-uint32_t batch_rows(const RowLayout& layout) {
-  return std::clamp<uint32_t>(batch_bytes / layout.stride, 1, max_step_rows);
+uint32_t span_rows(const RowLayout& layout) {
+  return std::clamp<uint32_t>(span_bytes / layout.stride, 1, max_step_rows);
 }
 
 class ValuesSource final : public TreeOperator {
@@ -20,8 +20,8 @@ class ValuesSource final : public TreeOperator {
   ValuesSource(OperatorSetup& setup, const ValuesSpec& spec)
       : TreeOperator(setup), spec_(spec), values_(query_.memory) {}
 
-  Poll next(RowBatch& batch) override {
-    const uint32_t most = std::min(spec_.rows - next_row_, batch_rows(layout_));
+  Poll next(RowSpan& out) override {
+    const uint32_t most = std::min(spec_.rows - next_row_, span_rows(layout_));
     if (most == 0) {
       return Poll::done;
     }
@@ -37,9 +37,9 @@ class ValuesSource final : public TreeOperator {
       for (const Field& field : layout_.fields) {
         write_field(field, row, *cell++, values_);
       }
-    } while (++count < most && values_.reserved_bytes() <= batch_bytes);
+    } while (++count < most && values_.reserved_bytes() <= span_bytes);
     account_.counters.rows_in += count;
-    return give(batch, {rows_.data(), count});
+    return give(out, {rows_.data(), count});
   }
 
  private:
@@ -58,13 +58,13 @@ class SeriesSource final : public TreeOperator {
         share_(spec.split && !setup.stage.on_leader ? query_.options.node : 0),
         shares_(spec.split && !setup.stage.on_leader ? setup.stage.node_count : 1) {}
 
-  Poll next(RowBatch& batch) override {
+  Poll next(RowSpan& out) override {
     if (left_ == 0) {
       if (const Poll poll = refill(*inputs_[0], pending_); poll != Poll::rows) {
         return poll;
       }
     }
-    const uint32_t capacity = batch_rows(layout_);
+    const uint32_t capacity = span_rows(layout_);
     if (rows_.data() == nullptr) {
       rows_ = Block(query_.memory, size_t{capacity} * layout_.stride);
     }
@@ -77,7 +77,7 @@ class SeriesSource final : public TreeOperator {
       repeat(rows_.data() + (size_t{count} * layout_.stride), rows);
       count += rows;
     }
-    return give(batch, {rows_.data(), count});
+    return give(out, {rows_.data(), count});
   }
 
  private:
@@ -123,7 +123,7 @@ class SeriesSource final : public TreeOperator {
   uint32_t input_stride_;
   uint64_t share_;
   uint64_t shares_;
-  RowBatch pending_;
+  RowSpan pending_;
   Block rows_;
   const std::byte* row_ = nullptr;
   uint64_t value_ = 0;

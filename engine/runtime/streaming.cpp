@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "runtime/operators.h"
-#include "runtime/row_page.h"
+#include "runtime/rows/row_page.h"
 #include "storage/record_writer.h"
 
 namespace hotshard {
@@ -13,18 +13,18 @@ class LimitOperator final : public TreeOperator {
   LimitOperator(OperatorSetup& setup, const LimitSpec& spec)
       : TreeOperator(setup), to_skip_(spec.offset), to_give_(spec.count.value_or(UINT64_MAX)) {}
 
-  Poll next(RowBatch& batch) override {
+  Poll next(RowSpan& out) override {
     if (to_give_ == 0) {
       return Poll::done;
     }
-    RowBatch rows;
+    RowSpan rows;
     if (const Poll poll = inputs_[0]->next(rows); poll != Poll::rows) {
       return poll;
     }
     to_skip_ -= take_rows(rows, std::min<uint64_t>(to_skip_, rows.count), layout_.stride).count;
     rows.count = std::min<uint64_t>(to_give_, rows.count);
     to_give_ -= rows.count;
-    return give(batch, rows);
+    return give(out, rows);
   }
 
  private:
@@ -38,10 +38,10 @@ class UnionOperator final : public TreeOperator {
       : TreeOperator(setup), serial_(spec.serial) {}
 
   /// In parallel, the branches take steps in turn, and so all hold their memory at once.
-  Poll next(RowBatch& batch) override {
+  Poll next(RowSpan& out) override {
     for (size_t tried = 0; tried < inputs_.size(); ++tried) {
       turn_ %= inputs_.size();
-      const Poll poll = inputs_[turn_]->next(batch);
+      const Poll poll = inputs_[turn_]->next(out);
       if (poll == Poll::done) {
         inputs_.erase(inputs_.begin() + static_cast<ptrdiff_t>(turn_));
         return Poll::working;
@@ -67,7 +67,7 @@ class WriteOperator final : public TreeOperator {
   WriteOperator(OperatorSetup& setup, const WriteSpec& spec)
       : TreeOperator(setup), spec_(spec), input_layout_(setup.spec.inputs[0].layout) {}
 
-  Poll next(RowBatch& batch) override {
+  Poll next(RowSpan& out) override {
     if (!result_.empty()) {
       return Poll::done;
     }
@@ -86,13 +86,13 @@ class WriteOperator final : public TreeOperator {
     }
     result_.resize(layout_.stride);
     store(result_.data() + layout_.fields[0].offset, written_);
-    return give(batch, {result_.data(), 1});
+    return give(out, {result_.data(), 1});
   }
 
  private:
   const WriteSpec& spec_;
   const RowLayout& input_layout_;
-  RowBatch pending_;
+  RowSpan pending_;
   int64_t written_ = 0;
   std::vector<std::byte> result_;
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "functions/registry.h"
+
 namespace hotshard::sql {
 namespace {
 
@@ -14,11 +16,12 @@ void check_depth(const Rows& rows) {
 
 }  // namespace
 
-Binder::Binder(const BindContext& bind_context, const Catalog& bound_catalog, Statement& result)
+Binder::Binder(const BindContext& bind_context, const Catalog& bound_catalog,
+               BoundStatement& result)
     : context(bind_context),
       catalog(bound_catalog),
       statement(result),
-      owned_plan(std::make_unique<Plan>()),
+      owned_plan(std::make_unique<Plan>(Expressions(builtin_functions()))),
       plan(*owned_plan),
       build(plan.expressions, bind_context) {}
 

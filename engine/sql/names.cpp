@@ -4,25 +4,13 @@
 #include <vector>
 
 #include "base/error.h"
-#include "catalog/spelling.h"
+#include "base/quoting.h"
+#include "base/spelling.h"
 #include "catalog/system_views.h"
-#include "sql/parse_tree.h"
-#include "sql/tokens.h"
-
-extern "C" {
-#include <common/keywords.h>
-}
+#include "sql/parse/parse_tree.h"
+#include "sql/parse/tokens.h"
 
 namespace hotshard::sql {
-namespace {
-
-std::string enclose(std::string_view text, char quote) {
-  std::string result(1, quote);
-  for (const char c : text) result.append(c == quote ? 2 : 1, c);
-  return result + quote;
-}
-
-}  // namespace
 
 void Suggestion::consider(std::string_view candidate, std::string_view shown) {
   candidates_.emplace_back(candidate);
@@ -46,20 +34,6 @@ void Suggestion::fail(std::string_view code, std::string message, int32_t positi
 }
 
 std::string quoted(std::string_view name) { return concat('"', name, '"'); }
-
-std::string quote_identifier(std::string_view name) {
-  const std::string text(name);
-  const int keyword = ScanKeywordLookup(text.c_str(), &ScanKeywords);
-  const bool is_plain =
-      !name.empty() && (name[0] < '0' || name[0] > '9') &&
-      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string_view::npos &&
-      (keyword < 0 || ScanKeywordCategories[keyword] == UNRESERVED_KEYWORD);
-  return is_plain ? text : always_quote(name);
-}
-
-std::string always_quote(std::string_view name) { return enclose(name, '"'); }
-
-std::string quote_literal(std::string_view text) { return enclose(text, '\''); }
 
 std::string dotted(const QualifiedName& name) {
   return name.schema.empty() ? name.name : concat(name.schema, '.', name.name);

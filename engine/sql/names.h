@@ -33,10 +33,6 @@ class Suggestion {
 
 /// In double quotes, as messages show a name.
 std::string quoted(std::string_view name);
-/// As SQL must spell it.
-std::string quote_identifier(std::string_view name);
-std::string always_quote(std::string_view name);
-std::string quote_literal(std::string_view text);
 /// With no schema when it has none.
 std::string dotted(const QualifiedName& name);
 /// Reads a name that SQL gives as a string, such as 'sales."Order"'.

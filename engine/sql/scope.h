@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "plan/plan.h"
-#include "sql/parse_tree.h"
+#include "sql/parse/parse_tree.h"
 #include "sql/statement.h"
 
 namespace hotshard::sql {

@@ -1,9 +1,15 @@
 #include "sql/statement.h"
 
-#include "sql/commands.h"
-#include "sql/definitions.h"
-#include "sql/tokens.h"
-#include "sql/writes.h"
+#include "sql/parse/tokens.h"
+#include "sql/query/queries.h"
+#include "sql/query/relations.h"
+#include "sql/statement/alter_table.h"
+#include "sql/statement/calls.h"
+#include "sql/statement/commands.h"
+#include "sql/statement/create_table.h"
+#include "sql/statement/definer.h"
+#include "sql/statement/schema_objects.h"
+#include "sql/statement/writes.h"
 
 namespace hotshard {
 namespace sql {
@@ -27,7 +33,7 @@ std::string command_tag(std::string_view text) {
 
 /// False for a statement of another kind.
 bool bind_definition(const Node* node, const BindContext& context, const Dialect& dialect,
-                     Statement& statement) {
+                     BoundStatement& statement) {
   Definer definer(context, dialect, statement);
   switch (tag_of(node)) {
     case T_CreateStmt: create_table(definer, as<CreateStmt>(node)); break;
@@ -70,7 +76,7 @@ void bind_top_select(Binder& binder, const SelectStmt& syntax, const Dialect& di
 }
 
 void bind_node(const Node* node, const BindContext& context, const Dialect& dialect,
-               Statement& statement) {
+               BoundStatement& statement) {
   Binder binder(context, context.catalog, statement);
   switch (tag_of(node)) {
     case T_SelectStmt:
@@ -102,12 +108,12 @@ void bind_node(const Node* node, const BindContext& context, const Dialect& dial
   }
 }
 
-Statement parse_and_bind(std::string_view text, const std::string& tag,
-                         const BindContext& context) {
+BoundStatement parse_and_bind(std::string_view text, const std::string& tag,
+                              const BindContext& context) {
   // These have clauses of their own in each warehouse, which would read as syntax errors.
   if (tag.contains("EXTERNAL") || tag.contains("MATERIALIZED") || tag == "UNLOAD")
     unsupported(tag, 0);
-  Statement statement{.tag = tag};
+  BoundStatement statement{.tag = tag};
   const Dialect dialect = read_dialect(text);
   const ParseTree tree(dialect.text);
   bind_node(tree.root(), context, dialect, statement);
@@ -127,7 +133,7 @@ bool is_dispensable(std::string_view tag, const SqlError& error) {
 }  // namespace
 }  // namespace sql
 
-Statement bind_statement(std::string_view sql, const BindContext& context) {
+BoundStatement bind_statement(std::string_view sql, const BindContext& context) {
   const std::string tag = sql::command_tag(sql);
   if (const std::optional<std::string> ignored = sql::ignored_statement(sql)) {
     return {tag, {*ignored + " has no effect here"}};
@@ -140,9 +146,9 @@ Statement bind_statement(std::string_view sql, const BindContext& context) {
   }
 }
 
-Statement bind_staged_insert(std::shared_ptr<const Table> loaded, const QualifiedName& target,
-                             const BindContext& context) {
-  Statement statement{.tag = "COPY"};
+BoundStatement bind_staged_insert(std::shared_ptr<const Table> loaded, const QualifiedName& target,
+                                  const BindContext& context) {
+  BoundStatement statement{.tag = "COPY"};
   sql::Binder binder(context, context.catalog, statement);
   const std::shared_ptr<const Table> table = binder.search_path().table(target, -1);
   sql::BoundQuery scan = sql::scan_table(binder, loaded, "file");
@@ -160,7 +166,7 @@ std::unique_ptr<Plan> plan_rewrite(std::shared_ptr<const Table> from,
   const Catalog catalog;
   const Settings settings;
   const BindContext context{catalog, settings};
-  Statement statement;
+  BoundStatement statement;
   sql::Binder binder(context, catalog, statement);
   sql::BoundQuery scan = sql::scan_table(binder, from, from->name.name);
   sql::RowValues values;

@@ -13,8 +13,8 @@
 
 #include "catalog/catalog.h"
 #include "catalog/settings.h"
+#include "copy/options.h"
 #include "plan/plan.h"
-#include "storage/copy/options.h"
 
 namespace hotshard {
 
@@ -119,7 +119,7 @@ struct Prelude {
   ExpressionId round = 0;  ///< of `repeat`: a parameter that counts its runs from 1
 };
 
-struct Statement {
+struct BoundStatement {
   std::string tag;  ///< "SELECT", "INSERT", "CREATE TABLE", with no count
   std::vector<std::string> notices{};
   /// Replaces the context's catalog when the statement succeeds.
@@ -141,11 +141,11 @@ struct Statement {
   std::vector<Prelude> preludes{};
 };
 
-Statement bind_statement(std::string_view sql, const BindContext& context);
+BoundStatement bind_statement(std::string_view sql, const BindContext& context);
 
 /// Ends a staged COPY: inserts the rows of the `loaded` table into `target`, with its defaults.
-Statement bind_staged_insert(std::shared_ptr<const Table> loaded, const QualifiedName& target,
-                             const BindContext& context);
+BoundStatement bind_staged_insert(std::shared_ptr<const Table> loaded, const QualifiedName& target,
+                                  const BindContext& context);
 
 /// Writes every row of `from` into `to`, an empty table with the same columns.
 std::unique_ptr<Plan> plan_rewrite(std::shared_ptr<const Table> from,

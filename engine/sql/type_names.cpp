@@ -5,8 +5,10 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/quoting.h"
+#include "sql/expression/arrays.h"
 #include "sql/names.h"
-#include "sql/tokens.h"
+#include "sql/parse/tokens.h"
 
 namespace hotshard::sql {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "catalog/catalog.h"
-#include "sql/parse_tree.h"
-#include "types/interval.h"
+#include "sql/parse/parse_tree.h"
+#include "types/time/interval.h"
 
 namespace hotshard::sql {
 

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "base/hash.h"
-#include "types/numeric.h"
+#include "types/numeric/numeric.h"
 
 namespace hotshard {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "base/bytes.h"
 #include "base/memory.h"
-#include "storage/column_view.h"
+#include "program/column_view.h"
 #include "types/type.h"
 #include "types/value.h"
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/program.h"
+#include "program/program.h"
 #include "storage/column_builder.h"
 
 namespace hotshard {

@@ -16,7 +16,7 @@ namespace {
 /// neighbours together and a small table in few chunks.
 constexpr uint32_t dealt_run_rows = 256;
 
-void check_not_null(const WriteSpec& spec, const RowLayout& layout, RowBatch batch) {
+void check_not_null(const WriteSpec& spec, const RowLayout& layout, RowSpan span) {
   for (size_t i = 0; i < spec.columns.size(); ++i) {
     const Field& field = layout.fields[i];
     const Type type = spec.columns[i].stored.type;
@@ -24,8 +24,8 @@ void check_not_null(const WriteSpec& spec, const RowLayout& layout, RowBatch bat
                (type.id != TypeId::numeric || field.form != Form::i64 || field.scale == type.scale),
            "written values in their stored form");
     if (!spec.columns[i].not_null || field.null_offset == 0) continue;
-    for (uint32_t row = 0; row < batch.count; ++row) {
-      if (!field.is_null(batch.rows + (row * layout.stride))) continue;
+    for (uint32_t row = 0; row < span.count; ++row) {
+      if (!field.is_null(span.rows + (row * layout.stride))) continue;
       fail("23502", concat("null value in column \"", spec.columns[i].name, "\" of relation \"",
                            spec.table_name, "\" violates not-null constraint"));
     }
@@ -80,10 +80,10 @@ class RecordWriter::State {
     record_.chunks.resize(shard_map_.shards());
   }
 
-  uint32_t insert(const WriteSpec& spec, const RowLayout& layout, RowBatch batch) {
-    check_not_null(spec, layout, batch);
-    for (uint32_t i = 0; i < batch.count; ++i) {
-      const std::byte* row = batch.rows + (i * layout.stride);
+  uint32_t insert(const WriteSpec& spec, const RowLayout& layout, RowSpan span) {
+    check_not_null(spec, layout, span);
+    for (uint32_t i = 0; i < span.count; ++i) {
+      const std::byte* row = span.rows + (i * layout.stride);
       arriving_[shard_for(spec, layout, row)].push_back(row);
     }
     for (uint32_t shard = 0; shard < arriving_.size(); ++shard) {
@@ -94,10 +94,10 @@ class RecordWriter::State {
       }
       arriving_[shard].clear();
     }
-    return batch.count;
+    return span.count;
   }
 
-  uint32_t remove(const WriteSpec& spec, const RowLayout& layout, RowBatch batch) {
+  uint32_t remove(const WriteSpec& spec, const RowLayout& layout, RowSpan span) {
     if (targets_.empty()) {
       for (LiveChunk& live : live_chunks(store_, spec.records)) {
         targets_.emplace(live.first_row_id, std::move(live));
@@ -106,8 +106,8 @@ class RecordWriter::State {
     uint32_t count = 0;
     LiveChunk* target = nullptr;
     std::vector<uint16_t>* deleted = nullptr;
-    for (uint32_t i = 0; i < batch.count; ++i) {
-      const auto row_id = load<int64_t>(batch.rows + (i * layout.stride) + layout.fields[0].offset);
+    for (uint32_t i = 0; i < span.count; ++i) {
+      const auto row_id = load<int64_t>(span.rows + (i * layout.stride) + layout.fields[0].offset);
       const uint32_t row = row_id % max_chunk_rows;
       if (target == nullptr || target->first_row_id != row_id - row) {
         const auto found = targets_.find(row_id - row);
@@ -222,8 +222,8 @@ RecordWriter::RecordWriter(Store& store, RecordId id, ShardMap shard_map, uint32
 
 RecordWriter::~RecordWriter() = default;
 
-uint32_t RecordWriter::write(const WriteSpec& spec, const RowLayout& layout, RowBatch batch) {
-  return spec.deletes ? state_->remove(spec, layout, batch) : state_->insert(spec, layout, batch);
+uint32_t RecordWriter::write(const WriteSpec& spec, const RowLayout& layout, RowSpan span) {
+  return spec.deletes ? state_->remove(spec, layout, span) : state_->insert(spec, layout, span);
 }
 
 bool RecordWriter::seal_step() { return state_->seal_step(); }

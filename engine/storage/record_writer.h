@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <memory>
 
-#include "runtime/program.h"
-#include "runtime/rows.h"
-#include "storage/placement.h"
-#include "storage/record.h"
+#include "program/placement.h"
+#include "program/program.h"
+#include "program/record.h"
+#include "program/rows.h"
 #include "storage/store.h"
 
 namespace hotshard {
@@ -25,7 +25,7 @@ class RecordWriter {
 
   /// Inserts or deletes the rows, and returns how many count: a row deleted before does not. All of
   /// a statement's Write operators on a node share the one writer.
-  uint32_t write(const WriteSpec& spec, const RowLayout& layout, RowBatch batch);
+  uint32_t write(const WriteSpec& spec, const RowLayout& layout, RowSpan span);
   /// Seals a little of what is full, and returns true if there was any. To keep steps short and
   /// memory low, call it until it returns false before the next `write`.
   bool seal_step();

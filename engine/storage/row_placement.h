@@ -6,7 +6,7 @@
 #include <span>
 
 #include "base/hash.h"
-#include "runtime/rows.h"
+#include "program/rows.h"
 
 namespace hotshard {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "runtime/program.h"
+#include "program/program.h"
 #include "storage/store.h"
 
 namespace hotshard {

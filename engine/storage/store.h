@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "base/memory.h"
+#include "program/record.h"
 #include "storage/chunk.h"
-#include "storage/record.h"
 
 namespace hotshard {
 

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "storage/distinct_sketch.h"
-#include "types/utf8.h"
+#include "types/text/utf8.h"
 
 namespace hotshard {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "runtime/program.h"
+#include "program/program.h"
 #include "storage/store.h"
 #include "types/value.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "types/numeric.h"
+#include "types/numeric/numeric.h"
 #include "types/output.h"
 
 namespace hotshard {

@@ -4,10 +4,10 @@
 #include <charconv>
 #include <cmath>
 
-#include "types/ascii.h"
-#include "types/datetime.h"
-#include "types/interval.h"
-#include "types/numeric.h"
+#include "types/numeric/numeric.h"
+#include "types/text/ascii.h"
+#include "types/time/datetime.h"
+#include "types/time/interval.h"
 #include "types/uuid.h"
 
 namespace hotshard {

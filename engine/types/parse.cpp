@@ -4,9 +4,9 @@
 #include <fast_float/fast_float.h>
 
 #include "base/error.h"
-#include "types/ascii.h"
-#include "types/datetime.h"
-#include "types/numeric.h"
+#include "types/numeric/numeric.h"
+#include "types/text/ascii.h"
+#include "types/time/datetime.h"
 
 namespace hotshard {
 namespace {

@@ -1,7 +1,7 @@
 #include "types/uuid.h"
 
-#include "types/ascii.h"
 #include "types/parse.h"
+#include "types/text/ascii.h"
 
 namespace hotshard {
 

@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include "base/hash.h"
-#include "types/datetime.h"
-#include "types/interval.h"
-#include "types/numeric.h"
+#include "types/numeric/numeric.h"
 #include "types/output.h"
 #include "types/parse.h"
-#include "types/utf8.h"
+#include "types/text/utf8.h"
+#include "types/time/datetime.h"
+#include "types/time/interval.h"
 #include "types/uuid.h"
 
 namespace hotshard {

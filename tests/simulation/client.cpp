@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "base/json_writer.h"
 #include "base/text.h"
-#include "profile/json_writer.h"
 
 namespace hotshard::simulation {
 namespace {

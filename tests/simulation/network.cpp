@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "bindings/module_loader.h"
-#include "cluster/messages.h"
+#include "node/messages.h"
 
 namespace hotshard::simulation {
 

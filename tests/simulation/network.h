@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "cluster/host.h"
-#include "cluster/worker.h"
+#include "base/host.h"
+#include "node/worker.h"
 
 namespace hotshard::simulation {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "cluster/host.h"
+#include "base/host.h"
 
 namespace hotshard {
 

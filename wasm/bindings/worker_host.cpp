@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "bindings/linkage.h"
 #include "bindings/module_loader.h"
-#include "cluster/worker.h"
+#include "node/worker.h"
 
 // A negative result is a failure, which host_take_error then describes. Offsets travel as doubles.
 WASM_IMPORT(host_now_ms) double host_now_ms();

@@ -1,4 +1,4 @@
-// What the client and the workers say to each other. engine/cluster/worker.h explains the requests
+// What the client and the workers say to each other. engine/node/worker.h explains the requests
 // and replies, which are JSON; the commands are for the worker's JavaScript.
 import type { SqlErrorFields } from './errors.ts';
 import type { Profile } from './profile.ts';

@@ -1,5 +1,5 @@
 // How a file that knows its types reaches the engine: PostgreSQL's text format, after a mark, a line of
-// names and a line of types. engine/storage/copy/file_shape.cpp reads it.
+// names and a line of types. engine/copy/file_shape.cpp reads it.
 import { SqlError } from '../client/errors.ts';
 
 export interface TypedColumn {

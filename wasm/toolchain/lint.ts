@@ -1,9 +1,10 @@
-// clang-format, clang-tidy, Biome and tsc, over the whole tree or over the named files.
+// The layers, clang-format, clang-tidy, Biome and tsc, over the whole tree or over the named files.
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join, relative } from 'node:path';
 import type { Project } from './cmake.ts';
 import { cache, ensure, Failure, run, sha256 } from './commands.ts';
+import { findLayerFaults } from './layers.ts';
 import { setUpLinter } from './tools.ts';
 
 interface CompileCommand {
@@ -57,6 +58,8 @@ async function tidy(project: Project, files: string[]): Promise<void> {
 }
 
 export async function lintCpp(project: Project, named: string[]): Promise<void> {
+  const faults = findLayerFaults('engine');
+  if (faults.length > 0) throw new Failure(faults.join('\n'));
   const list = ['ls-files', '--cached', '--others', '--exclude-standard', '--', ...named];
   const all = (await run('git', list, { quiet: true })).split('\n');
   const files = all.filter((file) => /\.(cpp|h)$/.test(file) && existsSync(file));

@@ -2,7 +2,7 @@
 import type { SharedFile } from '../client/protocol.ts';
 
 export interface Spill {
-  /** In the order of SpillMedium in engine/cluster/host.h. */
+  /** In the order of SpillMedium in engine/base/host.h. */
   medium: 'file' | 'opfs' | 'memory';
   write(offset: number, bytes: Uint8Array): void;
   read(offset: number, into: Uint8Array): void;

@@ -20,7 +20,7 @@
 #include "runtime/aggregate/group_table.h"
 #include "runtime/operators.h"
 #include "runtime/pipeline.h"
-#include "runtime/row_file.h"
+#include "runtime/spill/row_file.h"
 
 namespace hotshard {
 namespace {
@@ -38,13 +38,13 @@ class AggregateOperator final : public TreeOperator {
         staged_shape_(staged_layout_),
         table_(account_, query_.tables[spec.table], spec, layout_) {}
 
-  Poll next(RowBatch& batch) override {
+  Poll next(RowSpan& out) override {
     switch (state_) {
       case State::start_round: return start_round();
       case State::restore: return table_.prepare_step() ? Poll::working : restore();
       case State::consume: return table_.prepare_step() ? Poll::working : consume();
       case State::save: return save();
-      case State::give_groups: return give_groups(batch);
+      case State::give_groups: return give_groups(out);
     }
     return Poll::done;
   }
@@ -80,7 +80,7 @@ class AggregateOperator final : public TreeOperator {
   }
 
   Poll restore() {
-    RowBatch groups = reading_->groups.read();
+    RowSpan groups = reading_->groups.read();
     if (groups.count == 0) {
       flush();
       state_ = State::consume;
@@ -98,7 +98,7 @@ class AggregateOperator final : public TreeOperator {
         return end_round();
       }
     }
-    RowBatch overflow;
+    RowSpan overflow;
     if (returning_.count == 0) {
       const Poll poll = refill(*inputs_[0], table_.choose_deferring() ? returning_ : overflow);
       if (poll == Poll::blocked) {
@@ -126,7 +126,7 @@ class AggregateOperator final : public TreeOperator {
   }
 
   Poll save() {
-    const RowBatch groups = table_.take_groups();
+    const RowSpan groups = table_.take_groups();
     spill(groups, layout_.stride, &Partition::groups);
     if (groups.count == 0) {
       flush();
@@ -138,13 +138,13 @@ class AggregateOperator final : public TreeOperator {
   }
 
   /// Offers returning rows to the table, and gives those that overflow.
-  RowBatch reenter() {
+  RowSpan reenter() {
     if (!reenter_) {
       reenter_.emplace(query_, spec_.reenter, staged_layout_, &own_spec_);
     }
     table_.fetch_groups({returning_.rows, std::min(returning_.count, reenter_->step_rows())},
                         staged_layout_.stride);
-    const RowBatch overflow = reenter_->step(returning_, staged_layout_.stride);
+    const RowSpan overflow = reenter_->step(returning_, staged_layout_.stride);
     if (!spec_.partial || overflow.count == 0) {
       return overflow;
     }
@@ -154,7 +154,7 @@ class AggregateOperator final : public TreeOperator {
     return {returning_.rows - size, returning_.count + overflow.count};
   }
 
-  void spill(RowBatch rows, uint32_t stride, RowFile Partition::* file) {
+  void spill(RowSpan rows, uint32_t stride, RowFile Partition::* file) {
     if (rows.count == 0) {
       return;
     }
@@ -195,12 +195,12 @@ class AggregateOperator final : public TreeOperator {
     return Poll::working;
   }
 
-  Poll give_groups(RowBatch& batch) {
-    const RowBatch groups = table_.take_groups();
+  Poll give_groups(RowSpan& out) {
+    const RowSpan groups = table_.take_groups();
     if (groups.count == 0) {
       state_ = State::start_round;
     }
-    return give(batch, groups);
+    return give(out, groups);
   }
 
   const OperatorSpec& own_spec_;
@@ -211,7 +211,7 @@ class AggregateOperator final : public TreeOperator {
   State state_ = State::start_round;
   bool input_done_ = false;
   std::optional<PipelineRunner> reenter_;
-  RowBatch returning_;  ///< overflow rows on their way back in
+  RowSpan returning_;  ///< overflow rows on their way back in
   size_t buffers_bytes_ = 0;
   std::vector<Partition> writing_;
   std::vector<Partition> waiting_;

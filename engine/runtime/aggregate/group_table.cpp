@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "runtime/kernel_support.h"
-#include "runtime/touch.h"
+#include "runtime/rows/touch.h"
 
 namespace hotshard {
 namespace {
@@ -187,7 +187,7 @@ bool GroupTable::choose_deferring() {
   return view_.defers != 0;
 }
 
-void GroupTable::fetch_groups(RowBatch staged, uint32_t stride) {
+void GroupTable::fetch_groups(RowSpan staged, uint32_t stride) {
   if (bytes(0) <= cached_bytes) {
     return;
   }
@@ -222,7 +222,7 @@ void GroupTable::fetch_groups(RowBatch staged, uint32_t stride) {
   }
 }
 
-RowBatch GroupTable::take_groups() {
+RowSpan GroupTable::take_groups() {
   if (left_ == 0) {
     if (spec_.partial) {
       policy_.end_round(account_.counters.rows_in, groups_.count());
@@ -231,7 +231,7 @@ RowBatch GroupTable::take_groups() {
   } else {
     leaving_[left_ - 1] = RowPage();
   }
-  return left_ < leaving_.size() ? leaving_[left_++].rows() : RowBatch{};
+  return left_ < leaving_.size() ? leaving_[left_++].rows() : RowSpan{};
 }
 
 }  // namespace hotshard

@@ -8,8 +8,8 @@
 
 #include "runtime/aggregate/partial_policy.h"
 #include "runtime/context.h"
-#include "runtime/directory.h"
-#include "runtime/row_store.h"
+#include "runtime/rows/directory.h"
+#include "runtime/rows/row_store.h"
 
 namespace hotshard {
 
@@ -28,7 +28,7 @@ class GroupTable {
   /// Tells the input pipeline whether to stage the rows of its next step, and returns that.
   bool choose_deferring();
   /// Brings the groups that these staged rows may belong to into the processor's cache.
-  void fetch_groups(RowBatch staged, uint32_t stride);
+  void fetch_groups(RowSpan staged, uint32_t stride);
 
   std::byte* insert(const std::byte* staged) {
     std::byte* group = full_ ? nullptr : groups_.append_start(staged, key_bytes_);
@@ -56,7 +56,7 @@ class GroupTable {
 
   /// The groups in order of arrival, a page at a time, and then none. Each call frees the page
   /// before.
-  RowBatch take_groups();
+  RowSpan take_groups();
 
  private:
   std::byte* insert_in_new_page(const std::byte* staged);

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/row_page.h"
+#include "runtime/rows/row_page.h"
 
 namespace hotshard {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/hash.h"
-#include "runtime/row_store.h"
+#include "runtime/rows/row_store.h"
 
 namespace hotshard {
 namespace {
@@ -69,7 +69,7 @@ bool Batches::advance() {
   return ++current_ < count();
 }
 
-RowBatch Batches::route(Side side, RowBatch rows) {
+RowSpan Batches::route(Side side, RowSpan rows) {
   const uint32_t count = this->count();
   if (count == 1 && current_ == 0) {
     return rows;
@@ -86,7 +86,7 @@ RowBatch Batches::route(Side side, RowBatch rows) {
   });
 }
 
-RowBatch Batches::select(Side side, RowBatch rows) const {
+RowSpan Batches::select(Side side, RowSpan rows) const {
   const uint32_t count = this->count();
   return keep_rows(rows, stride(side),
                    [&](const std::byte* row) { return batch_of(row, count) == current_; });

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "runtime/account.h"
-#include "runtime/row_file.h"
+#include "runtime/spill/row_file.h"
 
 namespace hotshard {
 
@@ -27,9 +27,9 @@ class Batches {
   bool advance();
 
   /// Keeps the current batch's rows, moved to the front, and writes the others to their files.
-  RowBatch route(Side side, RowBatch rows);
+  RowSpan route(Side side, RowSpan rows);
   /// Keeps the current batch's rows only.
-  [[nodiscard]] RowBatch select(Side side, RowBatch rows) const;
+  [[nodiscard]] RowSpan select(Side side, RowSpan rows) const;
   /// Only one side's write buffers are budgeted for, so this comes between the sides.
   void flush();
 

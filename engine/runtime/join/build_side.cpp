@@ -77,6 +77,8 @@ size_t HashJoin::fixed_bytes() const {
                       : bytes + batches_.read_buffers_bytes() + MatchBits::window_bytes(account_);
 }
 
+/// The budget, less the buffers that the join would need after its next split: a table that had
+/// taken their room could not be split any more.
 size_t HashJoin::table_limit_bytes() const {
   const size_t budget = account_.budget_bytes();
   const uint32_t batches = batches_.count() * (batches_.can_double() ? 2 : 1);
@@ -88,7 +90,10 @@ size_t HashJoin::table_limit_bytes() const {
   return std::max(budget - std::min(budget, others), least);
 }
 
+/// Splitting moves half of the rows that do not have the hottest key, and none that do. So it pays
+/// only if those "cold" rows are many; otherwise the batch is stuck, and is joined in fragments.
 void HashJoin::relieve_full_table() {
+  // Probe rows have already met an earlier fragment, so the batch must stay as it is.
   if (fragment_ > 0) {
     start_index();
     return;
@@ -96,12 +101,15 @@ void HashJoin::relieve_full_table() {
   const Hottest hottest = find_hottest();
   const auto bytes = static_cast<double>(table_.bytes());
   double cold_bytes = (1 - hottest.share) * bytes;
+  // The table is only a part of the batch. While the input is read, add the cold rows of the
+  // tables that were set aside before. From a file, scale by the share of it that has been read.
   if (from_inputs_) {
     cold_bytes += cold_bytes_;
   } else {
     cold_bytes *= static_cast<double>(batches_.file(Side::build).count()) /
                   static_cast<double>(build_rows_read_);
   }
+  // The peak of a split: the table is still whole when the new batches get their buffers.
   const uint64_t doubled_bytes = uint64_t{table_.bytes()} + fixed_bytes() +
                                  (table_.count() * Directory::bucket_bytes) +
                                  batches_.write_buffers_bytes(batches_.count() * 2);
@@ -110,7 +118,7 @@ void HashJoin::relieve_full_table() {
     table_.reserve_ahead(0);
     batches_.double_count();
     account_.counters.batches = batches_.count();
-    cold_bytes_ /= 2;
+    cold_bytes_ /= 2;  // the other half now belongs to the new batch
     log_.add(event(JoinEventKind::split));
     start_emptying(State::split);
     return;
@@ -168,7 +176,7 @@ Poll HashJoin::split() {
     return Poll::working;
   }
   RowPage page = std::move(leaving_[left_++]);
-  RowBatch staying = batches_.route(Side::build, page.rows());
+  RowSpan staying = batches_.route(Side::build, page.rows());
   if (staying.count == page.count()) {
     table_.adopt(std::move(page));
     return Poll::working;
@@ -201,6 +209,7 @@ void HashJoin::start_index() {
   const size_t room = is_whole
                           ? account_.room_bytes()
                           : table_limit_bytes() - std::min(table_limit_bytes(), table_.bytes());
+  // More buckets mean shorter chains, but `load` has kept room for only one per row.
   const uint32_t wanted = std::bit_ceil(rows <= most_sparse_rows ? rows * 4 : rows + (rows / 2));
   const uint32_t affordable =
       std::bit_floor(std::max<uint32_t>(room / Directory::bucket_bytes, rows));

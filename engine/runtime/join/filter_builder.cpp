@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "runtime/row_page.h"
+#include "runtime/rows/row_page.h"
 
 namespace hotshard {
 namespace {
@@ -26,7 +26,7 @@ constexpr uint64_t most_passed_percent = 75;
 
 }  // namespace
 
-void FilterBuilder::observe(RowBatch rows, uint32_t stride) {
+void FilterBuilder::observe(RowSpan rows, uint32_t stride) {
   int32_t lowest = lowest_;
   int32_t highest = highest_;
   const std::byte* row = rows.rows;
@@ -66,7 +66,7 @@ void FilterBuilder::start(uint32_t rows) {
   }
 }
 
-void FilterBuilder::add(RowBatch rows, uint32_t stride) {
+void FilterBuilder::add(RowSpan rows, uint32_t stride) {
   std::byte* bits = bits_.data();
   if (bits == nullptr) {
     return;

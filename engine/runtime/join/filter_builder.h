@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
+#include "program/kernel.h"
+#include "program/rows.h"
 #include "runtime/account.h"
-#include "runtime/kernel.h"
-#include "runtime/rows.h"
 
 namespace hotshard {
 
@@ -20,11 +20,11 @@ class FilterBuilder {
   ~FilterBuilder() { clear(); }
 
   /// Sees every build row before `start`, for the range of their hashes.
-  void observe(RowBatch rows, uint32_t stride);
+  void observe(RowSpan rows, uint32_t stride);
   /// Makes an empty filter for this many rows, if there is memory for one. Without one, the calls
   /// below do nothing.
   void start(uint32_t rows);
-  void add(RowBatch rows, uint32_t stride);
+  void add(RowSpan rows, uint32_t stride);
   void publish();
   /// Takes the kernels' counts, and may withdraw a filter that rejects little.
   void review(bool may_withdraw);

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "runtime/kernel.h"
+#include "program/kernel.h"
 
 namespace hotshard {
 

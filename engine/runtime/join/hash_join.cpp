@@ -29,16 +29,16 @@ HashJoin::HashJoin(OperatorSetup& setup, const JoinSpec& spec)
                  .matched = kind == right_semi};
 }
 
-Poll HashJoin::next(RowBatch& batch) {
+Poll HashJoin::next(RowSpan& out) {
   switch (state_) {
     case State::start: return start();
     case State::load: return load();
     case State::split: return split();
     case State::set_aside: return set_aside();
     case State::index: return index();
-    case State::probe: return probe(batch);
-    case State::give_build_rows: return give_build_rows(batch);
-    case State::last_pass: return last_pass(batch);
+    case State::probe: return probe(out);
+    case State::give_build_rows: return give_build_rows(out);
+    case State::last_pass: return last_pass(out);
     case State::next_batch: return next_batch();
   }
   return Poll::done;

@@ -35,12 +35,12 @@
 #include <vector>
 
 #include "runtime/context.h"
-#include "runtime/directory.h"
 #include "runtime/join/batches.h"
 #include "runtime/join/filter_builder.h"
 #include "runtime/join/join_log.h"
 #include "runtime/join/match_bits.h"
-#include "runtime/row_store.h"
+#include "runtime/rows/directory.h"
+#include "runtime/rows/row_store.h"
 
 namespace hotshard {
 
@@ -48,7 +48,7 @@ class HashJoin final : public TreeOperator {
  public:
   HashJoin(OperatorSetup& setup, const JoinSpec& spec);
 
-  Poll next(RowBatch& batch) override;
+  Poll next(RowSpan& out) override;
 
  private:
   enum class State : uint8_t {
@@ -99,13 +99,13 @@ class HashJoin final : public TreeOperator {
   Poll index();
 
   // In probe_side.cpp.
-  Poll probe(RowBatch& batch);
+  Poll probe(RowSpan& out);
   Poll fetch_probe_rows();
   Poll end_probe();
   uint32_t match();
-  Poll give_build_rows(RowBatch& batch);
-  Poll last_pass(RowBatch& batch);
-  uint32_t pair_alone(RowBatch& rows, Side side, uint32_t pairs);
+  Poll give_build_rows(RowSpan& out);
+  Poll last_pass(RowSpan& out);
+  uint32_t pair_alone(RowSpan& rows, Side side, uint32_t pairs);
 
   const JoinSpec& spec_;
   const RowLayout& build_layout_;
@@ -131,16 +131,16 @@ class HashJoin final : public TreeOperator {
   RowStore table_;
   Directory directory_;
   FilterBuilder filter_;
-  RowBatch build_rows_;           ///< of this batch, and not yet in the table
+  RowSpan build_rows_;            ///< of this batch, and not yet in the table
   uint64_t build_rows_read_ = 0;  ///< from this batch's file
   std::vector<RowPage> leaving_;
   size_t left_ = 0;
   RowStoreCursor next_owed_;
-  RowBatch owed_rows_;
+  RowSpan owed_rows_;
 
-  RowBatch probe_rows_;  ///< of this batch, and not yet in a slice
-  RowBatch slice_;       ///< at most max_step_rows, whose matched bytes are still to be acted on
-  RowBatch offered_;     ///< the end of the slice, which the kernel has not consumed
+  RowSpan probe_rows_;   ///< of this batch, and not yet in a slice
+  RowSpan slice_;        ///< at most max_step_rows, whose matched bytes are still to be acted on
+  RowSpan offered_;      ///< the end of the slice, which the kernel has not consumed
   uint64_t probed_ = 0;  ///< rows in this pass
   std::optional<MatchBits> match_bits_;
   Block pairs_;

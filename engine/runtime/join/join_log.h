@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "runtime/counters.h"
+#include "program/counters.h"
 
 namespace hotshard {
 

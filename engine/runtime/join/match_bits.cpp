@@ -35,7 +35,7 @@ void MatchBits::move_window(uint64_t first_byte) {
   std::memset(window_.data() + stored, 0, window_.size() - stored);
 }
 
-void MatchBits::load(RowBatch rows) {
+void MatchBits::load(RowSpan rows) {
   if (position_ + rows.count > (window_start_ + window_.size()) * 8) {
     move_window(position_ / 8);
   }
@@ -46,7 +46,7 @@ void MatchBits::load(RowBatch rows) {
   }
 }
 
-void MatchBits::save(RowBatch rows) {
+void MatchBits::save(RowSpan rows) {
   while ((position_ + rows.count - 1) >> range_shift_ >= ranges) {
     for (size_t range = 0; range < ranges; ++range) {
       matches_[range] = range < ranges / 2 ? matches_[2 * range] + matches_[(2 * range) + 1] : 0;

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "program/rows.h"
 #include "runtime/account.h"
-#include "runtime/rows.h"
 
 namespace hotshard {
 
@@ -20,9 +20,9 @@ class MatchBits {
   /// Begins a pass over the probe rows.
   void rewind();
   /// Sets the matched bytes of the next rows, at most max_step_rows, from their bits.
-  void load(RowBatch rows);
+  void load(RowSpan rows);
   /// Sets the same rows' bits from their matched bytes, and moves past them.
-  void save(RowBatch rows);
+  void save(RowSpan rows);
 
   /// Fills in `matched_rows` and `match_bits`, for the pass that has just ended.
   void describe(JoinEvent& event) const;

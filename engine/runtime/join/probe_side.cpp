@@ -6,7 +6,7 @@
 
 namespace hotshard {
 
-Poll HashJoin::probe(RowBatch& batch) {
+Poll HashJoin::probe(RowSpan& out) {
   if (slice_.count == 0) {
     if (const Poll poll = fetch_probe_rows(); poll != Poll::rows) {
       return poll == Poll::done ? end_probe() : poll;
@@ -20,11 +20,11 @@ Poll HashJoin::probe(RowBatch& batch) {
       match_bits_->save(slice_);
     } else if (probe_owed_.any()) {
       pairs = pair_alone(slice_, Side::probe, pairs);
-      return give(batch, {pairs_.data(), pairs});
+      return give(out, {pairs_.data(), pairs});
     }
     slice_ = {};
   }
-  return give(batch, {pairs_.data(), pairs});
+  return give(out, {pairs_.data(), pairs});
 }
 
 /// Takes the next slice of this batch's probe rows, with their match bits so far.
@@ -77,13 +77,13 @@ uint32_t HashJoin::match() {
 }
 
 /// Pairs the owed rows with null, after the pairs that there are, and takes the rows that it has
-/// looked at off the batch. Returns the new number of pairs.
-uint32_t HashJoin::pair_alone(RowBatch& rows, Side side, uint32_t pairs) {
+/// looked at off the span. Returns the new number of pairs.
+uint32_t HashJoin::pair_alone(RowSpan& rows, Side side, uint32_t pairs) {
   const bool is_probe = side == Side::probe;
   const Owed owed = is_probe ? probe_owed_ : build_owed_;
   const uint32_t stride = is_probe ? probe_shape_.stride : build_shape_.stride;
   const uint32_t offset = is_probe ? spec_.probe_matched_offset : spec_.build_matched_offset;
-  const RowBatch taken = take_rows(rows, (pairs_.size() / sizeof(JoinPair)) - pairs, stride);
+  const RowSpan taken = take_rows(rows, (pairs_.size() / sizeof(JoinPair)) - pairs, stride);
   auto* out = reinterpret_cast<JoinPair*>(pairs_.data());
   const std::byte* row = taken.rows;
   for (uint32_t i = 0; i < taken.count; ++i, row += stride) {
@@ -104,17 +104,17 @@ Poll HashJoin::end_probe() {
   return Poll::working;
 }
 
-Poll HashJoin::give_build_rows(RowBatch& batch) {
+Poll HashJoin::give_build_rows(RowSpan& out) {
   if (owed_rows_.count == 0 && build_owed_.any()) {
     owed_rows_ = next_owed_.next(table_, max_step_rows);
   }
   if (owed_rows_.count == 0) {
     return end_fragment();
   }
-  return give(batch, {pairs_.data(), pair_alone(owed_rows_, Side::build, 0)});
+  return give(out, {pairs_.data(), pair_alone(owed_rows_, Side::build, 0)});
 }
 
-Poll HashJoin::last_pass(RowBatch& batch) {
+Poll HashJoin::last_pass(RowSpan& out) {
   if (slice_.count == 0) {
     const Poll poll = fetch_probe_rows();
     if (poll == Poll::done) {
@@ -129,7 +129,7 @@ Poll HashJoin::last_pass(RowBatch& batch) {
     }
     match_bits_->save(slice_);
   }
-  return give(batch, {pairs_.data(), pair_alone(slice_, Side::probe, 0)});
+  return give(out, {pairs_.data(), pair_alone(slice_, Side::probe, 0)});
 }
 
 }  // namespace hotshard

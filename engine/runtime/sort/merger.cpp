@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "runtime/touch.h"
+#include "runtime/rows/touch.h"
 
 namespace hotshard {
 namespace {

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "runtime/row_file.h"
 #include "runtime/sort/row_order.h"
+#include "runtime/spill/row_file.h"
 
 namespace hotshard {
 
@@ -27,7 +27,7 @@ class Merger {
     const std::byte* head = nullptr;  ///< null when the run has ended
     std::span<const SortEntry> entries{};
     RowFile* file = nullptr;
-    RowBatch page{};
+    RowSpan page{};
   };
 
   /// A source's head in the tree. Most games are decided without a look at the source.

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "base/bytes.h"
-#include "runtime/kernel.h"
+#include "program/kernel.h"
 
 namespace hotshard {
 

@@ -9,9 +9,9 @@
 #include <optional>
 
 #include "runtime/operators.h"
-#include "runtime/row_file.h"
-#include "runtime/row_store.h"
+#include "runtime/rows/row_store.h"
 #include "runtime/sort/merger.h"
+#include "runtime/spill/row_file.h"
 
 namespace hotshard {
 namespace {
@@ -35,7 +35,7 @@ class SortOperator final : public TreeOperator {
         store_(account_, shape_),
         run_rows_(std::min(account_.page_bytes() * 2 / sizeof(SortEntry), longest_run_rows)) {}
 
-  Poll next(RowBatch& batch) override {
+  Poll next(RowSpan& out) override {
     frame_.context.reset_scratch();
     if (state_ == State::collect) {
       return limit_ == 0 ? Poll::done : collect();
@@ -52,7 +52,7 @@ class SortOperator final : public TreeOperator {
     const std::span rows(addresses.data(), merger_->take({addresses.data(), most}));
     merged_ += rows.size();
     if (state_ == State::give_rows) {
-      return rows.empty() ? Poll::done : give(batch, gather(rows));
+      return rows.empty() ? Poll::done : give(out, gather(rows));
     }
     keep(rows);
     if (rows.empty()) {
@@ -129,7 +129,7 @@ class SortOperator final : public TreeOperator {
     const Block spare(account_.memory, run.size());
     SortEntry* entry = entries_of(run).data();
     for (size_t left = count; left > 0;) {
-      const RowBatch rows = next_unsorted_.next(store_, left);
+      const RowSpan rows = next_unsorted_.next(store_, left);
       for (uint32_t i = 0; i < rows.count; ++i) {
         *entry++ = SortEntry::of(rows.rows + (size_t{i} * shape_.stride));
       }
@@ -193,7 +193,7 @@ class SortOperator final : public TreeOperator {
     }
   }
 
-  RowBatch gather(std::span<const std::byte*> rows) {
+  RowSpan gather(std::span<const std::byte*> rows) {
     std::byte* out = output_.data();
     const uint32_t stride = shape_.stride;
     for (const std::byte* row : rows) {
@@ -241,7 +241,7 @@ class SortOperator final : public TreeOperator {
   RowOrder order_;
   RowShape shape_;
   State state_ = State::collect;
-  RowBatch pending_;
+  RowSpan pending_;
   bool input_done_ = false;
 
   RowStore store_;

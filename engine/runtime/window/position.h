@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "runtime/context.h"
-#include "runtime/spool.h"
+#include "runtime/spill/spool.h"
 
 namespace hotshard {
 

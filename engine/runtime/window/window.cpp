@@ -11,7 +11,7 @@ namespace hotshard {
 namespace {
 
 // In a spooled row, RowHeader::link holds these. In a partition's first row, RowHeader::hash holds
-// its length, or 0 when it did not end within the batch that it began in.
+// its length, or 0 when it did not end within the span that it began in.
 constexpr uint32_t starts_peers = 1;
 constexpr uint32_t starts_partition = 2;
 
@@ -39,15 +39,15 @@ class WindowOperator final : public TreeOperator {
     }
   }
 
-  Poll next(RowBatch& batch) override {
+  Poll next(RowSpan& out) override {
     frame_.context.reset_scratch();
     if (window_.at.row < ready_) {
-      return give(batch, evaluate_rows());
+      return give(out, evaluate_rows());
     }
     if (input_done_) {
       return Poll::done;
     }
-    RowBatch rows;
+    RowSpan rows;
     const Poll poll = inputs_[0]->next(rows);
     if (poll == Poll::rows) {
       add_rows(rows);
@@ -67,10 +67,10 @@ class WindowOperator final : public TreeOperator {
     return needs;
   }
 
-  void add_rows(RowBatch rows) {
+  void add_rows(RowSpan rows) {
     const uint64_t base = spool_.count();
     const std::byte* previous = base == 0 ? nullptr : spool_.row(last_, base - 1);
-    std::byte* opening = nullptr;  // of the latest partition to start in this batch
+    std::byte* opening = nullptr;  // of the latest partition to start in this span
     std::byte* row = rows.rows;
     for (uint32_t i = 0; i < rows.count; ++i, previous = row, row += layout_.stride) {
       RowHeader marks{};
@@ -95,11 +95,11 @@ class WindowOperator final : public TreeOperator {
     }
   }
 
-  RowBatch evaluate_rows() {
+  RowSpan evaluate_rows() {
     WindowPosition& at = window_.at;
     const uint32_t stride = layout_.stride;
     // The output's values point into this one page.
-    const RowBatch page = spool_.rows_from(current_, at.row);
+    const RowSpan page = spool_.rows_from(current_, at.row);
     const auto most = static_cast<uint32_t>(std::min<uint64_t>(
         {page.count, ready_ - at.row, std::clamp(output_bytes / stride, 1U, max_step_rows)}));
     if (output_.size() < size_t{most} * stride) {

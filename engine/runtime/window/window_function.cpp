@@ -204,7 +204,7 @@ void WindowFunction::write_null(std::byte* row) const {
   row[spec_.result.null_offset] = std::byte{1};
 }
 
-/// The result may point into a state or a cursor's page, which later rows of the batch change.
+/// The result may point into a state or a cursor's page, which later rows of the span change.
 void WindowFunction::keep_result(std::byte* row) const {
   if (spec_.result.form != Form::bytes) {
     return;

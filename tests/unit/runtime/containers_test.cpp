@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "base/error.h"
+#include "program/kernel.h"
 #include "runtime/heavy_keys.h"
 #include "runtime/join/join_log.h"
-#include "runtime/kernel.h"
 #include "runtime/pacer.h"
-#include "runtime/row_page.h"
-#include "runtime/spill_file.h"
+#include "runtime/rows/row_page.h"
+#include "runtime/spill/spill_file.h"
 
 namespace hotshard {
 namespace {

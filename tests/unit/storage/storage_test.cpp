@@ -7,8 +7,8 @@
 
 #include "base/error.h"
 #include "catalog/analyze.h"
-#include "catalog/copy_from.h"
-#include "storage/copy/copy_reader.h"
+#include "copy/copy_reader.h"
+#include "leader/copy/copy_from.h"
 #include "storage/record_writer.h"
 #include "storage/scan_cursor.h"
 
@@ -246,12 +246,12 @@ std::vector<std::string> read_shares(const std::string& text, const std::string&
   for (uint32_t share = 0; share < readers; ++share) {
     const auto reader = make_copy_reader(spec, scan.layout, share, read, memory);
     try {
-      RowBatch batch;
+      RowSpan span;
       for (Poll poll = Poll::working; poll != Poll::done;) {
-        poll = reader->next(batch);
-        for (uint32_t i = 0; poll == Poll::rows && i < batch.count; ++i) {
+        poll = reader->next(span);
+        for (uint32_t i = 0; poll == Poll::rows && i < span.count; ++i) {
           values.push_back(std::get<std::string>(
-              read_field(scan.layout.fields[1], batch.rows + (i * scan.layout.stride))));
+              read_field(scan.layout.fields[1], span.rows + (i * scan.layout.stride))));
         }
       }
     } catch (const SqlError& error) {

@@ -4,13 +4,13 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "types/big_decimal.h"
-#include "types/datetime.h"
-#include "types/numeric.h"
+#include "types/numeric/big_decimal.h"
+#include "types/numeric/numeric.h"
 #include "types/parse.h"
-#include "types/regex.h"
-#include "types/search.h"
-#include "types/utf8.h"
+#include "types/text/regex.h"
+#include "types/text/search.h"
+#include "types/text/utf8.h"
+#include "types/time/datetime.h"
 #include "types/value.h"
 
 namespace hotshard {

@@ -1,0 +1,45 @@
+#include "catalog/distribution.h"
+
+#include <vector>
+
+#include "base/text.h"
+
+namespace hotshard {
+
+std::string key_names(const Table& table, NameSpeller spell) {
+  std::string names;
+  for (const uint32_t key : table.key_columns) {
+    names += concat(names.empty() ? "" : ", ", spell(table.columns[key].name));
+  }
+  return names;
+}
+
+std::string distribution_text(const Table& table, NameSpeller spell) {
+  if (table.distribution == DistributionKind::random) return "RANDOMLY";
+  if (table.distribution == DistributionKind::replicated) return "REPLICATED";
+  return concat("BY (", key_names(table, spell), ')');
+}
+
+ShardSummary shard_total(const Table& table, uint32_t shard) {
+  ShardSummary total;
+  for (const auto& record : table.records) {
+    if (shard >= record->shards.size()) continue;
+    total.rows += record->shards[shard].rows;
+    total.bytes += record->shards[shard].bytes;
+    total.chunks += record->shards[shard].chunks;
+  }
+  return total;
+}
+
+Spread stored_rows(const Table& table, const ShardMap& map) {
+  if (table.distribution == DistributionKind::replicated) {
+    return Spread::of(std::vector<int64_t>(map.nodes, table.row_count()));
+  }
+  std::vector<int64_t> rows(map.nodes);
+  for (uint32_t shard = 0; shard < map.shards(); ++shard) {
+    rows[map.node_of_shard[shard]] += shard_total(table, shard).rows;
+  }
+  return Spread::of(rows);
+}
+
+}  // namespace hotshard

@@ -1,0 +1,416 @@
+#include "codegen/operator/accumulator.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+
+#include "base/error.h"
+#include "codegen/compiler.h"
+#include "runtime/kernel_support.h"
+#include "types/numeric/numeric.h"
+#include "types/time/interval.h"
+
+namespace hotshard {
+namespace {
+
+/// A little under 2^63, for bounds that are computed in floating point.
+constexpr double narrow_limit = 9e18;
+
+void unless(std::optional<Scalar> skipped, const Emitter::Body& body) {
+  if (skipped) {
+    skipped->emitter->when(!*skipped, body);
+  } else {
+    body();
+  }
+}
+
+void add_to(Scalar address, uint32_t offset, Scalar amount) {
+  Emitter& emitter = *address.emitter;
+  emitter.store(address, offset, emitter.load(amount.type, address, offset) + amount);
+}
+
+class Count final : public Accumulator {
+ public:
+  explicit Count(const Setup& setup) : row_limit_(setup.row_limit) {}
+
+  [[nodiscard]] uint32_t state_bytes() const override { return 8; }
+
+  void update(Scalar state, std::span<const SqlValue> arguments) const override {
+    const bool is_always = arguments.empty() || !arguments[0].null;
+    add_to(state, 0, is_always ? state.emitter->i64(1) : zero_extend(!is_null(arguments[0])));
+  }
+
+  void merge(Scalar state, Scalar other) const override {
+    add_to(state, 0, state.emitter->load(WasmType::i64, other));
+  }
+
+  [[nodiscard]] SqlValue finish(Scalar state) const override {
+    SqlValue count = make_value({.id = TypeId::int8}, state.emitter->load(WasmType::i64, state));
+    count.bounds = {0, row_limit_ < narrow_limit ? static_cast<int64_t>(row_limit_) : INT64_MAX};
+    return count;
+  }
+
+ private:
+  double row_limit_;
+};
+
+/// An aggregate that ignores NULLs, and is NULL until it has seen a value. Its state is a payload,
+/// then a flag for that, which is left out where a value is sure to come.
+class Folding : public Accumulator {
+ public:
+  Folding(const Setup& setup, uint32_t payload_bytes, bool needs_flag = false)
+      : setup_(setup), flag_offset_(payload_bytes), has_flag_(needs_flag || may_be_null()) {}
+
+  [[nodiscard]] uint32_t state_bytes() const final { return flag_offset_ + (has_flag_ ? 4 : 0); }
+
+  void update(Scalar state, std::span<const SqlValue> arguments) const override {
+    unless(arguments[0].null, [&] {
+      add(state, without_null(arguments[0]), arguments);
+      set_seen(state);
+    });
+  }
+
+  void merge(Scalar state, Scalar other) const final {
+    state.emitter->when(seen(other), [&] {
+      add_state(state, other);
+      set_seen(state);
+    });
+  }
+
+  [[nodiscard]] SqlValue finish(Scalar state) const override {
+    return unless_null(may_be_null() ? std::optional(!seen(state)) : std::nullopt,
+                       [&] { return result(state); });
+  }
+
+ protected:
+  virtual void add(Scalar state, const SqlValue& value, std::span<const SqlValue> all) const = 0;
+  virtual void add_state(Scalar state, Scalar other) const { add(state, result(other), {}); }
+  [[nodiscard]] virtual SqlValue result(Scalar state) const = 0;
+
+  [[nodiscard]] Scalar seen(Scalar state) const {
+    return has_flag_ ? state.emitter->load(WasmType::i32, state, flag_offset_, 1)
+                     : state.emitter->i32(1);
+  }
+  void set_seen(Scalar state) const {
+    if (has_flag_) {
+      state.emitter->store(state, flag_offset_, state.emitter->i32(1), 1);
+    }
+  }
+  [[nodiscard]] const Setup& setup() const { return setup_; }
+
+ private:
+  [[nodiscard]] bool may_be_null() const {
+    return setup_.kind != AggregateKind::sum_counts &&
+           (setup_.may_be_empty || setup_.arguments.back().nullable ||
+            setup_.arguments[0].nullable);
+  }
+
+  Setup setup_;
+  uint32_t flag_offset_;
+  bool has_flag_;
+};
+
+/// The bounds of a sum, if they fit 64 bits.
+std::optional<Bounds> narrow_sum_bounds(const Accumulator::Setup& setup) {
+  const Bounds bounds = setup.arguments[0].bounds;
+  const double rows = std::min(setup.row_limit, narrow_limit);
+  const double min = std::min(0.0, static_cast<double>(bounds.min) * rows * 1.001);
+  const double max = std::max(0.0, static_cast<double>(bounds.max) * rows * 1.001);
+  if (min < -narrow_limit || max > narrow_limit) {
+    return std::nullopt;
+  }
+  return Bounds{static_cast<int64_t>(min), static_cast<int64_t>(max)};
+}
+
+/// A sum of integers or narrow numerics. Where it may pass 64 bits, a second word counts the wraps.
+class IntegerSum final : public Folding {
+ public:
+  explicit IntegerSum(const Setup& setup)
+      : Folding(setup, !narrow_sum_bounds(setup) && setup.result.id == TypeId::numeric ? 16 : 8),
+        bounds_(narrow_sum_bounds(setup)) {}
+
+ private:
+  [[nodiscard]] bool is_wide() const { return !bounds_ && setup().result.id == TypeId::numeric; }
+
+  void add(Scalar state, const SqlValue& value, std::span<const SqlValue>) const override {
+    add_word(state, convert(value.value, WasmType::i64));
+  }
+
+  void add_word(Scalar state, Scalar amount) const {
+    Emitter& emitter = *state.emitter;
+    const Scalar before = emitter.load(WasmType::i64, state);
+    const Scalar sum = before + amount;
+    emitter.store(state, 0, sum);
+    if (bounds_) {
+      return;
+    }
+    const Scalar wrapped = ((before ^ sum) & (amount ^ sum)) < 0;
+    if (is_wide()) {
+      emitter.when(wrapped, [&] { add_to(state, 8, (amount >> 63) | 1); });
+    } else {
+      emitter.fail_if(wrapped, "22003", "bigint out of range");
+    }
+  }
+
+  void add_state(Scalar state, Scalar other) const override {
+    add_word(state, state.emitter->load(WasmType::i64, other));
+    if (is_wide()) {
+      add_to(state, 8, state.emitter->load(WasmType::i64, other, 8));
+    }
+  }
+
+  [[nodiscard]] SqlValue result(Scalar state) const override {
+    Emitter& emitter = *state.emitter;
+    const Scalar low = emitter.load(WasmType::i64, state);
+    const int32_t scale = setup().arguments[0].scale;
+    if (!is_wide()) {
+      return {setup().result, Form::i64, low, std::nullopt, scale, bounds_.value_or(Bounds{})};
+    }
+    const Scalar high = emitter.load(WasmType::i64, state, 8) + (low >> 63);
+    return {
+        setup().result, Form::bytes,
+        emitter.call("box_decimal", box_decimal, emitter.context(), low, high, emitter.i32(scale))};
+  }
+
+  std::optional<Bounds> bounds_;
+};
+
+class FloatSum final : public Folding {
+ public:
+  explicit FloatSum(const Setup& setup) : Folding(setup, 8, true) {}
+
+ private:
+  void add(Scalar state, const SqlValue& value, std::span<const SqlValue>) const override {
+    Emitter& emitter = *state.emitter;
+    const Scalar before = result(state).value;
+    const Scalar amount = convert(value.value, before.type);
+    // The first value is taken as it is, because 0 + -0 is 0.
+    const Scalar sum = select(seen(state), before + amount, amount);
+    const auto is_infinite = [&](Scalar number) {
+      return unary(Unary::absolute, number) == emitter.floating(number.type, HUGE_VAL);
+    };
+    emitter.when(is_infinite(sum), [&] {
+      emitter.fail_if(!(is_infinite(before) | is_infinite(amount)), "22003",
+                      "value out of range: overflow");
+    });
+    emitter.store(state, 0, sum);
+  }
+
+  [[nodiscard]] SqlValue result(Scalar state) const override {
+    const Type type = setup().result;
+    return make_value(type, state.emitter->load(wasm_type(form_of(type)), state));
+  }
+};
+
+/// A sum of intervals or boxed numerics. The state is the boxed result itself.
+class BoxedSum final : public Folding {
+ public:
+  explicit BoxedSum(const Setup& setup) : Folding(setup, boxed_bytes(setup.result)) {}
+
+ private:
+  static int32_t boxed_bytes(Type type) {
+    return type.id == TypeId::numeric ? sizeof(Numeric) : sizeof(Interval);
+  }
+
+  void add(Scalar state, const SqlValue& value, std::span<const SqlValue>) const override {
+    if (value.type.id == TypeId::numeric) {
+      state.emitter->call("accumulate_numeric", accumulate_numeric, state, value.value);
+    } else {
+      state.emitter->call("accumulate_interval", accumulate_interval, state, value.value);
+    }
+  }
+
+  [[nodiscard]] SqlValue result(Scalar state) const override {
+    return {setup().result, Form::bytes,
+            make_bytes(state, state.emitter->i32(boxed_bytes(setup().result)))};
+  }
+};
+
+class BitFold final : public Folding {
+ public:
+  explicit BitFold(const Setup& setup) : Folding(setup, 8, true) {}
+
+ private:
+  void add(Scalar state, const SqlValue& value, std::span<const SqlValue>) const override {
+    const Scalar before = result(state).value;
+    const Scalar bits = convert(value.value, before.type);
+    const AggregateKind kind = setup().kind;
+    state.emitter->store(state, 0,
+                         kind == AggregateKind::bit_and  ? select(seen(state), before & bits, bits)
+                         : kind == AggregateKind::bit_or ? before | bits
+                                                         : before ^ bits);
+  }
+
+  [[nodiscard]] SqlValue result(Scalar state) const override {
+    const Type type = setup().result;
+    return make_value(type, state.emitter->load(wasm_type(form_of(type)), state));
+  }
+};
+
+class DeviationSum final : public Folding {
+ public:
+  explicit DeviationSum(const Setup& setup) : Folding(setup, sizeof(Deviations)) {}
+
+ private:
+  void add(Scalar state, const SqlValue& value, std::span<const SqlValue> all) const override {
+    state.emitter->call("add_deviation", add_deviation, state, convert(value.value, WasmType::f64),
+                        convert(all.back().value, WasmType::f64));
+  }
+
+  void add_state(Scalar state, Scalar other) const override {
+    state.emitter->call("merge_deviations", merge_deviations, state, other);
+  }
+
+  [[nodiscard]] SqlValue result(Scalar state) const override {
+    return make_value(setup().result,
+                      state.emitter->load(WasmType::f64, state, offsetof(Deviations, squares)));
+  }
+};
+
+/// min, max and first: the state is one of the values.
+class Choice final : public Folding {
+ public:
+  explicit Choice(const Setup& setup) : Folding(setup, null_offset(setup) + 4, true) {}
+
+  [[nodiscard]] bool grows() const override { return setup().arguments[0].form == Form::bytes; }
+
+  void update(Scalar state, std::span<const SqlValue> arguments) const override {
+    if (!is_first()) {
+      Folding::update(state, arguments);
+      return;
+    }
+    unless(arguments.size() > 1 ? arguments[1].null : std::nullopt, [&] {
+      add(state, arguments[0], arguments);
+      set_seen(state);
+    });
+  }
+
+ private:
+  static uint32_t null_offset(const Setup& setup) {
+    const Form form = setup.arguments[0].form;
+    return form == Form::bytes ? sizeof(KeptBytes) : size_of(form);
+  }
+  [[nodiscard]] bool is_first() const { return setup().kind == AggregateKind::first; }
+
+  void add(Scalar state, const SqlValue& value, std::span<const SqlValue>) const override {
+    Emitter& emitter = *state.emitter;
+    const Scalar is_better = emitter.variable(!seen(state));
+    if (!is_first()) {
+      emitter.when(!is_better, [&] {
+        const SqlValue kept = result(state);
+        emitter.set(is_better, setup().kind == AggregateKind::min ? emit_less(value, kept)
+                                                                  : emit_less(kept, value));
+      });
+    }
+    emitter.when(is_better, [&] {
+      if (grows()) {
+        emitter.call("replace_kept", replace_kept, table_view(emitter, setup().table), state,
+                     value.value);
+      } else {
+        emitter.store(state, 0, value.value);
+      }
+      if (value.null) {
+        emitter.store(state, null_offset(setup()), *value.null, 1);
+      }
+    });
+  }
+
+  [[nodiscard]] SqlValue result(Scalar state) const override {
+    Emitter& emitter = *state.emitter;
+    const Shape& shape = setup().arguments[0];
+    std::optional<Scalar> null;
+    if (is_first() && shape.nullable) {
+      null = emitter.load(WasmType::i32, state, null_offset(setup()), 1);
+    }
+    return with_shape(shape, emitter.load(wasm_type(shape.form), state), null);
+  }
+};
+
+/// Keeps each value with the separator before it, and the size of the first separator to leave out.
+class StringJoin final : public Folding {
+ public:
+  explicit StringJoin(const Setup& setup) : Folding(setup, sizeof(KeptBytes) + 4, true) {}
+
+  [[nodiscard]] bool grows() const override { return true; }
+
+ private:
+  void append(Scalar state, Scalar bytes) const {
+    Emitter& emitter = *state.emitter;
+    emitter.call("append_kept", append_kept, table_view(emitter, setup().table), state, bytes);
+  }
+
+  void note_first_separator(Scalar state, Scalar size) const {
+    state.emitter->when(!seen(state),
+                        [&] { state.emitter->store(state, sizeof(KeptBytes), size); });
+  }
+
+  void add(Scalar state, const SqlValue& value, std::span<const SqlValue> all) const override {
+    note_first_separator(state, size_of(all[1].value));
+    append(state, all[1].value);
+    append(state, value.value);
+  }
+
+  void add_state(Scalar state, Scalar other) const override {
+    note_first_separator(state, state.emitter->load(WasmType::i32, other, sizeof(KeptBytes)));
+    append(state, state.emitter->load(WasmType::i64, other));
+  }
+
+  [[nodiscard]] SqlValue result(Scalar state) const override {
+    const Scalar all = state.emitter->load(WasmType::i64, state);
+    const Scalar skipped = state.emitter->load(WasmType::i32, state, sizeof(KeptBytes));
+    return make_value(setup().result,
+                      make_bytes(address_of(all) + skipped, size_of(all) - skipped));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Accumulator> Accumulator::make(const Setup& setup) {
+  switch (setup.kind) {
+    case AggregateKind::count_rows:
+    case AggregateKind::count: return std::make_unique<Count>(setup);
+    case AggregateKind::sum:
+    case AggregateKind::sum_counts:
+      if (is_float(setup.result.id)) {
+        return std::make_unique<FloatSum>(setup);
+      }
+      if (setup.arguments[0].form == Form::bytes) {
+        return std::make_unique<BoxedSum>(setup);
+      }
+      return std::make_unique<IntegerSum>(setup);
+    case AggregateKind::bit_and:
+    case AggregateKind::bit_or:
+    case AggregateKind::bit_xor: return std::make_unique<BitFold>(setup);
+    case AggregateKind::min:
+    case AggregateKind::max:
+    case AggregateKind::first: return std::make_unique<Choice>(setup);
+    case AggregateKind::string_agg: return std::make_unique<StringJoin>(setup);
+    case AggregateKind::deviations: return std::make_unique<DeviationSum>(setup);
+    default: fail("XX000", "internal error: a logical aggregate was left in the plan");
+  }
+}
+
+std::vector<SqlValue> evaluate_arguments(Evaluator& values, const AggregateCall& call) {
+  if (!call.filter) {
+    return values.evaluate(call.arguments);
+  }
+  const Scalar is_taken = values.test(*call.filter);
+  std::vector<SqlValue> arguments;
+  arguments.reserve(call.arguments.size() + 1);
+  for (const ExpressionId argument : call.arguments) {
+    arguments.push_back(values.evaluate_when(is_taken, argument));
+  }
+  if (arguments.empty() || call.kind == AggregateKind::first) {
+    arguments.push_back(make_boolean(is_taken, !is_taken));
+  }
+  return arguments;
+}
+
+void add_expressions(std::vector<ExpressionId>& roots, const AggregateCall& call) {
+  roots.insert(roots.end(), call.arguments.begin(), call.arguments.end());
+  if (call.filter) {
+    roots.push_back(*call.filter);
+  }
+}
+
+}  // namespace hotshard

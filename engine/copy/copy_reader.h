@@ -1,0 +1,23 @@
+// COPY FROM on a node: turns its share of a file into rows.
+//
+// The nodes need no word from each other. Each skims the bytes before its share, which is many
+// times quicker than parsing them, and so knows exactly where its first line starts and what its
+// number is.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "base/memory.h"
+#include "copy/read_file.h"
+#include "program/copy_spec.h"
+#include "runtime/operator.h"
+
+namespace hotshard {
+
+/// The spec, layout and tracker must outlive the operator.
+std::unique_ptr<Operator> make_copy_reader(const CopySpec& spec, const RowLayout& layout,
+                                           uint32_t node, ReadFile read_file,
+                                           MemoryTracker& memory);
+
+}  // namespace hotshard

@@ -1,0 +1,211 @@
+#include "copy/row_parser.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "copy/escapes.h"
+#include "copy/spellings.h"
+#include "types/numeric/numeric.h"
+#include "types/parse.h"
+
+namespace hotshard {
+namespace {
+
+template <class Stored, class Parsed>
+bool store_parsed(std::byte* at, std::optional<Parsed> value) {
+  if (value) store(at, static_cast<Stored>(*value));
+  return value.has_value();
+}
+
+/// The value of 1 to 8 digits, or a negative number. With no loop, their count is no branch to
+/// mispredict. It reads a whole word.
+int64_t short_digits(const char* text, uint32_t size) {
+  if (size - 1 >= sizeof(uint64_t)) return -1;
+  uint64_t digits = (load<uint64_t>(text) ^ 0x3030303030303030) << (64 - (8 * size));
+  if ((((digits + 0x7676767676767676) | digits) & 0x8080808080808080) != 0) return -1;
+  digits = ((digits * 10) + (digits >> 8U)) & 0x00FF00FF00FF00FF;
+  digits = ((digits * 100) + (digits >> 16U)) & 0x0000FFFF0000FFFF;
+  return static_cast<uint32_t>((digits * 10000) + (digits >> 32U));
+}
+
+/// Takes most cells of most files: text, and short numbers with no sign and the column's scale.
+[[gnu::always_inline]] inline bool parse_commonest(const Field& field, const Cell& cell,
+                                                   std::byte* at) {
+  const Type& type = field.type;
+  if (type.id == TypeId::text || type.id == TypeId::varchar) {
+    store(at, Bytes(cell.data, cell.size));
+    return cell.size <= static_cast<uint32_t>(type.length);
+  }
+  if (type.id == TypeId::int4 || type.id == TypeId::int8) {
+    const int64_t value = short_digits(cell.data, cell.size);
+    type.id == TypeId::int4 ? store(at, static_cast<int32_t>(value)) : store(at, value);
+    return value >= 0;
+  }
+  if (type.id != TypeId::numeric || field.form != Form::i64) return false;
+  const uint32_t scale = type.scale;
+  const bool has_point = cell.size > scale && cell.data[cell.size - scale - 1] == '.';
+  const uint32_t whole_size = has_point ? cell.size - scale - 1 : cell.size;
+  const int64_t whole = short_digits(cell.data, whole_size);
+  const int64_t fraction = has_point ? short_digits(cell.data + whole_size + 1, scale) : 0;
+  if ((whole | fraction) < 0 ||
+      whole >= powers_of_ten[type.length > type.scale ? type.length - type.scale : 0])
+    return false;
+  const int64_t value = (whole * powers_of_ten[scale]) + fraction;
+  store(at, value);
+  return value < powers_of_ten[type.length];
+}
+
+/// False leaves the value to parse_value, which allocates, and words the errors.
+bool parse_quickly(const Field& field, std::string_view text, std::byte* at) {
+  const Type& type = field.type;
+  switch (type.id) {
+    case TypeId::boolean: return store_parsed<int32_t>(at, parse_boolean(text));
+    case TypeId::int2:
+    case TypeId::int4: return store_parsed<int32_t>(at, parse_integer(text, type.id));
+    case TypeId::int8: return store_parsed<int64_t>(at, parse_integer(text, type.id));
+    case TypeId::numeric:
+      return field.form == Form::i64 &&
+             store_parsed<int64_t>(at, parse_decimal(text, type.length, type.scale));
+    case TypeId::float4: return store_parsed<float>(at, parse_float4(text));
+    case TypeId::float8: return store_parsed<double>(at, parse_float8(text));
+    case TypeId::date: return store_parsed<int32_t>(at, parse_date(text));
+    case TypeId::time: return type.length < 0 && store_parsed<int64_t>(at, parse_time(text));
+    case TypeId::timestamp:
+    case TypeId::timestamptz:
+      return type.length < 0 && store_parsed<int64_t>(at, parse_timestamp(text, type.id));
+    default: return false;
+  }
+}
+
+}  // namespace
+
+RowParser::RowParser(const CopySpec& spec, const RowLayout& layout, MemoryTracker& memory)
+    : spec_(&spec), blank_row_(layout.stride), arena_(memory) {
+  std::vector<bool> in_file(layout.fields.size());
+  for (const FileColumn& column : spec.columns) {
+    Target& target = targets_.emplace_back(Target{.column = &column});
+    if (column.field == FileColumn::skipped) continue;
+    target.field = layout.fields[column.field];
+    target.plain = !column.force_null && !column.spelling.decimal_comma;
+    target.needs_iso_date = column.spelling.date_order != DateOrder::unknown;
+    in_file[column.field] = true;
+  }
+  for (size_t i = 0; i < in_file.size(); ++i) {
+    if (!in_file[i]) blank_row_[layout.fields[i].null_offset] = std::byte{1};
+  }
+}
+
+void RowParser::parse(std::span<const Cell> cells, std::byte* row) {
+  if (spec_->lines.dialect.format == FileFormat::json) cells = by_key(cells);
+  if (cells.size() != targets_.size()) check_count(cells);
+  for (size_t at = 0; at < blank_row_.size(); at += sizeof(uint64_t)) {
+    store(row + at, load<uint64_t>(blank_row_.data() + at));
+  }
+  const Cell* cell = cells.data();
+  for (const Target& target : targets_) {
+    std::byte* at = row + target.field.offset;
+    const bool done =
+        target.plain && !cell->null && (!target.needs_iso_date || has_iso_date(cell->text())) &&
+        (parse_commonest(target.field, *cell, at) || parse_quickly(target.field, cell->text(), at));
+    if (!done) parse_unusual(target, *cell, row);
+    ++cell;
+  }
+}
+
+void RowParser::check_count(std::span<const Cell> cells) const {
+  const std::string detail =
+      concat("The line has ", cells.size(), cells.size() == 1 ? " field" : " fields",
+             ", and needs ", targets_.size(), '.');
+  if (cells.size() < targets_.size()) {
+    throw SqlError{"22P04",
+                   concat("missing data for column \"", targets_[cells.size()].column->name, '"'),
+                   detail};
+  }
+  for (const Cell& extra : cells.subspan(targets_.size())) {
+    if (extra.size == 0 && (spec_->lines.dialect.lenient || targets_.empty())) continue;
+    throw SqlError{"22P04",
+                   concat("extra data after last expected column: \"", excerpt(extra.text()), '"'),
+                   detail};
+  }
+}
+
+std::span<const Cell> RowParser::by_key(std::span<const Cell> keys_and_values) {
+  keyed_cells_.assign(targets_.size(), {.null = true});
+  // Objects mostly have their keys in one order, so each search starts where the last one ended.
+  size_t index = 0;
+  for (size_t i = 0; i < keys_and_values.size(); i += 2, ++index) {
+    const std::string_view key = keys_and_values[i].text();
+    for (size_t tried = 0;; ++tried, ++index) {
+      if (tried == targets_.size()) fail("58030", "the file changed while it was read");
+      if (index == targets_.size()) index = 0;
+      if (targets_[index].column->json_key == key) break;
+    }
+    keyed_cells_[index] = keys_and_values[i + 1];
+  }
+  return keyed_cells_;
+}
+
+std::string_view RowParser::respelled(const Target& target, std::string_view text) {
+  const TypeId type = target.field.type.id;
+  const Spelling spelling = target.column->spelling;
+  if (is_integer(type) || is_float(type) || type == TypeId::numeric) {
+    if (respell_number(text, spelling.decimal_comma, respelled_)) {
+      const size_t point = respelled_.find('.');
+      if (is_integer(type) && point != text.npos &&
+          respelled_.find_first_not_of('0', point + 1) == text.npos) {
+        respelled_.resize(point);
+      }
+      return respelled_;
+    }
+    if (spelling.decimal_comma) fail("22P02", "not a number with a decimal comma");
+  } else if (type == TypeId::date || type == TypeId::timestamp || type == TypeId::timestamptz) {
+    if (respell_date(text, spelling.date_order, respelled_)) return respelled_;
+    if (spelling.date_order == DateOrder::day_first) fail("22007", "not a date with the day first");
+    if (spelling.date_order == DateOrder::year_first)
+      fail("22007", "not a date with the year first");
+  } else if (type == TypeId::time && respell_time(text, respelled_)) {
+    return respelled_;
+  }
+  return text;
+}
+
+void RowParser::parse_unusual(const Target& target, const Cell& cell, std::byte* row) {
+  const FileColumn& column = *target.column;
+  if (column.field == FileColumn::skipped) return;
+  const Dialect& dialect = spec_->lines.dialect;
+  const Field& field = target.field;
+  std::string_view text = cell.text();
+  failing_target_ = &target;
+  failing_value_ = cell.null ? "" : text;
+
+  const bool respelt = dialect.lenient && !is_string(field.type.id);
+  if (respelt) text = trimmed(text);
+  const bool null = cell.null ? !column.force_not_null
+                              : (column.force_null && text == dialect.null_text) ||
+                                    (respelt && means_missing(text));
+  if (null) {
+    if (column.not_null) {
+      fail("23502", concat("null value in column \"", column.name, "\" of relation \"",
+                           spec_->table_name, "\" violates not-null constraint"));
+    }
+    row[field.null_offset] = std::byte{1};
+  } else {
+    if (respelt) text = respelled(target, text);
+    if (!parse_quickly(field, text, row + field.offset))
+      write_field(field, row, parse_value(text, field.type), arena_);
+  }
+  failing_target_ = nullptr;
+}
+
+SqlError RowParser::locate(SqlError error, uint64_t line) const {
+  if (failing_target_ == nullptr) return at_line(std::move(error), spec_->table_name, line);
+  if (error.hint.empty() && failing_value_.starts_with("\uFEFF")) {
+    error.hint = "The file starts with a byte-order mark, which COPY without options skips.";
+  } else if (error.hint.empty() && line == 1 && error.code.starts_with("22")) {
+    error.hint = "If this line names the columns, add the option HEADER true.";
+  }
+  return at_line(std::move(error), spec_->table_name, line, failing_target_->column->name,
+                 failing_value_);
+}
+
+}  // namespace hotshard

@@ -1,0 +1,49 @@
+// Turns the cells of one line into a row of the table.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "copy/line_reader.h"
+#include "program/rows.h"
+
+namespace hotshard {
+
+class RowParser {
+ public:
+  RowParser(const CopySpec& spec, const RowLayout& layout, MemoryTracker& memory);
+
+  /// The row's text points into the cells, and into memory that lasts until `reset`.
+  void parse(std::span<const Cell> cells, std::byte* row);
+  void reset() { arena_.reset(); }
+
+  /// A failure of `parse` or of its reader, with its line, column and value.
+  [[nodiscard]] SqlError locate(SqlError error, uint64_t line) const;
+
+ private:
+  struct Target {
+    Field field;
+    const FileColumn* column = nullptr;
+    bool plain = false;           ///< no option changes how a value that is not NULL is read
+    bool needs_iso_date = false;  ///< any other spelling is not read as PostgreSQL would
+  };
+
+  void check_count(std::span<const Cell> cells) const;
+  std::span<const Cell> by_key(std::span<const Cell> keys_and_values);
+  void parse_unusual(const Target& target, const Cell& cell, std::byte* row);
+  std::string_view respelled(const Target& target, std::string_view text);
+
+  const CopySpec* spec_;
+  std::vector<Target> targets_;
+  std::vector<std::byte> blank_row_;  ///< with NULL in the columns that the file lacks
+  Arena arena_;
+  std::vector<Cell> keyed_cells_;
+  std::string respelled_;
+  const Target* failing_target_ = nullptr;
+  std::string_view failing_value_;
+};
+
+}  // namespace hotshard

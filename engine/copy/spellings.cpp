@@ -1,0 +1,266 @@
+#include "copy/spellings.h"
+
+#include <algorithm>
+#include <array>
+
+#include "copy/escapes.h"
+#include "types/text/ascii.h"
+
+namespace hotshard {
+namespace {
+
+using ascii::is_letter;
+using ascii::value_of;
+
+struct Cursor {
+  bool take(std::string_view prefix) {
+    if (rest.empty() || rest[0] != prefix[0] || !rest.starts_with(prefix)) return false;
+    rest.remove_prefix(prefix.size());
+    return true;
+  }
+  std::string_view take_while(bool (*test)(char32_t)) { return ascii::take_while(rest, test); }
+  std::string_view digits() { return take_while(ascii::is_digit); }
+  bool take_space() { return take(" ") || take("\u00A0") || take("\u202F"); }
+
+  std::string_view rest;
+};
+
+/// Groups have three digits. All but the last may have two, as in India.
+bool append_groups(Cursor& text, bool decimal_comma, std::string& out, NumberShape& shape) {
+  size_t last_group = 3;
+  const auto mark = [&] {
+    return text.take(decimal_comma ? "." : ",") || text.take("'") || text.take("\u2019") ||
+           text.take_space();
+  };
+  while (!text.rest.empty() && mark()) {
+    if (!shape.separators && (shape.whole_digits == 0 || shape.whole_digits > 3 ||
+                              out[out.size() - shape.whole_digits] == '0')) {
+      return false;
+    }
+    const std::string_view group = text.digits();
+    last_group = group.size();
+    if (last_group != 3 && (last_group != 2 || decimal_comma)) return false;
+    out += group;
+    shape.whole_digits += last_group;
+    shape.separators = true;
+  }
+  return last_group == 3;
+}
+
+/// 192.168.100.200 is hardly 192 billion.
+bool is_address(std::string_view text) {
+  if (std::count(text.begin(), text.end(), '.') != 3) return false;
+  Cursor cursor{text};
+  do {
+    const std::string_view group = cursor.digits();
+    if (group.size() > 3 || value_of(group) > 255) return false;
+  } while (cursor.take("."));
+  return cursor.rest.empty();
+}
+
+/// The number of a month from 1, or 0.
+int month_named(std::string_view word) {
+  constexpr std::array<std::string_view, 12> months{
+      "january", "february", "march",     "april",   "may",      "june",
+      "july",    "august",   "september", "october", "november", "december"};
+  if (word.size() < 3) return 0;
+  const std::string name = lowered(word);
+  const auto found = std::find_if(months.begin(), months.end(),
+                                  [&](auto month) { return month.starts_with(name); });
+  return found == months.end() ? 0 : static_cast<int>(found - months.begin()) + 1;
+}
+
+bool is_weekday(std::string_view word) {
+  constexpr std::array<std::string_view, 7> days{"monday", "tuesday",  "wednesday", "thursday",
+                                                 "friday", "saturday", "sunday"};
+  const std::string name = lowered(word);
+  return name.size() >= 3 &&
+         std::any_of(days.begin(), days.end(), [&](auto day) { return day.starts_with(name); });
+}
+
+struct DateParts {
+  std::array<std::string_view, 3> digits;  ///< empty where the month is named
+  int named_month = 0;
+  char separator = 0;
+};
+
+bool is_date_separator(char32_t byte) {
+  return byte < 0x80 && std::string_view("-/., ").contains(byte);
+}
+
+std::optional<DateParts> read_date_parts(Cursor& text) {
+  if (Cursor after = text;
+      is_letter(text.rest.front()) && is_weekday(after.take_while(is_letter))) {
+    after.take_while(is_date_separator);
+    text = after;
+  }
+  DateParts parts;
+  bool mixed_separators = false;
+  for (size_t i = 0; i < 3; ++i) {
+    if (i > 0) {
+      const std::string_view gap = text.take_while(is_date_separator);
+      if (gap.empty() || gap.size() > 2) return std::nullopt;
+      mixed_separators = i == 2 && gap[0] != parts.separator;
+      parts.separator = gap[0];
+    }
+    parts.digits[i] = text.digits();
+    if (parts.digits[i].size() > 4) return std::nullopt;
+    if (!parts.digits[i].empty()) {
+      if (i < 2 && !text.rest.empty() && is_letter(text.rest[0])) {
+        if (!text.take("st") && !text.take("nd") && !text.take("rd") && !text.take("th"))
+          return std::nullopt;
+      }
+      continue;
+    }
+    if (i == 2 || parts.named_month != 0) return std::nullopt;
+    parts.named_month = month_named(text.take_while(is_letter));
+    if (parts.named_month == 0) return std::nullopt;
+  }
+  const bool loose = mixed_separators || parts.separator == ' ' || parts.separator == ',';
+  if (parts.named_month == 0 && loose) return std::nullopt;
+  return parts;
+}
+
+bool append_time(Cursor& text, std::string& out) {
+  const std::string_view hours = text.digits();
+  if (hours.empty() || hours.size() > 2 || !text.take(":")) return false;
+  const std::string_view minutes = text.digits();
+  const std::string_view seconds = text.take(":") ? text.digits() : "00";
+  const std::string_view fraction = text.take(".") || text.take(",") ? text.digits() : "0";
+  int hour = value_of(hours);
+  Cursor after = text;
+  after.take_space();
+  const std::string half = lowered(after.take_while(is_letter));
+  if (half == "am" || half == "pm") {
+    if (hour == 0 || hour > 12) return false;
+    hour = (hour % 12) + (half == "pm" ? 12 : 0);
+    text = after;
+  }
+  if (hour > 23 || minutes.size() != 2 || minutes > "59" || seconds.size() != 2 || seconds > "60" ||
+      fraction.empty()) {
+    return false;
+  }
+  ascii::append_digits(out, hour, 2);
+  out.append(":").append(minutes).append(":").append(seconds).append(".").append(fraction);
+  return true;
+}
+
+bool append_zone(Cursor& text, std::string& out) {
+  text.take_space();
+  if (text.take("Z") || text.take("UTC") || text.take("GMT")) {
+    out += "+00";
+    return text.rest.empty();
+  }
+  out += text.rest;
+  if (!text.take("+") && !text.take("-")) return false;
+  const std::string_view hours = text.digits();
+  if (hours.size() == 2 && text.take(":") && text.digits().size() != 2) return false;
+  return (hours.size() == 2 || hours.size() == 4) && hours.substr(0, 2) <= "15" &&
+         text.rest.empty();
+}
+
+bool is_real_date(int year, int month, int day) {
+  constexpr std::array<int, 12> days{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+  const bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+  return year > 0 && month >= 1 && month <= 12 && day >= 1 &&
+         day <= days[month - 1] + (month == 2 && leap);
+}
+
+}  // namespace
+
+std::optional<NumberShape> respell_number(std::string_view spelled, bool decimal_comma,
+                                          std::string& out) {
+  Cursor text{spelled};
+  NumberShape shape;
+  out.clear();
+  const bool plus = text.take("+");
+  // As accounts write them: (12.50) and 12.50-.
+  const bool bracketed = spelled.ends_with(')') && text.take("(");
+  const bool minus_last = bracketed || (spelled.size() > 1 && spelled.ends_with('-') && !plus);
+  if (minus_last) text.rest.remove_suffix(1);
+  if (minus_last || (!plus && (text.take("-") || text.take("\u2212")))) out += '-';
+  if (text.rest == "NaN" || text.rest == "Infinity" || text.rest == "inf") {
+    out += text.rest;
+    return NumberShape{.floating = true};
+  }
+  const std::string_view whole = text.digits();
+  out += whole;
+  shape.whole_digits = whole.size();
+  if (!append_groups(text, decimal_comma, out, shape)) return std::nullopt;
+  if (text.take(decimal_comma ? "," : ".")) {
+    const std::string_view fraction = text.digits();
+    if (fraction.empty()) return std::nullopt;
+    out.append(".").append(fraction);
+    shape.scale = fraction.size();
+    shape.separators = true;
+  }
+  if (shape.whole_digits + shape.scale == 0) return std::nullopt;
+  if (const std::string_view exponent = text.rest; text.take("e") || text.take("E")) {
+    const bool signed_exponent = text.take("+") || text.take("-");
+    if (text.digits().empty()) return std::nullopt;
+    out += exponent;
+    shape.floating = true;
+    shape.code_like =
+        !signed_exponent && shape.scale == 0 && (whole.size() > 1 || exponent[0] == 'E');
+  }
+  constexpr uint32_t telephone_digits = 7;
+  shape.code_like = shape.code_like || (decimal_comma && is_address(spelled)) ||
+                    (minus_last && !shape.separators) || (whole.size() > 1 && whole[0] == '0') ||
+                    (plus && shape.scale == 0 && shape.whole_digits >= telephone_digits);
+  return text.rest.empty() ? std::optional(shape) : std::nullopt;
+}
+
+std::optional<DateShape> respell_date(std::string_view spelled, DateOrder order, std::string& out) {
+  Cursor text{spelled};
+  const std::optional<DateParts> parts = spelled.empty() ? std::nullopt : read_date_parts(text);
+  if (!parts) return std::nullopt;
+  DateShape shape;
+  const auto& digits = parts->digits;
+  const bool year_first = digits[0].size() == 4 || order == DateOrder::year_first;
+  const std::string_view year_digits = digits[year_first ? 0 : 2];
+  std::string_view month_digits = digits[year_first ? 1 : 0];
+  std::string_view day_digits = digits[year_first ? 2 : 1];
+  if (parts->named_month != 0) {
+    if (day_digits.empty()) std::swap(day_digits, month_digits);
+  } else if (!year_first) {
+    // 1.2.10 is more likely a version than a date.
+    shape.dotted = parts->separator == '.';
+    if (shape.dotted && year_digits.size() == 2 && digits[0].size() + digits[1].size() < 4)
+      return std::nullopt;
+    shape.needs_order = value_of(digits[0]) != value_of(digits[1]);
+    if (order == DateOrder::day_first) std::swap(day_digits, month_digits);
+  }
+  shape.short_year = year_digits.size() == 2;
+  int year = value_of(year_digits);
+  if (shape.short_year) year += year < 70 ? 2000 : 1900;
+  const int month = parts->named_month != 0 ? parts->named_month : value_of(month_digits);
+  const int day = value_of(day_digits);
+  if ((year_digits.size() != 4 && !shape.short_year) || !is_real_date(year, month, day))
+    return std::nullopt;
+
+  out.clear();
+  ascii::append_digits(out, year, 4);
+  ascii::append_digits(out += '-', month, 2);
+  ascii::append_digits(out += '-', day, 2);
+  if (text.rest.empty()) return shape;
+  shape.has_time = true;
+  if (!(text.take("T") || text.take(", ") || text.take_space()) || !append_time(text, out += ' '))
+    return std::nullopt;
+  shape.has_zone = !text.rest.empty();
+  return !shape.has_zone || append_zone(text, out) ? std::optional(shape) : std::nullopt;
+}
+
+bool respell_time(std::string_view spelled, std::string& out) {
+  Cursor text{spelled};
+  out.clear();
+  return append_time(text, out) && text.rest.empty();
+}
+
+bool means_missing(std::string_view text) {
+  constexpr std::array<std::string_view, 10> marks{"",     "NA",   "N/A",  "n/a", "#N/A",
+                                                   "NULL", "null", "None", "\\N", "-"};
+  if (!text.empty() && ascii::is_digit(text[0])) return false;
+  return text.size() <= 4 && std::count(marks.begin(), marks.end(), text) > 0;
+}
+
+}  // namespace hotshard

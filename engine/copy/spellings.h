@@ -1,0 +1,49 @@
+// Numbers and dates as people and spreadsheets write them, rewritten as PostgreSQL reads them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "program/copy_spec.h"
+
+namespace hotshard {
+
+struct NumberShape {
+  uint32_t whole_digits = 0;
+  uint32_t scale = 0;
+  bool separators = false;  ///< it has a decimal mark or groups of digits
+  bool floating = false;    ///< it has an exponent, or is infinite or not a number
+  bool code_like = false;   ///< a number would lose its leading zero, or a telephone number's plus
+};
+
+/// Takes groups of thousands, a typographic minus, and (1.50) or 1.50- for a negative. `out` is
+/// replaced.
+std::optional<NumberShape> respell_number(std::string_view text, bool decimal_comma,
+                                          std::string& out);
+
+struct DateShape {
+  bool needs_order = false;  ///< the other DateOrder would give another date, or none
+  bool dotted = false;       ///< as in 9.3.2024, where the day nearly always comes first
+  bool short_year = false;
+  bool has_time = false;
+  bool has_zone = false;
+};
+
+/// Takes 2024-03-09, 2024/3/9, 9.3.2024, 3/9/24, 9-Mar-2024 and March 9th, 2024, each with an
+/// optional time. An unknown order is taken as month first, like PostgreSQL's. `out` is replaced.
+std::optional<DateShape> respell_date(std::string_view text, DateOrder order, std::string& out);
+
+/// Starts as 2024-03-09 does, and so needs no respelling.
+inline bool has_iso_date(std::string_view text) {
+  return text.size() >= 10 && text[4] == '-' && text[7] == '-';
+}
+
+/// Takes 14:05, 14:05:09.5 and 2:05 PM. `out` is replaced.
+bool respell_time(std::string_view text, std::string& out);
+
+/// What people write for a missing number or date: nothing, NA, N/A, NULL, a dash.
+bool means_missing(std::string_view text);
+
+}  // namespace hotshard

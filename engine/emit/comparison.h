@@ -1,0 +1,18 @@
+// Comparisons that know of NULL: for keys and for sorting. sql_value.h declares the plain ones.
+#pragma once
+
+#include "emit/sql_value.h"
+#include "plan/plan.h"
+
+namespace hotshard {
+
+/// 1 when both are NULL, or neither is and they are equal.
+Scalar emit_not_distinct(const SqlValue& a, const SqlValue& b);
+
+/// Negative, zero or positive as `a` sorts before, with or after `b`.
+Scalar emit_order(const SqlValue& a, const SqlValue& b, const SortKey& key);
+
+/// A string of at most 8 bytes as one zero-padded word.
+Scalar load_short_string(Scalar bytes, Scalar size);
+
+}  // namespace hotshard

@@ -1,0 +1,118 @@
+#include "emit/hashing.h"
+
+#include "base/hash.h"
+#include "emit/comparison.h"
+#include "emit/shape.h"
+#include "program/kernel.h"
+
+namespace hotshard {
+namespace {
+
+/// Keeps NULL keys out of the bucket of the common key 0.
+constexpr int32_t null_row_hash = 0x5BD1E995;
+/// Between a row's keys. The filters' multiplier would line up with itself.
+constexpr uint32_t key_multiplier = 0x85EBCA6B;
+
+Scalar emit_hash_word(Scalar word) {
+  const Scalar product = word * hash_multiplier;
+  return (product ^ shift_unsigned(product, 32)) * hash_finisher;
+}
+
+Scalar hash_string(Scalar bytes) {
+  Emitter& emitter = *bytes.emitter;
+  const Scalar size = size_of(bytes);
+  const Scalar hash = emitter.variable(WasmType::i64);
+  emitter.when(
+      at_most(size, 8),
+      [&] {
+        emitter.set(hash, emit_hash_word(load_short_string(bytes, size) + zero_extend(size)));
+      },
+      [&] { emitter.set(hash, emitter.call("hash_bytes", hash_bytes, bytes)); });
+  return hash;
+}
+
+Scalar hash_present(const SqlValue& value) {
+  Emitter& emitter = *value.value.emitter;
+  if (value.type.id == TypeId::text || value.type.id == TypeId::varchar) {
+    return hash_string(value.value);
+  }
+  if (value.form == Form::bytes) {
+    return emitter.call("hash_boxed", hash_boxed, emitter.i32(static_cast<int32_t>(value.type.id)),
+                        value.value);
+  }
+  if (is_float(value.type.id)) {
+    return emitter.call("hash_float", hash_float, convert(value.value, WasmType::f64));
+  }
+  if (value.scale != 0) {
+    return emitter.call("hash_decimal", hash_decimal, value.value, emitter.i32(value.scale));
+  }
+  return emit_hash_word(convert(value.value, WasmType::i64));
+}
+
+Scalar combined_hash(std::span<const SqlValue> keys) {
+  Scalar hash = emit_hash(keys.front());
+  for (const SqlValue& key : keys.subspan(1)) {
+    hash = (hash * hash_multiplier) + emit_hash(key);
+  }
+  return hash;
+}
+
+bool is_integral(const Shape& key) {
+  return key.form <= Form::i64 && key.type.id != TypeId::numeric;
+}
+
+bool fits_32_bits(const Shape& key) {
+  return key.form == Form::i32 || (key.bounds.min >= INT32_MIN && key.bounds.max <= INT32_MAX);
+}
+
+/// The key itself where it fits 32 bits, whatever its form.
+Scalar integer_row_hash(const SqlValue& key) {
+  const Scalar low = convert(key.value, WasmType::i32);
+  Scalar hash = low;
+  if (!fits_32_bits(shape_of(key))) {
+    const Scalar high = (key.value - convert(low, WasmType::i64)) >> 32;
+    hash = low + (convert(high, WasmType::i32) * scatter_multiplier);
+  }
+  return key.null ? select(*key.null, low.emitter->i32(null_row_hash), hash) : hash;
+}
+
+}  // namespace
+
+Scalar emit_hash(const SqlValue& value) {
+  return unless_null(value.null,
+                     [&] { return make_value({.id = TypeId::int8}, hash_present(value)); })
+      .value;
+}
+
+Scalar emit_placement(std::span<const SqlValue> keys) {
+  return convert(shift_unsigned(combined_hash(keys), 48), WasmType::i32);
+}
+
+Scalar emit_row_hash(Emitter& emitter, std::span<const SqlValue> keys, HashUse use) {
+  if (keys.empty() || use == HashUse::constant) {
+    return emitter.i32(0);
+  }
+  std::optional<Scalar> hash;
+  for (SqlValue key : keys) {
+    if (use == HashUse::group && key.form == Form::i64) {
+      key.type = {.id = TypeId::int8};
+      key.scale = 0;
+    }
+    const Scalar part = is_integral(shape_of(key))
+                            ? integer_row_hash(key)
+                            : convert(shift_unsigned(emit_hash(key), 32), WasmType::i32);
+    hash = hash ? (*hash * key_multiplier) + part : part;
+  }
+  return *hash;
+}
+
+bool is_own_row_hash(const Shape& key) {
+  return is_integral(key) && fits_32_bits(key) && !key.nullable;
+}
+
+Scalar emit_bucket_address(Scalar hash, Scalar directory, Scalar mask) {
+  const Scalar scattered = shift_unsigned(hash, 10) * scatter_multiplier;
+  return directory + (((hash + (scattered ^ shift_unsigned(scattered, 15))) & mask) << 2);
+}
+
+}  // namespace hotshard

@@ -1,0 +1,31 @@
+// Hashes of SQL values in generated code. They agree with types/value.h and base/hash.h.
+#pragma once
+
+#include <span>
+
+#include "emit/shape.h"
+
+namespace hotshard {
+
+/// hash_value: 64 bits, and 0 for NULL.
+Scalar emit_hash(const SqlValue& value);
+
+/// The 16 bits that choose the shard of a row with these keys.
+Scalar emit_placement(std::span<const SqlValue> keys);
+
+enum class HashUse : uint8_t {
+  join,      ///< equal keys of any shapes hash alike
+  group,     ///< only keys of the same shapes meet, which is quicker for numerics
+  constant,  ///< every key collides
+};
+
+/// RowHeader::hash. It is 0 for no keys.
+Scalar emit_row_hash(Emitter& emitter, std::span<const SqlValue> keys, HashUse use);
+
+/// Whether a single key of this shape is never NULL, and is the row hash as it stands.
+bool is_own_row_hash(const Shape& key);
+
+/// bucket_of, and the address of that bucket in the directory.
+Scalar emit_bucket_address(Scalar hash, Scalar directory, Scalar mask);
+
+}  // namespace hotshard

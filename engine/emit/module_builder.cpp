@@ -1,0 +1,128 @@
+#include "emit/module_builder.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include "base/error.h"
+#include "emit/binaryen_api.h"
+
+namespace hotshard {
+namespace {
+
+// V8 refuses a function of more than 7.6 MB, and compiling is not a step that can be interrupted.
+constexpr size_t max_module_bytes = size_t{6} << 20U;
+
+BinaryenModuleRef as_module(void* handle) { return static_cast<BinaryenModuleRef>(handle); }
+
+std::vector<BinaryenType> binaryen_types(std::span<const WasmType> types) {
+  std::vector<BinaryenType> converted(types.size());
+  std::ranges::transform(types, converted.begin(), binaryen_type);
+  return converted;
+}
+
+BinaryenType tuple_of(std::span<const WasmType> types) {
+  std::vector<BinaryenType> converted = binaryen_types(types);
+  return BinaryenTypeCreate(converted.data(), converted.size());
+}
+
+struct Free {
+  void operator()(void* memory) const { std::free(memory); }
+};
+
+}  // namespace
+
+BinaryenType binaryen_type(WasmType type) {
+  switch (type) {
+    case WasmType::i32: return BinaryenTypeInt32();
+    case WasmType::i64: return BinaryenTypeInt64();
+    case WasmType::f32: return BinaryenTypeFloat32();
+    case WasmType::f64: return BinaryenTypeFloat64();
+    case WasmType::v128: return BinaryenTypeVec128();
+    case WasmType::none: break;
+  }
+  return BinaryenTypeNone();
+}
+
+ModuleBuilder::ModuleBuilder() : handle_(BinaryenModuleCreate()) {
+  BinaryenModuleSetFeatures(as_module(handle_),
+                            BinaryenFeatureSIMD128() | BinaryenFeatureBulkMemory() |
+                                BinaryenFeatureNontrappingFPToInt() | BinaryenFeatureSignExt());
+  BinaryenAddMemoryImport(as_module(handle_), "memory", "env", "memory", 0);
+}
+
+ModuleBuilder::~ModuleBuilder() { BinaryenModuleDispose(as_module(handle_)); }
+
+// Binaryen keeps every name for the life of the process, so names are a literal plus a number.
+uint32_t ModuleBuilder::declare_function(std::string_view role) {
+  function_names_.push_back(concat(role, '.', function_names_.size()));
+  return function_names_.size() - 1;
+}
+
+const char* ModuleBuilder::function_name(uint32_t function) const {
+  return function_names_[function].c_str();
+}
+
+void ModuleBuilder::define_function(uint32_t function, uint32_t parameter_count, WasmType result,
+                                    std::span<const WasmType> locals, void* body) {
+  std::vector<BinaryenType> types = binaryen_types(locals);
+  BinaryenAddFunction(as_module(handle_), function_name(function),
+                      tuple_of(std::vector(parameter_count, WasmType::i32)), binaryen_type(result),
+                      types.data(), types.size(), static_cast<BinaryenExpressionRef>(body));
+}
+
+KernelId ModuleBuilder::export_function(uint32_t function) {
+  BinaryenAddFunctionExport(as_module(handle_), function_name(function), function_name(function));
+  return export_count_++;
+}
+
+const char* ModuleBuilder::import_function(std::string_view name, void (*function)(),
+                                           WasmType result, std::span<const WasmType> parameters) {
+  const auto [entry, is_new] = import_names_.try_emplace(function);
+  std::string& unique = entry->second;
+  if (is_new) {
+    unique = name;
+    while (BinaryenGetFunction(as_module(handle_), unique.c_str()) != nullptr) {
+      unique += '_';
+    }
+    BinaryenAddFunctionImport(as_module(handle_), unique.c_str(), "runtime", unique.c_str(),
+                              tuple_of(parameters), binaryen_type(result));
+    imports_.push_back(function);
+  }
+  return unique.c_str();
+}
+
+uint32_t ModuleBuilder::add_constant(std::string_view bytes) {
+  const uint32_t offset = constants_.size();
+  const std::span added = std::as_bytes(std::span(bytes));
+  constants_.insert(constants_.end(), added.begin(), added.end());
+  constants_.resize((constants_.size() + 7) / 8 * 8);
+  return offset;
+}
+
+uint32_t ModuleBuilder::add_workspace(uint32_t bytes) {
+  const uint32_t offset = workspace_bytes_;
+  workspace_bytes_ += (bytes + 7) / 8 * 8;
+  return offset;
+}
+
+void ModuleBuilder::finish(Program& program, std::string* text) {
+  const BinaryenModuleAllocateAndWriteResult written =
+      BinaryenModuleAllocateAndWrite(as_module(handle_), nullptr);
+  const std::unique_ptr<std::byte, Free> binary(static_cast<std::byte*>(written.binary));
+  if (written.binaryBytes > max_module_bytes) {
+    fail("54001", concat("statement is too complex: its code would take ", written.binaryBytes,
+                         " bytes, and the limit is ", max_module_bytes));
+  }
+  program.wasm.assign(binary.get(), binary.get() + written.binaryBytes);
+  program.imports = std::move(imports_);
+  program.constants = std::move(constants_);
+  program.workspace_bytes = workspace_bytes_;
+  if (text != nullptr) {
+    const std::unique_ptr<char, Free> printed(
+        BinaryenModuleAllocateAndWriteText(as_module(handle_)));
+    *text = printed.get();
+  }
+}
+
+}  // namespace hotshard

@@ -1,0 +1,54 @@
+// One module while it is being emitted: its functions, imports, constants and workspace.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "emit/emitter.h"
+#include "program/program.h"
+
+namespace hotshard {
+
+class ModuleBuilder {
+ public:
+  ModuleBuilder();
+  ModuleBuilder(const ModuleBuilder&) = delete;
+  ModuleBuilder& operator=(const ModuleBuilder&) = delete;
+  ~ModuleBuilder();
+
+  /// `role` is a literal that names the function in the module's text.
+  uint32_t declare_function(std::string_view role);
+  [[nodiscard]] const char* function_name(uint32_t function) const;
+  void define_function(uint32_t function, uint32_t parameter_count, WasmType result,
+                       std::span<const WasmType> locals, void* body);
+  KernelId export_function(uint32_t function);
+
+  /// Gives the import's name in the module.
+  const char* import_function(std::string_view name, void (*function)(), WasmType result,
+                              std::span<const WasmType> parameters);
+
+  /// Both give an offset.
+  uint32_t add_constant(std::string_view bytes);
+  uint32_t add_workspace(uint32_t bytes);
+
+  /// Fills in the program's module, imports, constants and workspace size.
+  void finish(Program& program, std::string* text);
+
+  /// The BinaryenModuleRef.
+  [[nodiscard]] void* handle() const { return handle_; }
+
+ private:
+  void* handle_;
+  std::vector<std::string> function_names_;
+  uint32_t export_count_ = 0;
+  std::vector<void (*)()> imports_;
+  std::unordered_map<void (*)(), std::string> import_names_;
+  std::vector<std::byte> constants_;
+  uint32_t workspace_bytes_ = 0;
+};
+
+}  // namespace hotshard

@@ -1,0 +1,189 @@
+// Roots, powers, logarithms and variances of numerics. Each result has the scale that PostgreSQL
+// gives it, from an estimate of its size, and is computed with guard digits and rounded once.
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "base/error.h"
+#include "functions/definition.h"
+#include "functions/native.h"
+#include "types/numeric/big_decimal.h"
+
+namespace hotshard {
+namespace {
+
+constexpr int32_t guard_digits = 10;
+constexpr int32_t working_digits = max_numeric_digits + (2 * guard_digits);
+
+/// For a result near 10^exponent.
+int32_t result_scale(double exponent, int32_t least) {
+  const auto bounded = static_cast<int32_t>(std::clamp(exponent, -2000.0, 2000.0));
+  return std::min(std::max(least_significant_digits - bounded, least), max_numeric_scale);
+}
+
+/// The significant digits to compute for that result.
+int32_t digits_for(double exponent, int32_t scale) {
+  return std::clamp(static_cast<int32_t>(exponent) + scale, 0, max_numeric_digits) + guard_digits;
+}
+
+double log10_of(const BigDecimal& value) { return value.exponent() + std::log10(value.mantissa()); }
+
+/// Whether a result near 10^exponent rounds to zero at any scale. Fails when it is too large.
+bool vanishes(double exponent) {
+  if (exponent > max_numeric_digits + 1) {
+    fail_numeric_overflow();
+  }
+  return exponent < -max_numeric_scale - 1;
+}
+
+/// To that many significant digits: the series of a small fraction of x, squared back up.
+BigDecimal exponential(const BigDecimal& x, int32_t digits) {
+  const int32_t halvings =
+      x.sign() == 0 ? 0 : std::max(0, static_cast<int>(log10_of(x) * 3.33) + 8);
+  const int32_t scale = digits + (halvings / 3) + 2;
+  const BigDecimal small = x.divided_by(BigDecimal(int64_t{1} << halvings), scale);
+  BigDecimal sum(1);
+  BigDecimal term = small;
+  for (int64_t n = 2; term.sign() != 0; ++n) {
+    sum = sum + term;
+    term = (term * small).divided_by(BigDecimal(n), scale);
+  }
+  for (int32_t i = 0; i < halvings; ++i) {
+    sum = (sum * sum).shortened(scale);
+  }
+  return sum;
+}
+
+/// To that many places, by Halley's method, which triples the correct digits of a double's guess.
+BigDecimal logarithm(const BigDecimal& x, int32_t scale) {
+  BigDecimal guess(Numeric{std::llround(log10_of(x) * std::numbers::ln10 * 1e14), 14});
+  for (int32_t correct = 12; correct < scale; correct *= 3) {
+    const BigDecimal power = exponential(guess, scale);
+    guess = guess + ((x - power) * BigDecimal(2)).divided_by(x + power, scale);
+  }
+  return guess;
+}
+
+/// About the power of ten of a number's logarithm.
+int32_t logarithm_exponent(Numeric x) {
+  if (x.coefficient <= 0) {
+    fail("2201E", x.coefficient == 0 ? "cannot take logarithm of zero"
+                                     : "cannot take logarithm of a negative number");
+  }
+  if (compare_numerics(x, {9, 1}) >= 0 && compare_numerics(x, {11, 1}) <= 0) {
+    const BigDecimal excess = BigDecimal(x) - BigDecimal(1);
+    return excess.sign() == 0 ? 0 : excess.exponent();
+  }
+  return static_cast<int32_t>(std::log10(std::abs(log10_of(BigDecimal(x)) * std::numbers::ln10)));
+}
+
+Numeric square_root(Numeric x) {
+  if (x.coefficient < 0) {
+    fail("2201F", "cannot take square root of a negative number");
+  }
+  const BigDecimal value(x);
+  const int32_t weight = x.coefficient == 0 ? 0 : value.exponent() >> 2;
+  const int32_t scale = result_scale((2 * weight) + 1, x.scale);
+  return value.square_root(scale + 1).to_numeric(scale);
+}
+
+Numeric natural_power(const BigDecimal& x, int32_t least_scale) {
+  const double exponent =
+      x.sign() * x.mantissa() * std::pow(10.0, x.exponent()) * std::numbers::log10e;
+  const int32_t scale = result_scale(exponent, least_scale);
+  return vanishes(exponent) ? Numeric{0, scale}
+                            : exponential(x, digits_for(exponent, scale)).to_numeric(scale);
+}
+
+Numeric natural_logarithm(Numeric x) {
+  const int32_t exponent = logarithm_exponent(x);
+  const int32_t scale = result_scale(exponent, x.scale);
+  return logarithm(BigDecimal(x), digits_for(exponent, scale) - exponent).to_numeric(scale);
+}
+
+Numeric logarithm_in_base(Numeric base, Numeric x) {
+  const int32_t of_base = logarithm_exponent(base);
+  const int32_t of_x = logarithm_exponent(x);
+  const int32_t scale = result_scale(of_x - of_base, std::max(+base.scale, +x.scale));
+  const int32_t digits = digits_for(of_x - of_base, scale);
+  const BigDecimal divisor = logarithm(BigDecimal(base), digits - of_base);
+  if (divisor.sign() == 0) {
+    fail("22012", "division by zero");
+  }
+  return logarithm(BigDecimal(x), digits - of_x).divided_by(divisor, scale + 1).to_numeric(scale);
+}
+
+Numeric whole_power(Numeric base, int64_t n, int32_t least_scale) {
+  BigDecimal factor(base);
+  const double exponent = base.coefficient == 0 ? 0 : static_cast<double>(n) * log10_of(factor);
+  const int32_t scale = result_scale(exponent, least_scale);
+  if (vanishes(exponent)) {
+    return {0, scale};
+  }
+  BigDecimal product(1);
+  for (int64_t rest = std::abs(n); rest != 0; rest /= 2) {
+    product = rest % 2 == 1 ? (product * factor).shortened(working_digits) : product;
+    factor = rest > 1 && factor.sign() != 0 ? (factor * factor).shortened(working_digits) : factor;
+  }
+  return (n < 0 ? BigDecimal(1).divided_by(product, scale + 1) : product).to_numeric(scale);
+}
+
+Numeric power(Numeric base, Numeric y) {
+  const Numeric trimmed = trim_numeric(y);
+  const int32_t least_scale = std::max(+base.scale, +y.scale);
+  if (base.coefficient == 0 && y.coefficient < 0) {
+    fail("2201F", "zero raised to a negative power is undefined");
+  }
+  if (trimmed.scale == 0 && trimmed.coefficient == static_cast<int32_t>(trimmed.coefficient)) {
+    return whole_power(base, static_cast<int64_t>(trimmed.coefficient), least_scale);
+  }
+  if (base.coefficient == 0) {
+    return {0, least_significant_digits};
+  }
+  if (base.coefficient < 0) {
+    if (trimmed.scale != 0) {
+      fail("2201F", "a negative number raised to a non-integer power yields a complex result");
+    }
+    const Numeric magnitude = power(negate_numeric(base), y);
+    return trimmed.coefficient % 2 == 0 ? magnitude : negate_numeric(magnitude);
+  }
+  const BigDecimal factor(y);
+  const int32_t places = working_digits + std::max(factor.exponent(), 0);
+  return natural_power(logarithm(BigDecimal(base), places) * factor, least_scale);
+}
+
+template <bool takes_root>
+std::optional<Numeric> variance(int64_t count, Numeric sum, Numeric sum_of_squares,
+                                bool of_sample) {
+  if (count < (of_sample ? 2 : 1)) {
+    return std::nullopt;
+  }
+  const BigDecimal total(sum);
+  const BigDecimal spread = (BigDecimal(count) * BigDecimal(sum_of_squares)) - (total * total);
+  if (spread.sign() <= 0) {
+    return Numeric{};
+  }
+  const BigDecimal divisor = BigDecimal(count) * BigDecimal(of_sample ? count - 1 : count);
+  const int32_t scale = quotient_scale(spread, divisor);
+  const BigDecimal result = spread.divided_by(divisor, scale + 1);
+  return (takes_root ? result.rescaled(scale, Rounding::nearest).square_root(scale + 1) : result)
+      .to_numeric(scale);
+}
+
+constexpr FunctionDefinition definitions[] = {
+    {"sqrt(numeric) numeric", native<square_root>},
+    {"exp(numeric) numeric",
+     native<[](Numeric x) { return natural_power(BigDecimal(x), x.scale); }>},
+    {"ln(numeric) numeric", native<natural_logarithm>},
+    {"log(numeric, numeric) numeric", native<logarithm_in_base>},
+    {"log log10(numeric) numeric", native<[](Numeric x) { return logarithm_in_base({10, 0}, x); }>},
+    {"^ power pow(numeric, numeric) numeric", native<power>},
+    {"$variance(int8, numeric, numeric, boolean) numeric", native<variance<false>>},
+    {"$deviation(int8, numeric, numeric, boolean) numeric", native<variance<true>>},
+};
+
+}  // namespace
+
+FunctionDefinitions numeric_math_functions() { return definitions; }
+
+}  // namespace hotshard

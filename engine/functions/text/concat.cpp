@@ -1,0 +1,174 @@
+// Joining values of any type into text: ||, concat, concat_ws, format and the quoting functions.
+#include <string>
+
+#include "base/error.h"
+#include "base/quoting.h"
+#include "functions/casts.h"
+#include "functions/definition.h"
+#include "functions/native.h"
+#include "types/text/ascii.h"
+#include "types/text/strings.h"
+#include "types/text/utf8.h"
+
+namespace hotshard {
+namespace {
+
+/// One argument of a function that sees NULL.
+struct Piece {
+  Bytes text;
+  bool is_null;
+};
+
+/// The arguments, in scratch memory, which is not aligned.
+class Pieces {
+ public:
+  explicit Pieces(Bytes array) : array_(array) {}
+  [[nodiscard]] size_t size() const { return array_.size() / sizeof(Piece); }
+  Piece operator[](size_t index) const {
+    return load<Piece>(array_.data() + (index * sizeof(Piece)));
+  }
+
+ private:
+  Bytes array_;
+};
+
+char* allocate(FunctionContext& context, uint32_t size) { return context.allocate(size); }
+
+SqlValue emit_pieces(const FunctionCall& call) {
+  Emitter& emitter = call.emitter;
+  const Scalar size = emitter.i32(call.arguments.size() * sizeof(Piece));
+  const Scalar array = emitter.call("allocate", allocate, emitter.context(), size);
+  emitter.fill_zero(array, size);
+  uint32_t offset = 0;
+  for (SqlValue argument : call.arguments) {
+    const Scalar null = argument.null.value_or(emitter.i32(0));
+    argument.null.reset();
+    emitter.store(array, offset + offsetof(Piece, is_null), null, 1);
+    emitter.when(!null, [&] { emitter.store(array, offset, emit_output(argument).value); });
+    offset += sizeof(Piece);
+  }
+  return make_value({TypeId::text}, make_bytes(array, size));
+}
+
+template <auto function>
+SqlValue of_pieces(const FunctionCall& call) {
+  constexpr auto on_array = [](Bytes array) { return function(Pieces(array)); };
+  return call_native<on_array>(call.function.name, {{emit_pieces(call)}}, {TypeId::text});
+}
+
+SqlValue join_two(const FunctionCall& call) {
+  const Type text{TypeId::text};
+  return call_native<concatenate>(
+      "concatenate",
+      {{emit_cast(call.arguments[0], text, true), emit_cast(call.arguments[1], text, true)}}, text);
+}
+
+std::string join(Pieces pieces, size_t first, std::string_view separator) {
+  std::string result;
+  bool is_first = true;
+  for (size_t i = first; i < pieces.size(); ++i) {
+    if (!pieces[i].is_null) {
+      result += is_first ? "" : separator;
+      result += pieces[i].text.view();
+      check_text_size(result.size());
+      is_first = false;
+    }
+  }
+  return result;
+}
+
+std::string join_all(Pieces pieces) { return join(pieces, 0, ""); }
+
+std::optional<std::string> join_with_separator(Pieces pieces) {
+  return pieces[0].is_null ? std::nullopt : std::optional(join(pieces, 1, pieces[0].text.view()));
+}
+
+std::string escaped_literal(std::string_view text) {
+  std::string quoted = text.contains('\\') ? "E'" : "'";
+  for (const char c : text) {
+    quoted.append(c == '\'' || c == '\\' ? 2 : 1, c);
+  }
+  check_text_size(quoted.size());
+  return quoted + '\'';
+}
+
+std::string quote_nullable(Piece piece) {
+  return piece.is_null ? "NULL" : escaped_literal(piece.text.view());
+}
+
+/// Expands what follows a % in format(): [position$][-][width], then s, I or L.
+void append_specifier(std::string& out, std::string_view& rest, Pieces pieces, size_t& next) {
+  std::string_view digits = ascii::take_while(rest, ascii::is_digit);
+  if (!digits.empty() && ascii::consume(rest, '$')) {
+    next = std::min<int64_t>(ascii::value_of(digits), INT32_MAX);
+    digits = {};
+  }
+  const bool aligns_left = digits.empty() && ascii::consume(rest, '-');
+  const uint64_t width =
+      ascii::value_of(digits.empty() ? ascii::take_while(rest, ascii::is_digit) : digits);
+  if (rest.starts_with('*')) {
+    unsupported("format() with %*");
+  }
+  const bool is_literal = ascii::consume(rest, 'L');
+  const bool is_name = !is_literal && ascii::consume(rest, 'I');
+  if (!is_literal && !is_name && !ascii::consume(rest, 's')) {
+    fail("22023", rest.empty() ? "unterminated format() type specifier"
+                               : concat("unrecognized format() type specifier \"",
+                                        rest.substr(0, skip_characters(rest, 1)), '"'));
+  }
+  if (next == 0 || next >= pieces.size()) {
+    fail("22023", "too few arguments for format()");
+  }
+  const Piece piece = pieces[next++];
+  if (is_name && piece.is_null) {
+    fail("22004", "null values cannot be formatted as an SQL identifier");
+  }
+  const std::string text = is_literal ? quote_nullable(piece)
+                           : is_name  ? quote_identifier(piece.text.view())
+                                      : std::string(piece.text.view());
+  check_text_size(out.size() + text.size() + width);
+  const std::string padding(width - std::min<uint64_t>(width, count_characters(text)), ' ');
+  out += aligns_left ? text + padding : padding + text;
+}
+
+std::optional<std::string> format(Pieces pieces) {
+  if (pieces[0].is_null) {
+    return std::nullopt;
+  }
+  std::string result;
+  size_t next = 1;
+  for (std::string_view rest = pieces[0].text.view(); !rest.empty();) {
+    if (ascii::consume(rest, '%') && !rest.starts_with('%')) {
+      append_specifier(result, rest, pieces, next);
+    } else {
+      result += rest[0];
+      rest.remove_prefix(1);
+    }
+  }
+  return result;
+}
+
+SqlValue quoted(const FunctionCall& call) {
+  return call_native<escaped_literal>(
+      "quote_literal", {{emit_cast(call.arguments[0], {TypeId::text}, true)}}, {TypeId::text});
+}
+
+constexpr FunctionDefinition definitions[] = {
+    {"||(text, text) text", join_two, never_fails},
+    {"||(text, any) text", join_two, never_fails},
+    {"||(any, text) text", join_two, never_fails},
+    {"concat(any...) text", of_pieces<join_all>, sees_null | never_fails},
+    {"concat_ws(text, any...) text", of_pieces<join_with_separator>, sees_null | never_fails},
+    {"format(text) text", of_pieces<format>, sees_null},
+    {"format(text, any...) text", of_pieces<format>, sees_null},
+    {"quote_ident(text) text", native<quote_identifier>, never_fails},
+    {"quote_literal(any) text", quoted, never_fails},
+    {"quote_nullable(text) text", of_pieces<[](Pieces all) { return quote_nullable(all[0]); }>,
+     sees_null | never_fails},
+};
+
+}  // namespace
+
+FunctionDefinitions concat_functions() { return definitions; }
+
+}  // namespace hotshard

@@ -1,0 +1,78 @@
+// md5, as RFC 1321 defines it.
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "base/interrupt.h"
+#include "functions/definition.h"
+#include "functions/native.h"
+#include "types/text/ascii.h"
+
+namespace hotshard {
+namespace {
+
+constexpr size_t block_bytes = 64;
+
+using State = std::array<uint32_t, 4>;
+
+void add_block(State& state, const char* block) {
+  static const std::array<uint32_t, 64> sines = [] {
+    std::array<uint32_t, 64> table{};
+    for (size_t i = 0; i < table.size(); ++i) {
+      table[i] = static_cast<uint32_t>(std::abs(std::sin(i + 1.0)) * 0x1p32);
+    }
+    return table;
+  }();
+  static constexpr uint8_t rotations[4][4] = {
+      {7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
+  auto [a, b, c, d] = state;
+  for (uint32_t i = 0; i < 64; ++i) {
+    const uint32_t round = i / 16;
+    const uint32_t mixed = round == 0   ? (b & c) | (~b & d)
+                           : round == 1 ? (d & b) | (~d & c)
+                           : round == 2 ? b ^ c ^ d
+                                        : c ^ (b | ~d);
+    const uint32_t word = round == 0   ? i
+                          : round == 1 ? (5 * i) + 1
+                          : round == 2 ? (3 * i) + 5
+                                       : 7 * i;
+    const uint32_t sum = a + mixed + sines[i] + load<uint32_t>(block + (4 * (word % 16)));
+    a = d;
+    d = c;
+    c = b;
+    b += __builtin_rotateleft32(sum, rotations[round][i % 4]);
+  }
+  state = {state[0] + a, state[1] + b, state[2] + c, state[3] + d};
+}
+
+Bytes md5(FunctionContext& context, std::string_view text) {
+  State state{0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476};
+  const uint64_t bit_count = uint64_t{text.size()} * 8;
+  for (; text.size() >= block_bytes; text.remove_prefix(block_bytes)) {
+    count_work(block_bytes / 4);
+    add_block(state, text.data());
+  }
+  std::array<char, block_bytes> last{};
+  last[text.copy(last.data(), text.size())] = '\x80';
+  if (text.size() + sizeof bit_count >= block_bytes) {
+    add_block(state, last.data());
+    last = {};
+  }
+  store(&last[block_bytes - sizeof bit_count], bit_count);
+  add_block(state, last.data());
+  char* digits = context.allocate(2 * sizeof state);
+  char* next = digits;
+  for (const uint8_t byte : std::bit_cast<std::array<uint8_t, sizeof state>>(state)) {
+    *next++ = ascii::hex_digits[byte / 16];
+    *next++ = ascii::hex_digits[byte % 16];
+  }
+  return {digits, 2 * sizeof state};
+}
+
+constexpr FunctionDefinition definitions[] = {{"md5(text) text", native<md5>, never_fails}};
+
+}  // namespace
+
+FunctionDefinitions digest_functions() { return definitions; }
+
+}  // namespace hotshard

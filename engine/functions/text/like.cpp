@@ -1,0 +1,123 @@
+// LIKE and ILIKE. A constant pattern of plain pieces between % signs becomes word comparisons at
+// the two ends and substring searches between them.
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "functions/definition.h"
+#include "functions/native.h"
+#include "types/text/search.h"
+#include "types/text/utf8.h"
+
+namespace hotshard {
+namespace {
+
+/// A longer pattern goes to the general matcher, so that the code stays small.
+constexpr size_t max_inline_pattern_bytes = 128;
+
+/// The pieces between the % signs, or none if the pattern needs the general matcher.
+std::vector<std::string> split_pattern(std::string_view pattern) {
+  if (pattern.size() > max_inline_pattern_bytes) {
+    return {};
+  }
+  std::vector<std::string> pieces(1);
+  for (size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] == '%') {
+      pieces.emplace_back();
+    } else if (pattern[at] == '_' || (pattern[at] == '\\' && ++at == pattern.size())) {
+      return {};
+    } else {
+      pieces.back() += pattern[at];
+    }
+  }
+  return pieces;
+}
+
+void jump_unless_equal(Scalar address, std::string_view piece, Label differs) {
+  Emitter& emitter = *address.emitter;
+  for (size_t at = 0; at < piece.size(); at += 8) {
+    uint64_t wanted = 0;
+    const size_t size = piece.copy(reinterpret_cast<char*>(&wanted), sizeof wanted, at);
+    const Scalar word = emitter.load(WasmType::i64, address, at);
+    emitter.jump_if((word & (UINT64_MAX >> (64 - (8 * size)))) != wanted, differs);
+  }
+}
+
+void match_pieces(Scalar text, std::span<const std::string> pieces, Label differs) {
+  Emitter& emitter = *text.emitter;
+  const Scalar size = size_of(text);
+  const Scalar start = address_of(text);
+  size_t least = 0;
+  for (const std::string& piece : pieces) {
+    least += piece.size();
+  }
+  emitter.jump_if(pieces.size() == 1 ? size != least : below(size, least), differs);
+  jump_unless_equal(start, pieces.front(), differs);
+  if (pieces.size() == 1) {
+    return;
+  }
+  const Scalar end = start + size - pieces.back().size();
+  jump_unless_equal(end, pieces.back(), differs);
+  Scalar next = start + pieces.front().size();
+  for (const std::string& piece : pieces.subspan(1, pieces.size() - 2)) {
+    if (!piece.empty()) {
+      next = emitter.call("skip_past", skip_past, next, end, emitter.bytes(piece));
+      emitter.jump_if(!next, differs);
+    }
+  }
+}
+
+SqlValue like(const FunctionCall& call) {
+  const auto* pattern = std::get_if<std::string>(call.constants[1]);
+  const auto pieces = pattern != nullptr ? split_pattern(*pattern) : std::vector<std::string>{};
+  if (pieces.empty()) {
+    return native<like_matches>(call);
+  }
+  Emitter& emitter = call.emitter;
+  const Scalar result = emitter.variable(emitter.i32(0));
+  emitter.block([&](Label differs) {
+    match_pieces(call.arguments[0].value, pieces, differs);
+    emitter.set(result, emitter.i32(1));
+  });
+  return make_value({TypeId::boolean}, result);
+}
+
+/// Rewrites a pattern so that its escape character is the backslash.
+std::string like_escape(std::string_view pattern, std::string_view escape) {
+  if (count_characters(escape) > 1) {
+    fail("22025", "invalid escape string");
+  }
+  std::string result;
+  bool is_escaped = false;
+  for (size_t at = 0; at < pattern.size();) {
+    if (!is_escaped && !escape.empty() && pattern.substr(at).starts_with(escape)) {
+      result += '\\';
+      at += escape.size();
+      is_escaped = true;
+    } else {
+      result.append(pattern[at] == '\\' && !is_escaped ? 2 : 1, pattern[at]);
+      ++at;
+      is_escaped = false;
+    }
+  }
+  return result;
+}
+
+// A pattern that ends in its escape character does fail, but is wrong for any row.
+constexpr FunctionDefinition definitions[] = {
+    {"~~(text, text) boolean", like, never_fails},
+    {"~~(bpchar, text) boolean", like, never_fails},
+    {"!~~(text, text) boolean", opposite<like>, never_fails},
+    {"!~~(bpchar, text) boolean", opposite<like>, never_fails},
+    {"~~*(text, text) boolean", native<ilike_matches>, never_fails},
+    {"~~*(bpchar, text) boolean", native<ilike_matches>, never_fails},
+    {"!~~*(text, text) boolean", opposite<native<ilike_matches>>, never_fails},
+    {"!~~*(bpchar, text) boolean", opposite<native<ilike_matches>>, never_fails},
+    {"like_escape(text, text) text", native<like_escape>},
+};
+
+}  // namespace
+
+FunctionDefinitions like_functions() { return definitions; }
+
+}  // namespace hotshard

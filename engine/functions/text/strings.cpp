@@ -1,0 +1,255 @@
+// Functions of text. Those that return a part of their argument do not copy it.
+#include "types/text/strings.h"
+
+#include <algorithm>
+#include <cwctype>
+#include <string>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "functions/definition.h"
+#include "functions/native.h"
+#include "types/text/ascii.h"
+#include "types/text/search.h"
+#include "types/text/utf8.h"
+
+namespace hotshard {
+namespace {
+
+using Text = std::string_view;
+
+constexpr size_t not_found = Text::npos;
+
+Text first_character(Text text) { return text.substr(0, skip_characters(text, 1)); }
+
+Text last_character(Text text) {
+  size_t start = text.size() - 1;
+  while (start > 0 && is_continuation(text[start])) {
+    --start;
+  }
+  return text.substr(start);
+}
+
+SqlValue octet_length(const FunctionCall& call) {
+  return make_value({TypeId::int4}, size_of(call.arguments[0].value));
+}
+
+/// The offset that leaves that many characters after it.
+size_t offset_from_end(Text text, int64_t count) {
+  return skip_characters(text, std::max<int64_t>(count_characters(text) - count, 0));
+}
+
+Text left(Text text, int64_t count) {
+  return text.substr(0, count >= 0 ? skip_characters(text, count) : offset_from_end(text, -count));
+}
+
+Text right(Text text, int64_t count) {
+  return text.substr(count >= 0 ? offset_from_end(text, count) : skip_characters(text, -count));
+}
+
+int32_t position(Text text, Text needle) {
+  const size_t at = find_text(text, needle);
+  return at == not_found ? 0 : count_characters(text.substr(0, at)) + 1;
+}
+
+std::string overlay(Text text, Text replacement, int32_t start, int32_t count) {
+  if (start <= 0) {
+    fail("22011", "negative substring length not allowed");
+  }
+  if (int64_t{start} + count > INT32_MAX) {
+    fail("22003", "integer out of range");
+  }
+  const Text tail = substring_from(Bytes(text), start + count).view();
+  check_text_size(text.size() + replacement.size());
+  return concat(left(text, start - 1), replacement, tail);
+}
+
+/// A set of characters is searched a word at a time.
+size_t comparisons_in(Text characters) { return 1 + (characters.size() / sizeof(uint64_t)); }
+
+Text trim_left(Text text, Text characters) {
+  SearchBudget budget(text.size());
+  while (!text.empty() && characters.contains(first_character(text))) {
+    budget.spend(comparisons_in(characters));
+    text.remove_prefix(first_character(text).size());
+  }
+  return text;
+}
+
+Text trim_right(Text text, Text characters) {
+  SearchBudget budget(text.size());
+  while (!text.empty() && characters.contains(last_character(text))) {
+    budget.spend(comparisons_in(characters));
+    text.remove_suffix(last_character(text).size());
+  }
+  return text;
+}
+
+Bytes repeat(FunctionContext& context, Text text, int32_t times) {
+  const uint64_t size = uint64_t{text.size()} * std::max(times, 0);
+  check_text_size(size);
+  char* result = context.allocate(size);
+  for (size_t filled = text.copy(result, size); filled < size; filled *= 2) {
+    std::memcpy(result + filled, result, std::min<size_t>(filled, size - filled));
+  }
+  return {result, static_cast<size_t>(size)};
+}
+
+template <bool on_left>
+Bytes pad(FunctionContext& context, Text text, int32_t length, Text fill) {
+  const Bytes kept(left(text, std::max(length, 0)));
+  const int64_t missing = int64_t{length} - count_characters(kept.view());
+  if (missing <= 0 || fill.empty()) {
+    return kept;
+  }
+  const Bytes fills = repeat(context, fill, ((missing - 1) / count_characters(fill)) + 1);
+  const Bytes padding(left(fills.view(), missing));
+  return on_left ? concatenate(context, padding, kept) : concatenate(context, kept, padding);
+}
+
+std::string replace(Text text, Text from, Text to) {
+  std::string result;
+  for (size_t at = 0; !from.empty() && (at = find_text(text, from)) != not_found;) {
+    count_work(1);
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+    check_text_size(result.size() + text.size());
+  }
+  result += text;
+  return result;
+}
+
+std::string translate(Text text, Text from, Text to) {
+  std::string result;
+  SearchBudget budget(text.size());
+  while (!text.empty()) {
+    budget.spend(comparisons_in(from));
+    const Text character = first_character(text);
+    const int32_t index = position(from, character);
+    result += index == 0 ? character : substring_for(Bytes(to), index, 1).view();
+    text.remove_prefix(character.size());
+  }
+  check_text_size(result.size());
+  return result;
+}
+
+std::string reverse(Text text) {
+  std::string result;
+  for (; !text.empty(); text.remove_suffix(last_character(text).size())) {
+    count_work(1);
+    result += last_character(text);
+  }
+  return result;
+}
+
+std::string initcap(Text text) {
+  std::string result;
+  bool in_word = false;
+  for (size_t at = 0; at < text.size();) {
+    count_work(1);
+    const char32_t character = next_character(text, at);
+    append_character(result, in_word ? lower_case(character) : upper_case(character));
+    in_word = std::iswalnum(character) != 0;
+  }
+  return result;
+}
+
+Text split_part(Text text, Text separator, int64_t number) {
+  if (number == 0) {
+    fail("22023", "field position must not be zero");
+  }
+  const auto next_separator = [&](size_t from) {
+    return separator.empty() ? not_found : find_text(text, separator, from);
+  };
+  if (number < 0) {
+    number += 2;
+    for (size_t at = next_separator(0); at != not_found;
+         at = next_separator(at + separator.size())) {
+      ++number;
+    }
+  }
+  size_t start = 0;
+  for (; number > 1; --number) {
+    start = next_separator(start);
+    if (start == not_found) {
+      return {};
+    }
+    start += separator.size();
+  }
+  return number == 1 ? text.substr(start, next_separator(start) - start) : Text{};
+}
+
+int32_t code_of(Text text) {
+  size_t at = 0;
+  return text.empty() ? 0 : next_character(text, at);
+}
+
+std::string character_of(int32_t code) {
+  if (code < 0) {
+    fail("22023", "character number must be positive");
+  }
+  if (code == 0) {
+    fail("54000", "null character not permitted");
+  }
+  if (code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) {
+    fail("54000", concat("requested character not valid for encoding: ", code));
+  }
+  std::string result;
+  append_character(result, code);
+  return result;
+}
+
+template <class Unsigned, int base>
+std::string in_base(Unsigned value) {
+  std::string digits;
+  do {
+    digits.insert(0, 1, ascii::hex_digits[value % base]);
+    value /= base;
+  } while (value != 0);
+  return digits;
+}
+
+// clang-format off
+constexpr FunctionDefinition definitions[] = {
+    {"length char_length character_length len(text) int4", native<count_characters>, never_fails},
+    {"octet_length(text) int4", octet_length, branch_free},
+    {"octet_length(bpchar) int4", octet_length, branch_free},
+    {"bit_length(text) int4", native<[](Text text) { return 8 * text.size(); }>, never_fails},
+    {"lower(text) text", native<text_to_lower>, never_fails},
+    {"upper(text) text", native<text_to_upper>, never_fails},
+    {"initcap(text) text", native<initcap>, never_fails},
+    {"substring substr(text, int4) text", native<substring_from>, never_fails},
+    {"substring substr(text, int4, int4) text", native<substring_for>},
+    {"left(text, int4) text", native<left>, never_fails},
+    {"right(text, int4) text", native<right>, never_fails},
+    {"position strpos(text, text) int4", native<position>, never_fails},
+    {"charindex(text, text) int4", commuted<native<position>>, never_fails},
+    {"^@ starts_with(text, text) boolean", native<[](Text a, Text b) { return a.starts_with(b); }>, never_fails},
+    {"overlay(text, text, int4, int4) text", native<overlay>},
+    {"overlay(text, text, int4) text", native<[](Text a, Text b, int32_t start) { return overlay(a, b, start, count_characters(b)); }>},
+    {"ltrim(text, text=' ') text", native<trim_left>, never_fails},
+    {"rtrim(text, text=' ') text", native<trim_right>, never_fails},
+    {"btrim(text, text=' ') text", native<[](Text a, Text b) { return trim_left(trim_right(a, b), b); }>, never_fails},
+    {"lpad(text, int4, text=' ') text", native<pad<true>>},
+    {"rpad(text, int4, text=' ') text", native<pad<false>>},
+    {"repeat(text, int4) text", native<repeat>},
+    {"replace(text, text, text) text", native<replace>},
+    {"translate(text, text, text) text", native<translate>},
+    {"reverse(text) text", native<reverse>, never_fails},
+    {"split_part(text, text, int4) text", native<split_part>},
+    {"ascii(text) int4", native<code_of>, never_fails},
+    {"chr(int4) text", native<character_of>},
+    {"to_hex(int4) text", native<in_base<uint32_t, 16>>, never_fails},
+    {"to_hex(int8) text", native<in_base<uint64_t, 16>>, never_fails},
+    {"to_oct(int4) text", native<in_base<uint32_t, 8>>, never_fails},
+    {"to_oct(int8) text", native<in_base<uint64_t, 8>>, never_fails},
+    {"to_bin(int4) text", native<in_base<uint32_t, 2>>, never_fails},
+    {"to_bin(int8) text", native<in_base<uint64_t, 2>>, never_fails},
+};
+// clang-format on
+
+}  // namespace
+
+FunctionDefinitions string_functions() { return definitions; }
+
+}  // namespace hotshard

@@ -1,0 +1,110 @@
+#include "leader/client/client_message.h"
+
+#include <array>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+namespace hotshard {
+namespace {
+
+using Json = nlohmann::json;
+
+const Json* member(const Json& object, const char* name) {
+  const auto found = object.find(name);
+  return found == object.end() ? nullptr : &*found;
+}
+
+std::string text_of(const Json& object, const char* name) {
+  const Json* value = member(object, name);
+  return value != nullptr && value->is_string() ? *value->get_ptr<const std::string*>() : "";
+}
+
+int64_t integer_of(const Json& object, const char* name) {
+  const Json* value = member(object, name);
+  return value != nullptr && value->is_number_integer() ? value->get<int64_t>() : 0;
+}
+
+bool flag_of(const Json& object, const char* name) {
+  const Json* value = member(object, name);
+  return value != nullptr && value->is_boolean() && *value->get_ptr<const bool*>();
+}
+
+Parameter parameter_of(const Json& json) {
+  if (!json.is_object()) return {};
+  Parameter parameter{text_of(json, "text")};
+  const std::string name = text_of(json, "type");
+  for (const TypeId id :
+       {TypeId::boolean, TypeId::int4, TypeId::int8, TypeId::numeric, TypeId::float8}) {
+    if (name == type_name({id})) parameter.type = id;
+  }
+  return parameter;
+}
+
+std::span<const std::byte> bytes_of(std::string_view text) {
+  return std::as_bytes(std::span(text));
+}
+
+}  // namespace
+
+Request parse_request(std::span<const std::byte> message) {
+  const auto* text = reinterpret_cast<const char*>(message.data());
+  const Json json = Json::parse(text, text + message.size(), nullptr, false);
+  Request request{.id = integer_of(json, "id"),
+                  .type = text_of(json, "type"),
+                  .session = static_cast<uint32_t>(integer_of(json, "session")),
+                  .nodes = integer_of(json, "nodes"),
+                  .node = static_cast<Address>(integer_of(json, "node")),
+                  .sql = text_of(json, "sql"),
+                  .script = flag_of(json, "script"),
+                  .stream = flag_of(json, "stream"),
+                  .progress = flag_of(json, "progress"),
+                  .file = text_of(json, "file")};
+  if (const Json* parameters = member(json, "params")) {
+    for (const Json& parameter : *parameters) request.parameters.push_back(parameter_of(parameter));
+  }
+  if (const Json* error = member(json, "error")) {
+    request.error = {text_of(*error, "code"), text_of(*error, "message"), text_of(*error, "detail"),
+                     text_of(*error, "hint")};
+  }
+  return request;
+}
+
+std::string Replies::compose(std::string_view type, const Members& members) const {
+  JsonWriter json;
+  {
+    const auto object = json.object();
+    json.integer("id", id_);
+    json.string("type", type);
+    if (members) members(json);
+  }
+  return std::move(json.text);
+}
+
+void Replies::send(std::string_view type, const Members& members) {
+  const std::string text = compose(type, members);
+  host_.send(client_address, std::array{bytes_of(text)});
+}
+
+void Replies::send_rows(std::string_view rows) {
+  const std::string head = concat(R"({"id":)", id_, R"(,"type":"rows","rows":[)");
+  host_.send(client_address, std::array{bytes_of(head), bytes_of(rows), bytes_of("]}")});
+}
+
+void Replies::post(std::string_view type, const Members& members) {
+  const std::string text = compose(type, members);
+  const auto bytes = bytes_of(text);
+  mailer_.send_surely(client_address, {bytes.begin(), bytes.end()});
+}
+
+void Replies::post_error(const SqlError& error, std::string_view sql, const Profile* profile) {
+  post("error", [&](JsonWriter& json) {
+    json.string("code", error.code);
+    json.string("message", error.message);
+    if (error.position >= 0) json.integer("position", character_position(sql, error.position));
+    if (!error.detail.empty()) json.string("detail", error.detail);
+    if (!error.hint.empty()) json.string("hint", error.hint);
+    if (profile != nullptr) write_profile(json, *profile);
+  });
+}
+
+}  // namespace hotshard

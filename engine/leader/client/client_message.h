@@ -1,0 +1,62 @@
+// The client's requests, and the leader's replies to one of them. worker.h states the protocol.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/json_writer.h"
+#include "node/mailer.h"
+#include "profile/profile.h"
+#include "sql/statement.h"
+
+namespace hotshard {
+
+/// A member that the request lacks has its default.
+struct Request {
+  int64_t id = 0;
+  std::string type;
+  uint32_t session = 0;
+  int64_t nodes = 0;
+  Address node = 0;
+  std::string sql;
+  std::vector<Parameter> parameters;
+  bool script = false;
+  bool stream = false;
+  bool progress = false;
+  std::string file;
+  std::optional<SqlError> error;
+};
+
+/// Text that is not a JSON object gives a request with no type.
+Request parse_request(std::span<const std::byte> message);
+
+class Replies {
+ public:
+  using Members = std::function<void(JsonWriter&)>;
+
+  Replies(Host& host, Mailer& mailer, int64_t id) : host_(host), mailer_(mailer), id_(id) {}
+
+  /// Throws when the send fails.
+  void send(std::string_view type, const Members& members);
+  /// `rows` is the elements of a JSON array. Throws when the send fails.
+  void send_rows(std::string_view rows);
+  /// As Mailer::send_surely.
+  void post(std::string_view type, const Members& members = {});
+  /// The error's position is an offset into `sql`.
+  void post_error(const SqlError& error, std::string_view sql = {},
+                  const Profile* profile = nullptr);
+
+ private:
+  [[nodiscard]] std::string compose(std::string_view type, const Members& members) const;
+
+  Host& host_;
+  Mailer& mailer_;
+  int64_t id_;
+};
+
+}  // namespace hotshard

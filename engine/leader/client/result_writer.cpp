@@ -1,0 +1,110 @@
+#include "leader/client/result_writer.h"
+
+#include <cmath>
+
+#include "base/bytes.h"
+#include "catalog/settings.h"
+#include "runtime/rows/row_page.h"
+#include "types/field.h"
+
+namespace hotshard {
+namespace {
+
+/// The client parses a reply in one piece, on a thread that may be drawing a page.
+constexpr size_t reply_bytes = 128 * 1024;
+constexpr uint32_t step_rows = 1024;
+/// Beside the values' text, the client holds a slot for each of them, and a few for each row.
+constexpr uint64_t slot_bytes = 8;
+constexpr uint64_t slots_per_row = 3;
+
+void append_cell(std::string& out, const Field& field, const std::byte* row) {
+  const std::byte* value = row + field.offset;
+  const TypeId type = field.type.id;
+  if (field.is_null(row)) {
+    out += "null";
+  } else if (type == TypeId::boolean) {
+    out += load<int32_t>(value) != 0 ? "true" : "false";
+  } else if (is_integer(type)) {
+    append_json_integer(out, field.form == Form::i32 ? load<int32_t>(value) : load<int64_t>(value));
+  } else if (is_string(type) || type == TypeId::unknown) {
+    append_json_string(out, load<Bytes>(value).view());
+  } else {
+    const bool quoted =
+        !is_float(type) ||
+        !std::isfinite(field.form == Form::f32 ? load<float>(value) : load<double>(value));
+    // No other type's text has a character that JSON escapes.
+    if (quoted) out += '"';
+    append_field_text(out, field, row);
+    if (quoted) out += '"';
+  }
+}
+
+}  // namespace
+
+void ResultWriter::start(std::span<const ResultField> fields, uint64_t max_bytes) {
+  columns_ = fields.size();
+  max_bytes_ = max_bytes;
+  sent_bytes_ = row_count_ = 0;
+  replies_.send("fields", [&](JsonWriter& json) {
+    const auto list = json.array("fields");
+    for (const ResultField& field : fields) {
+      const auto object = json.object();
+      json.string("name", field.name);
+      json.string("type", type_name(field.type));
+    }
+  });
+}
+
+void ResultWriter::take(const RowLayout& layout, RowSpan& span) {
+  if (!make_room()) return;
+  for (uint32_t taken = 0; taken < step_rows && span.count > 0 && rows_.size() < reply_bytes;
+       ++taken) {
+    const std::byte* row = take_rows(span, 1, layout.stride).rows;
+    rows_ += '[';
+    for (size_t column = 0; column < columns_; ++column) {
+      append_cell(rows_, layout.fields[column], row);
+      rows_ += ',';
+    }
+    end_row();
+  }
+  check_size();
+}
+
+void ResultWriter::add(std::initializer_list<std::string_view> cells) {
+  rows_ += '[';
+  for (const std::string_view cell : cells) {
+    append_json_string(rows_, cell);
+    rows_ += ',';
+  }
+  end_row();
+  check_size();
+}
+
+bool ResultWriter::make_room() { return rows_.size() < reply_bytes || flush(); }
+
+bool ResultWriter::flush() {
+  if (rows_.empty()) return true;
+  if (credits_ == 0) return false;
+  replies_.send_rows(std::string_view(rows_).substr(0, rows_.size() - 1));
+  --credits_;
+  sent_bytes_ += rows_.size();
+  rows_.clear();
+  return true;
+}
+
+void ResultWriter::end_row() {
+  if (rows_.back() == ',') rows_.pop_back();
+  rows_ += "],";
+  ++row_count_;
+}
+
+void ResultWriter::check_size() const {
+  const uint64_t slots = row_count_ * (columns_ + slots_per_row);
+  if (stream_ || sent_bytes_ + rows_.size() + (slots * slot_bytes) <= max_bytes_) return;
+  throw SqlError{.code = "54000",
+                 .message = concat("the result is larger than max_result_size (",
+                                   format_memory(max_bytes_), ')'),
+                 .hint = "Add a LIMIT, read the rows with stream(), or raise max_result_size."};
+}
+
+}  // namespace hotshard

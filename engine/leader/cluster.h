@@ -1,0 +1,68 @@
+// The pool of nodes as the leader sees it: who waits for which run, and which records are alive.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "base/wire.h"
+#include "node/worker_base.h"
+#include "program/record.h"
+
+namespace hotshard {
+
+class Cluster;
+
+/// The leader's end of one run. It wakes its task for each message.
+class Correspondent {
+ public:
+  Correspondent(Cluster& cluster, Task& task);
+  Correspondent(const Correspondent&) = delete;
+  virtual ~Correspondent();
+
+  virtual void receive(Address from, const MessageHeader& header, WireReader& body) = 0;
+  /// That node will never answer.
+  virtual void lose(Address node) = 0;
+
+ protected:
+  /// Tells the nodes that it waits for to stop.
+  void stop_awaited();
+  /// Returns whether it was waiting for the node.
+  bool strike_off(Address node);
+
+  Cluster& cluster_;
+  const RunId run_;
+  uint32_t awaited_ = 0;  ///< a bit for each node
+
+ private:
+  friend class Cluster;
+  Task& task_;
+};
+
+class Cluster : public WorkerBase {
+ public:
+  explicit Cluster(Host& host) : WorkerBase(host, leader_address) {}
+
+  /// With a new id. The first `nodes` nodes drop its data when the last reference goes.
+  std::shared_ptr<RecordSummary> make_record(uint32_t nodes);
+
+ protected:
+  void receive_from_node(Address from, std::span<const std::byte> message);
+  void lose_node(Address node);
+
+  uint32_t dead_nodes_ = 0;  ///< a bit for each
+
+ private:
+  friend class Correspondent;
+
+  void end_slice() override;
+
+  std::map<RunId, Correspondent*> correspondents_;
+  RunId last_run_ = 0;
+  RecordId last_record_ = 0;
+  std::array<std::vector<RecordId>, max_nodes> dropped_;
+};
+
+}  // namespace hotshard

@@ -1,0 +1,51 @@
+// Which column of a table each column of a file goes to, and the table for a file that has none.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/catalog.h"
+#include "copy/file_examiner.h"
+
+namespace hotshard {
+
+/// For the options TYPE_n, and an unpacked file's types.
+Type type_named(std::string_view name);
+
+struct TableForFile {
+  Table table;
+  std::vector<FileColumn> columns;
+};
+
+TableForFile infer_table(const QualifiedName& name, std::span<const ExaminedColumn> examined,
+                         const FileShape& shape, const CopyOptions& options);
+
+/// Where the columns of a file go: `listed` are indexes into the table's columns, and `names`
+/// theirs.
+struct CopyTarget {
+  CopyTarget(const Table& table, std::vector<uint32_t> listed);
+
+  [[nodiscard]] FileColumn file_column(size_t listed_index) const;
+  /// For a stated format: the listed columns, in order.
+  [[nodiscard]] std::vector<FileColumn> in_order(const CopyOptions& options,
+                                                 const FileShape& shape) const;
+  /// An index into `listed`, or its size. A header or keys go by name, unless only the positions
+  /// fit.
+  [[nodiscard]] size_t find(const FileShape& shape, uint32_t index, std::string_view source) const;
+  [[nodiscard]] std::vector<FileColumn> match(std::span<const ExaminedColumn> examined,
+                                              const FileShape& shape,
+                                              std::vector<std::string>& notices) const;
+
+  const Table* table;
+  std::vector<uint32_t> listed;
+  std::vector<std::string> names;
+};
+
+/// The JSON that the option PREVIEW gives.
+std::string describe_file(const Table& table, std::span<const FileColumn> columns,
+                          const FileExaminer& examiner, const FileShape& shape,
+                          std::span<const std::string> notices);
+
+}  // namespace hotshard

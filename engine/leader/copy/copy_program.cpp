@@ -1,0 +1,97 @@
+#include "leader/copy/copy_program.h"
+
+#include <algorithm>
+
+#include "catalog/surveyed_table.h"
+
+namespace hotshard {
+namespace {
+
+/// A smaller share is not worth another reader.
+constexpr uint64_t least_share_bytes = 1U << 20U;
+constexpr double least_window_bytes = 16 * 1024;
+constexpr double most_window_bytes = 256 * 1024 * 1024;
+
+enum OperatorId : uint8_t { gather_id, write_id, redistribute_id, scan_id, operator_count };
+
+/// Its stride is a multiple of 8. A NOT NULL column of the file needs no NULL byte.
+RowLayout layout_of(const Table& table, std::span<const FileColumn> file_columns) {
+  RowLayout layout;
+  for (const Column& column : table.columns) {
+    layout.fields.push_back(
+        {.type = column.type, .form = form_of(column.type), .scale = column.type.scale});
+  }
+  for (const uint32_t size : {8U, 4U}) {
+    for (Field& field : layout.fields) {
+      if (size_of(field.form) != size) continue;
+      field.offset = layout.stride;
+      layout.stride += size;
+    }
+  }
+  std::vector<bool> never_null(layout.fields.size());
+  for (const FileColumn& column : file_columns) {
+    if (column.field != FileColumn::skipped) never_null[column.field] = column.not_null;
+  }
+  for (size_t i = 0; i < layout.fields.size(); ++i) {
+    if (!never_null[i]) layout.fields[i].null_offset = layout.stride++;
+  }
+  layout.stride = (layout.stride + 7) & ~7U;
+  return layout;
+}
+
+WriteSpec write_spec(const Table& table) {
+  WriteSpec spec{.table_name = table.name.name,
+                 .distribution = table.distribution,
+                 .key_columns = table.key_columns,
+                 .records = surveyed_table(table).records};
+  for (const Column& column : table.columns) {
+    spec.columns.push_back({column.name, {column.storage_id, column.type}, column.not_null});
+  }
+  return spec;
+}
+
+}  // namespace
+
+Program copy_program(const Table& table, const FileShape& shape, std::vector<FileColumn> columns,
+                     const Settings& settings, uint32_t nodes) {
+  const bool replicated = table.distribution == DistributionKind::replicated;
+  const RowLayout rows = layout_of(table, columns);
+  const RowLayout count{
+      .stride = sizeof(RowHeader) + sizeof(int64_t),
+      .fields = {{.type = {TypeId::int8}, .form = Form::i64, .offset = sizeof(RowHeader)}}};
+  const uint64_t shares = (shape.lines.end_offset - shape.lines.start_offset) / least_share_bytes;
+  const auto readers = static_cast<uint32_t>(
+      std::clamp<uint64_t>(shares, 1, std::min(nodes, settings.import_max_dop)));
+  CopySpec copy{
+      .lines = shape.lines,
+      .table_name = table.name.name,
+      .columns = std::move(columns),
+      .readers = replicated ? 0 : readers,
+      .step_rows = settings.batch_size,
+      .window_bytes = static_cast<uint32_t>(std::clamp(settings.batch_size * shape.mean_line_bytes,
+                                                       least_window_bytes, most_window_bytes))};
+  if (table.distribution == DistributionKind::hashed) copy.key_fields = table.key_columns;
+
+  OperatorSpec scan{.details = std::move(copy), .id = scan_id, .layout = rows};
+  OperatorSpec write{.details = write_spec(table), .id = write_id, .layout = count};
+  write.inputs.push_back(
+      replicated ? scan
+                 : OperatorSpec{.details = ReceiveSpec{2}, .id = redistribute_id, .layout = rows});
+
+  Program program{.operator_count = operator_count};
+  program.stages.push_back(
+      {.root = {.details = ReceiveSpec{1}, .id = gather_id, .layout = count}, .on_leader = true});
+  program.stages.push_back({.root = std::move(write),
+                            .node_count = nodes,
+                            .output = StageOutput::gather,
+                            .motion_id = gather_id});
+  if (!replicated) {
+    program.stages.push_back({.root = std::move(scan),
+                              .node_count = readers,
+                              .output = StageOutput::redistribute,
+                              .motion_id = redistribute_id});
+  }
+  return program;
+}
+
+}  // namespace hotshard

@@ -1,0 +1,56 @@
+#include "leader/copy/copy_sink.h"
+
+#include <array>
+
+#include "runtime/rows/row_page.h"
+
+namespace hotshard {
+namespace {
+
+constexpr size_t write_bytes = 256 * 1024;
+constexpr uint32_t step_rows = 256;
+
+std::vector<std::string> names_of(std::span<const ResultField> fields) {
+  std::vector<std::string> names;
+  for (const ResultField& field : fields) names.push_back(field.name);
+  return names;
+}
+
+}  // namespace
+
+CopySink::CopySink(RunningStatement& statement, const CopyToCommand& command,
+                   std::span<const ResultField> fields)
+    : statement_(statement),
+      path_(command.path),
+      writer_(path_.value_or(""), command.options, names_of(fields)) {
+  if (!path_) statement.start_result(std::array{ResultField{"line"}});
+  writer_.start(text_);
+}
+
+void CopySink::take(const RowLayout& layout, RowSpan& span) {
+  if (!statement_.result.make_room()) return;
+  const RowSpan rows = take_rows(span, step_rows, layout.stride);
+  writer_.add(layout, rows, text_);
+  statement_.affected_rows += rows.count;
+  if (!path_ || text_.size() >= write_bytes) flush();
+}
+
+void CopySink::finish() {
+  writer_.finish(text_);
+  flush();
+}
+
+void CopySink::flush() {
+  if (path_) {
+    statement_.cluster.host.write_file(*path_, written_bytes_, std::as_bytes(std::span(text_)));
+    written_bytes_ += text_.size();
+    return text_.clear();
+  }
+  size_t start = 0;
+  for (size_t end = 0; (end = text_.find('\n', start)) != std::string::npos; start = end + 1) {
+    statement_.result.add({std::string_view(text_).substr(start, end - start)});
+  }
+  text_.erase(0, start);
+}
+
+}  // namespace hotshard

@@ -1,0 +1,124 @@
+#include "leader/distributed_query.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "node/errors.h"
+
+namespace hotshard {
+namespace {
+
+void find_receivers(const OperatorSpec& op, AddressRange workers, std::vector<AddressRange>& into) {
+  if (const auto* receive = std::get_if<ReceiveSpec>(&op.details)) into[receive->stage] = workers;
+  for (const OperatorSpec& input : op.inputs) find_receivers(input, workers, into);
+}
+
+QuerySpec completed(QuerySpec spec, RunId run, const PackedProgram& packed) {
+  spec.run = run;
+  spec.receivers = packed.receivers;
+  return spec;
+}
+
+}  // namespace
+
+PackedProgram::PackedProgram(Program compiled)
+    : program(std::move(compiled)), receivers(program.stages.size()) {
+  for (const Stage& stage : program.stages) {
+    find_receivers(stage.root, workers_of(stage), receivers);
+    if (!stage.on_leader) nodes = std::max(nodes, stage.node_count);
+  }
+  // The leader's own operators may hold a long VALUES list, which the nodes have no use for.
+  std::vector<OperatorSpec> set_aside;
+  for (Stage& stage : program.stages) {
+    if (!stage.on_leader) continue;
+    OperatorSpec stub{.details = PipelineSpec{}, .id = stage.root.id, .layout = stage.root.layout};
+    set_aside.push_back(std::exchange(stage.root, std::move(stub)));
+  }
+  WireWriter writer;
+  writer.write(program);
+  image = std::move(writer.bytes);
+  auto next = set_aside.begin();
+  for (Stage& stage : program.stages) {
+    if (stage.on_leader) stage.root = std::move(*next++);
+  }
+}
+
+DistributedQuery::DistributedQuery(Cluster& cluster, Task& task,
+                                   std::shared_ptr<const PackedProgram> packed, QuerySpec spec,
+                                   RowSink& sink, Profile& profile)
+    : Correspondent(cluster, task),
+      packed_(std::move(packed)),
+      local_(cluster, completed(std::move(spec), run_, *packed_), packed_->program, &sink),
+      profile_(profile),
+      began_ms_(cluster.host.now_ms()) {
+  try {
+    start_nodes();
+  } catch (...) {
+    fail_with({current_error()});
+  }
+}
+
+void DistributedQuery::start_nodes() {
+  const QuerySpec& spec = local_.spec();
+  // Every node has a part in a record, if only to take in the records that it replaces.
+  const uint32_t nodes = std::max(packed_->nodes, spec.record != 0 ? spec.shard_map.nodes : 0);
+  profile_.nodes.assign(std::max(nodes, spec.shard_map.nodes), {.stopped_ms = 0});
+  WireWriter head;
+  head.write(MessageHeader{MessageKind::start, run_}, spec);
+  const std::array<std::span<const std::byte>, 2> parts{head.bytes, packed_->image};
+  for (uint32_t node = 0; node < nodes; ++node) {
+    cluster_.host.send(static_cast<Address>(node), parts);
+    awaited_ |= 1U << node;
+    profile_.nodes[node].stopped_ms.reset();
+  }
+}
+
+Poll DistributedQuery::run(double until_ms) {
+  const Poll poll = local_.run(until_ms);
+  if (poll != Poll::done) return poll;
+  if (local_.ending().failure) fail_with(*local_.ending().failure);
+  if (awaited_ != 0) return Poll::blocked;
+  measure();
+  return Poll::done;
+}
+
+void DistributedQuery::measure() {
+  profile_.leader = local_.report();
+  profile_.execute_ms = cluster_.host.now_ms() - began_ms_;
+}
+
+void DistributedQuery::stop() {
+  if (std::exchange(stopped_, true)) return;
+  stop_awaited();
+  local_.stop();
+}
+
+void DistributedQuery::fail_with(QueryFailure failure) {
+  // Once a read has all its rows, it does not matter what a node met beyond a LIMIT.
+  const bool answered = local_.has_ended() && !local_.ending().failure && local_.spec().record == 0;
+  if (!stopped_ && !answered) failure_ = std::move(failure);
+  stop();
+}
+
+void DistributedQuery::receive(Address from, const MessageHeader& header, WireReader& body) {
+  if (header.kind != MessageKind::report) return local_.receive(from, header, body.rest);
+  if (header.last && !strike_off(from)) return;
+  profile_.nodes[from] = body.read<WorkerReport>();
+  if (!header.last) return;
+  auto ending = body.read<QueryEnding>();
+  if (ending.written) written_.push_back(std::move(*ending.written));
+  if (ending.failure) fail_with(std::move(*ending.failure));
+}
+
+void DistributedQuery::lose(Address node) {
+  if (strike_off(node)) {
+    profile_.nodes[node].stopped_ms = cluster_.host.now_ms() - profile_.start_ms;
+  } else if (static_cast<uint32_t>(node) >= packed_->nodes || has_ended()) {
+    return;
+  }
+  // Even after its report, rows that it sent to other nodes may have died with it.
+  fail_with({lost_node_error(node), node});
+}
+
+}  // namespace hotshard

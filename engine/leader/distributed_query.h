@@ -1,0 +1,59 @@
+// One run of a program on the leader and the nodes. It has ended when all of them have stopped.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "leader/cluster.h"
+#include "node/local_query.h"
+#include "profile/profile.h"
+
+namespace hotshard {
+
+/// A program, ready to be sent any number of times.
+struct PackedProgram {
+  explicit PackedProgram(Program compiled);
+
+  Program program;
+  std::vector<AddressRange> receivers;  ///< by stage
+  uint32_t nodes = 0;                   ///< the first this many take part
+  std::vector<std::byte> image;         ///< of the program, as the nodes need it
+};
+
+class DistributedQuery final : public Correspondent {
+ public:
+  /// It keeps the profile's reports up to date.
+  DistributedQuery(Cluster& cluster, Task& task, std::shared_ptr<const PackedProgram> packed,
+                   QuerySpec spec, RowSink& sink, Profile& profile);
+
+  /// As Task::run. It is done after a failure too.
+  Poll run(double until_ms);
+  void stop();
+  void discard_result() { local_.discard_result(); }
+  /// Brings the leader's own part of the profile up to date.
+  void measure();
+
+  [[nodiscard]] bool has_ended() const { return local_.has_ended() && awaited_ == 0; }
+  [[nodiscard]] double alarm_ms() const { return local_.alarm_ms(); }
+  [[nodiscard]] const std::optional<QueryFailure>& failure() const { return failure_; }
+  /// The nodes' summaries of the record.
+  [[nodiscard]] const std::vector<RecordSummary>& written() const { return written_; }
+
+ private:
+  void receive(Address from, const MessageHeader& header, WireReader& body) override;
+  void lose(Address node) override;
+  void start_nodes();
+  void fail_with(QueryFailure failure);
+
+  std::shared_ptr<const PackedProgram> packed_;
+  LocalQuery local_;
+  Profile& profile_;
+  double began_ms_;
+  bool stopped_ = false;
+  std::optional<QueryFailure> failure_;
+  std::vector<RecordSummary> written_;
+};
+
+}  // namespace hotshard

@@ -1,0 +1,97 @@
+// Chooses a statement's job, and carries out the commands that need no node.
+#include <array>
+#include <utility>
+
+#include "base/overloaded.h"
+#include "leader/jobs/jobs.h"
+
+namespace hotshard {
+namespace {
+
+void carry_out(RunningStatement& statement, const SetCommand& command) {
+  if (command.local && !statement.session.in_block()) {
+    statement.notices.emplace_back("SET LOCAL can only be used in transaction blocks");
+  }
+  statement.session.set(command.name, command.value, command.local);
+}
+
+void carry_out(RunningStatement& statement, const ShowCommand& command) {
+  const Settings& settings = statement.settings;
+  if (command.name != "all") {
+    const std::string value = settings.show(command.name);
+    statement.start_result(std::array{ResultField{command.name}});
+    return statement.result.add({value});
+  }
+  statement.start_result(std::to_array<ResultField>({{"name"}, {"setting"}, {"description"}}));
+  for (const auto& [name, description] : describe_settings()) {
+    statement.result.add({name, settings.show(name), description});
+  }
+}
+
+void carry_out(RunningStatement& statement, const TransactionCommand& command) {
+  Session& session = statement.session;
+  if (!command.savepoint.empty() && !session.in_block()) {
+    fail("25P01", "savepoints can only be used in transaction blocks");
+  }
+  if (command.kind == TransactionCommand::Kind::save) {
+    session.save(command.savepoint);
+  } else if (command.kind == TransactionCommand::Kind::release) {
+    session.release_savepoint(command.savepoint);
+  } else if (command.kind == TransactionCommand::Kind::rollback_to) {
+    session.rollback_to(command.savepoint);
+  } else if (command.kind == TransactionCommand::Kind::begin) {
+    if (!session.in_block()) return session.begin(command.read_only, statement.profile.start_ms);
+    statement.notices.emplace_back("there is already a transaction in progress");
+  } else if (!session.in_block()) {
+    statement.notices.emplace_back("there is no transaction in progress");
+  } else if (command.kind == TransactionCommand::Kind::commit && !session.has_failed()) {
+    session.commit();
+  } else {
+    statement.tag = "ROLLBACK";
+    session.rollback();
+  }
+}
+
+void carry_out(RunningStatement& statement, const CreateResourceGroupCommand& command) {
+  if (command.percent < 1 || command.percent > 100) {
+    fail("22023", "a resource group's share must be from 1 to 100 percent");
+  }
+  if (command.name.empty() || command.name == "none") {
+    fail("42939", concat("resource group name \"", command.name, "\" is reserved"));
+  }
+  auto& groups = statement.session.database().resource_groups;
+  if (!groups.insert_or_assign(command.name, command.percent).second) {
+    statement.notices.push_back(concat("resource group \"", command.name,
+                                       "\" already exists, and now has ", command.percent, '%'));
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Job> start_job(RunningStatement& statement, BoundStatement bound) {
+  statement.tag = bound.tag;
+  statement.notices = std::move(bound.notices);
+  if (bound.seed) statement.session.set_seed(*bound.seed);
+  if (!bound.explain || bound.explain->analyze) statement.changed = std::move(bound.catalog);
+  if (bound.plan) return start_query(statement, std::move(bound));
+  using Started = std::unique_ptr<Job>;
+  return std::visit(Overloaded{[&](CopyFromCommand& command) -> Started {
+                                 return start_copy_from(statement, std::move(command));
+                               },
+                               [&](AnalyzeCommand& command) -> Started {
+                                 std::vector<std::shared_ptr<const Table>> tables;
+                                 for (const QualifiedName& name : command.tables) {
+                                   tables.push_back(statement.catalog->tables.at(name));
+                                 }
+                                 return start_analyze(statement, std::move(tables));
+                               },
+                               [](std::monostate&) -> Started { return nullptr; },
+                               [](CopyToCommand&) -> Started { return nullptr; },
+                               [&](auto& command) -> Started {
+                                 carry_out(statement, command);
+                                 return nullptr;
+                               }},
+                    bound.command);
+}
+
+}  // namespace hotshard

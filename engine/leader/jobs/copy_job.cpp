@@ -1,0 +1,152 @@
+// COPY FROM: examine the file on the leader, then have the nodes load it.
+#include <array>
+#include <utility>
+
+#include "leader/copy/copy_from.h"
+#include "leader/jobs/jobs.h"
+#include "leader/jobs/table_write.h"
+
+namespace hotshard {
+namespace {
+
+/// The operators that CopyPlan::program counts for.
+std::shared_ptr<const PlanOutline> outline_copy(const Table& table, const std::string& file,
+                                                double rows) {
+  auto outline = std::make_shared<PlanOutline>();
+  // Each node reads all the rows of a replicated table, and so keeps its own.
+  const bool moves = table.distribution != DistributionKind::replicated;
+  outline->operators = {
+      {.id = 0, .children = {1}, .kind = "gather", .label = "Gather Motion"},
+      {.id = 1,
+       .children = {2},
+       .kind = "write",
+       .label = concat("Insert on ", table.name.name),
+       .stage = 1},
+      {.id = 2,
+       .children = {3},
+       .kind = moves ? "redistribute" : "result",
+       .label = moves ? "Redistribute Motion" : "Result",
+       .stage = 1},
+      {.id = 3, .kind = "scan", .label = "File Scan", .detail = file, .stage = moves ? 2U : 1U}};
+  for (OperatorDescription& op : std::span(outline->operators).subspan(2)) op.estimated_rows = rows;
+  return outline;
+}
+
+class CopyJob final : public Job {
+ public:
+  CopyJob(RunningStatement& statement, CopyFromCommand command)
+      : statement_(statement), command_(std::move(command)) {
+    examine(command_.path);
+  }
+
+  Poll run(double until_ms) override {
+    if (insert_) return insert_->run(until_ms);
+    if (write_) return load(until_ms);
+    if (!planner_) return await_unpacking();
+    switch (planner_->step()) {
+      case CopyPlanner::Status::working: return show_examining();
+      case CopyPlanner::Status::packed: return ask_to_unpack();
+      case CopyPlanner::Status::done: return launch(planner_->take_plan());
+    }
+    std::unreachable();
+  }
+
+ private:
+  void examine(const std::string& file) {
+    Cluster& cluster = statement_.cluster;
+    planner_.emplace(CopyRequest{.file = file,
+                                 .file_size = cluster.host.file_size(file),
+                                 .options = command_.options,
+                                 .name = command_.name,
+                                 .table = command_.table,
+                                 .columns = command_.columns,
+                                 .has_column_list = command_.has_column_list,
+                                 .unpacked = statement_.unpacked.has_value()},
+                     statement_.settings, statement_.catalog->shard_map.nodes,
+                     cluster.file_reader());
+  }
+
+  /// Until the load has operators of its own, the profile tells how far the first reading has come.
+  Poll show_examining() {
+    auto outline = std::make_shared<PlanOutline>();
+    outline->operators = {{.kind = "scan",
+                           .label = "Examine File",
+                           .detail = command_.path,
+                           .estimated_rows = planner_->expected_rows()}};
+    statement_.profile.outline = std::move(outline);
+    const uint64_t rows = planner_->examined_rows();
+    statement_.profile.leader.operators = {{.rows_in = rows, .rows_out = rows}};
+    return Poll::working;
+  }
+
+  Poll ask_to_unpack() {
+    if (statement_.unpacked) {
+      fail("22P04", concat("the file \"", command_.path, "\" is packed more than once"));
+    }
+    statement_.replies.send("unpack", [&](JsonWriter& json) {
+      json.string("file", command_.path);
+      json.string("encoding", planner_->encoding());
+    });
+    planner_.reset();
+    return Poll::blocked;
+  }
+
+  Poll await_unpacking() {
+    if (!statement_.unpacked) return Poll::blocked;
+    if (statement_.unpacked->error) throw SqlError(*statement_.unpacked->error);
+    examine(statement_.unpacked->file);
+    return Poll::working;
+  }
+
+  Poll launch(CopyPlan plan) {
+    for (std::string& notice : plan.notices) statement_.notices.push_back(std::move(notice));
+    if (plan.preview) {
+      statement_.start_result(std::array{ResultField{"preview"}});
+      statement_.result.add({*plan.preview});
+      return Poll::done;
+    }
+    if (!command_.table) {
+      auto created = std::make_shared<Table>(*plan.table);
+      created->oid = statement_.catalog_to_change().next_oid++;
+      plan.table = std::move(created);
+    }
+    statement_.profile.plan_ms = statement_.elapsed_ms();
+    statement_.profile.outline =
+        outline_copy(*plan.table, command_.path, planner_->expected_rows());
+    statement_.profile.leader = {};
+    write_.emplace(statement_, std::make_shared<PackedProgram>(std::move(plan.program)), plan.table,
+                   statement_.catalog->shard_map);
+    return Poll::working;
+  }
+
+  Poll load(double until_ms) {
+    const Poll poll = write_->run(until_ms);
+    if (poll != Poll::done) return poll;
+    const std::shared_ptr<const Table>& table = write_->table();
+    if (command_.staged) {
+      BoundStatement insert =
+          bind_staged_insert(table, command_.name, statement_.bind_context(*statement_.catalog));
+      statement_.changed = std::move(insert.catalog);
+      insert_ = start_query(statement_, std::move(insert));
+      return Poll::working;
+    }
+    statement_.affected_rows =
+        table->row_count() - (command_.table ? command_.table->row_count() : 0);
+    statement_.catalog_to_change().tables[table->name] = table;
+    return Poll::done;
+  }
+
+  RunningStatement& statement_;
+  CopyFromCommand command_;
+  std::optional<CopyPlanner> planner_;
+  std::optional<TableWrite> write_;
+  std::unique_ptr<Job> insert_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> start_copy_from(RunningStatement& statement, CopyFromCommand command) {
+  return std::make_unique<CopyJob>(statement, std::move(command));
+}
+
+}  // namespace hotshard

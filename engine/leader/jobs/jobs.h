@@ -1,0 +1,34 @@
+// The work of each kind of statement.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "leader/running_statement.h"
+
+namespace hotshard {
+
+/// Does what can be done at once, and returns the rest, if any.
+std::unique_ptr<Job> start_job(RunningStatement& statement, BoundStatement bound);
+
+/// For a statement with a plan: a read, a write, EXPLAIN or COPY TO.
+std::unique_ptr<Job> start_query(RunningStatement& statement, BoundStatement bound);
+/// Null unless the same read has been compiled against the same catalog.
+std::unique_ptr<Job> start_cached_query(RunningStatement& statement);
+
+std::unique_ptr<Job> start_copy_from(RunningStatement& statement, CopyFromCommand command);
+std::unique_ptr<Job> start_analyze(RunningStatement& statement,
+                                   std::vector<std::shared_ptr<const Table>> tables);
+/// Puts the rows of one call of a system view into the plan.
+std::unique_ptr<Job> start_view(RunningStatement& statement, Plan& plan, Values& values);
+/// Runs the preludes, and leaves the plan reading the scratch tables that they filled.
+std::unique_ptr<Job> start_preludes(RunningStatement& statement, Plan& plan,
+                                    std::vector<Prelude> preludes);
+std::unique_ptr<Job> start_resize(RunningStatement& statement, uint32_t nodes);
+
+/// Those of its subqueries and WITH queries too.
+std::vector<PlanOperator*> operators_of(const Plan& plan);
+/// Rewrites a logical plan into a physical one, under the statement's settings and deadline.
+void optimise(const RunningStatement& statement, Plan& plan, const ShardMap& shard_map);
+
+}  // namespace hotshard

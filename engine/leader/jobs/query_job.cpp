@@ -1,0 +1,222 @@
+// A statement with a plan: gather what planning needs, plan, generate code, run, and report.
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/interrupt.h"
+#include "catalog/analyze.h"
+#include "codegen/compile.h"
+#include "leader/copy/copy_sink.h"
+#include "leader/jobs/constant_folder.h"
+#include "leader/jobs/jobs.h"
+#include "leader/jobs/table_write.h"
+#include "plan/planner.h"
+#include "profile/explain.h"
+
+namespace hotshard {
+
+struct CompiledQuery {
+  std::string tag;
+  std::vector<ResultField> fields;
+  std::unique_ptr<Plan> plan;
+  PlanOutline outline;
+  std::optional<PackedProgram> packed;
+};
+
+std::vector<PlanOperator*> operators_of(const Plan& plan) {
+  std::vector<PlanOperator*> all{plan.root.get()};
+  for (const Subquery& subquery : plan.subqueries) all.push_back(subquery.root.get());
+  for (const SharedPlan& shared : plan.shared) all.push_back(shared.root.get());
+  std::erase(all, nullptr);
+  for (size_t index = 0; index < all.size(); ++index) {
+    for (const PlanPointer& input : all[index]->inputs) all.push_back(input.get());
+  }
+  return all;
+}
+
+namespace {
+
+/// Null when the session sees something other than the latest commit.
+std::optional<PlanKey> plan_key(const RunningStatement& statement) {
+  const Catalog& catalog = *statement.catalog;
+  if (&catalog != statement.session.database().catalog().get()) return std::nullopt;
+  const std::string& schema = statement.session.temporary_schema;
+  const auto has_any = [&](const auto& relations) {
+    const auto first = relations.lower_bound({schema, ""});
+    return first != relations.end() && first->first.schema == schema;
+  };
+  const bool has_temporary = has_any(catalog.tables) || has_any(catalog.views);
+  return PlanKey{statement.sql, statement.settings, has_temporary ? schema : std::string_view()};
+}
+
+/// For EXPLAIN ANALYZE.
+class Discard final : public RowSink {
+  void take(const RowLayout& /*layout*/, RowSpan& span) override { span = {}; }
+};
+
+class QueryJob final : public Job {
+ public:
+  QueryJob(RunningStatement& statement, BoundStatement bound)
+      : statement_(statement), bound_(std::move(bound)) {
+    list_preliminaries();
+  }
+  QueryJob(RunningStatement& statement, std::shared_ptr<const CompiledQuery> compiled)
+      : statement_(statement), compiled_(std::move(compiled)) {
+    statement.tag = compiled_->tag;
+    statement.profile.plan_ms = statement.elapsed_ms();
+  }
+
+  Poll run(double until_ms) override {
+    if (!preliminaries_.empty()) {
+      const Poll poll = preliminaries_.back()->run(until_ms);
+      if (poll != Poll::done) return poll;
+      preliminaries_.pop_back();
+      return Poll::working;
+    }
+    if (!compiled_) compile();
+    statement_.profile.outline = {compiled_, &compiled_->outline};
+    if (!bound_.explain || bound_.explain->analyze) {
+      if (!std::exchange(launched_, true)) launch();
+      const Poll poll = write_ ? write_->run(until_ms) : statement_.run_query(until_ms);
+      if (poll != Poll::done) return poll;
+      conclude();
+    }
+    if (bound_.explain) explain();
+    return Poll::done;
+  }
+
+ private:
+  /// Statistics are gathered when a query first needs them, so that a write never pays for them.
+  void list_preliminaries() {
+    if (!bound_.preludes.empty() && (!bound_.explain || bound_.explain->analyze)) {
+      preliminaries_.push_back(start_preludes(statement_, *bound_.plan, bound_.preludes));
+    }
+    std::vector<std::shared_ptr<const Table>> stale;
+    const auto consider = [&](const std::shared_ptr<const Table>& table) {
+      if (!statement_.settings.auto_analyze || table->is_scratch() || !needs_analyze(*table))
+        return;
+      if (std::find(stale.begin(), stale.end(), table) == stale.end()) stale.push_back(table);
+    };
+    for (PlanOperator* op : operators_of(*bound_.plan)) {
+      if (const auto* scan = std::get_if<Scan>(&op->details)) consider(scan->table);
+      auto* values = std::get_if<Values>(&op->details);
+      if (values == nullptr || values->view == nullptr) continue;
+      preliminaries_.push_back(start_view(statement_, *bound_.plan, *values));
+      if (values->view->id != SystemViewId::advise_keys) continue;
+      // The key adviser plans queries of its own, over any table.
+      for (const auto& [name, table] : statement_.catalog->tables) consider(table);
+    }
+    if (!stale.empty()) preliminaries_.push_back(start_analyze(statement_, std::move(stale)));
+  }
+
+  void compile() {
+    Profile& profile = statement_.profile;
+    const ShardMap& shard_map = statement_.catalog->shard_map;
+    auto compiled = std::make_shared<CompiledQuery>();
+    compiled->tag = bound_.tag;
+    compiled->plan = std::move(bound_.plan);
+    Plan& plan = *compiled->plan;
+    for (const Output& output : plan.outputs) {
+      compiled->fields.push_back({output.name, plan.expressions[output.expression].type});
+    }
+    optimise(statement_, plan, shard_map);
+    compiled->outline = outline_plan(plan, statement_.sql);
+    profile.plan_ms = statement_.elapsed_ms();
+
+    const bool prints_module = bound_.explain && bound_.explain->wasm;
+    if (!bound_.explain || bound_.explain->analyze || prints_module) {
+      compiled->packed.emplace(compile_plan(plan, statement_.settings, shard_map,
+                                            prints_module ? &module_text_ : nullptr));
+      compiled->outline.wasm_bytes = compiled->packed->program.wasm.size();
+      profile.codegen_ms = statement_.elapsed_ms() - profile.plan_ms;
+    }
+    compiled_ = std::move(compiled);
+    if (const auto key = plan_key(statement_); key && is_plain_read()) {
+      statement_.session.database().plans.add(*key, compiled_);
+    }
+    statement_.check_deadline();
+  }
+
+  [[nodiscard]] bool is_plain_read() const {
+    return bound_.cacheable && !bound_.explain && !bound_.written_table && !bound_.seed &&
+           bound_.command.index() == 0 && !statement_.changed && statement_.notices.empty() &&
+           statement_.request.parameters.empty();
+  }
+
+  void launch() {
+    const std::shared_ptr<const PackedProgram> packed(compiled_, &*compiled_->packed);
+    if (bound_.written_table) {
+      const Catalog& catalog = statement_.catalog_to_change();
+      write_.emplace(statement_, packed, catalog.tables.at(*bound_.written_table),
+                     catalog.shard_map);
+      return;
+    }
+    RowSink* sink = &statement_.result;
+    if (bound_.explain) {
+      sink = &discard_;
+    } else if (const auto* copy = std::get_if<CopyToCommand>(&bound_.command)) {
+      sink = &copy_.emplace(statement_, *copy, compiled_->fields);
+    } else {
+      statement_.start_result(compiled_->fields);
+    }
+    statement_.launch(packed, statement_.query_spec(), *sink);
+  }
+
+  void conclude() {
+    if (copy_) copy_->finish();
+    if (write_) {
+      statement_.catalog_to_change().tables[*bound_.written_table] = write_->table();
+      if (!bound_.rewrites_table) statement_.affected_rows = write_->counted_rows();
+    }
+  }
+
+  void explain() {
+    const ExplainOptions& options = *bound_.explain;
+    statement_.start_result(std::array{ResultField{"QUERY PLAN"}});
+    if (options.analyze || !options.wasm) {
+      const Measurements measured = measurements_of(statement_.profile);
+      for (const std::string& line :
+           explain_plan(*compiled_->plan, statement_.catalog->shard_map,
+                        {options.verbose, options.json}, options.analyze ? &measured : nullptr)) {
+        statement_.result.add({line});
+      }
+    }
+    for (std::string_view rest = module_text_; !rest.empty();) {
+      const std::string_view line = rest.substr(0, rest.find('\n'));
+      statement_.result.add({line});
+      rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+    }
+  }
+
+  RunningStatement& statement_;
+  BoundStatement bound_;
+  std::vector<std::unique_ptr<Job>> preliminaries_;  ///< the last one first
+  std::shared_ptr<const CompiledQuery> compiled_;
+  std::string module_text_;
+  bool launched_ = false;
+  std::optional<TableWrite> write_;
+  std::optional<CopySink> copy_;
+  Discard discard_;
+};
+
+}  // namespace
+
+void optimise(const RunningStatement& statement, Plan& plan, const ShardMap& shard_map) {
+  const auto fold = [&](const Expressions& expressions, std::span<const ExpressionId> roots) {
+    return fold_constants(statement.cluster.modules, expressions, roots);
+  };
+  plan_statement(plan, {statement.settings, shard_map, fold, check_interrupts});
+}
+
+std::unique_ptr<Job> start_query(RunningStatement& statement, BoundStatement bound) {
+  return std::make_unique<QueryJob>(statement, std::move(bound));
+}
+
+std::unique_ptr<Job> start_cached_query(RunningStatement& statement) {
+  const std::optional<PlanKey> key = plan_key(statement);
+  if (!key || !statement.request.parameters.empty()) return nullptr;
+  auto compiled = statement.session.database().plans.find(*key);
+  return compiled ? std::make_unique<QueryJob>(statement, std::move(compiled)) : nullptr;
+}
+
+}  // namespace hotshard

@@ -1,0 +1,51 @@
+#include "leader/jobs/table_write.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/rows/row_page.h"
+
+namespace hotshard {
+
+TableWrite::TableWrite(RunningStatement& statement, std::shared_ptr<const PackedProgram> packed,
+                       std::shared_ptr<const Table> table, const ShardMap& shard_map)
+    : statement_(statement),
+      table_(std::move(table)),
+      record_(statement.cluster.make_record(shard_map.nodes)) {
+  // A commit can add this record to another session's only while it replaces none.
+  if (!statement.session.is_stale(table_->name)) absorbed_ = records_to_absorb(table_->records);
+  QuerySpec spec = statement.query_spec();
+  spec.shard_map = shard_map;
+  spec.record = record_->id;
+  spec.first_dealt = table_->row_count() % shard_map.nodes;
+  for (const auto& record : std::span(table_->records).last(absorbed_)) {
+    spec.absorbed.push_back(record->id);
+  }
+  statement.profile.written = table_;
+  statement.launch(std::move(packed), std::move(spec), *this);
+}
+
+void TableWrite::take(const RowLayout& layout, RowSpan& span) {
+  const Value count = read_field(layout.fields[0], take_rows(span, 1, layout.stride).rows);
+  if (!is_null(count)) counted_rows_ += std::get<int64_t>(count);
+}
+
+Poll TableWrite::run(double until_ms) {
+  const Poll poll = statement_.run_query(until_ms);
+  if (poll != Poll::done) return poll;
+  const RecordId id = record_->id;
+  *record_ = combine_summaries(statement_.query->written(),
+                               table_->distribution == DistributionKind::replicated);
+  record_->id = id;
+  const bool is_empty =
+      std::all_of(record_->shards.begin(), record_->shards.end(),
+                  [](const ShardSummary& shard) { return shard.chunks + shard.deleted_rows == 0; });
+  if (is_empty && absorbed_ == 0) return Poll::done;
+  auto table = std::make_shared<Table>(*table_);
+  table->records.resize(table->records.size() - absorbed_);
+  if (!is_empty) table->records.push_back(record_);
+  statement_.profile.written = table_ = std::move(table);
+  return Poll::done;
+}
+
+}  // namespace hotshard

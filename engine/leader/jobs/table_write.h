@@ -1,0 +1,35 @@
+// Runs a program that writes one record, and gives the table with that record added.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "leader/running_statement.h"
+
+namespace hotshard {
+
+class TableWrite final : private RowSink {
+ public:
+  /// Starts at once. Each of the program's result rows holds a count of rows written.
+  TableWrite(RunningStatement& statement, std::shared_ptr<const PackedProgram> packed,
+             std::shared_ptr<const Table> table, const ShardMap& shard_map);
+
+  /// As Job::run.
+  Poll run(double until_ms);
+
+  // Once it is done.
+  [[nodiscard]] const std::shared_ptr<const Table>& table() const { return table_; }
+  [[nodiscard]] int64_t counted_rows() const { return counted_rows_; }
+
+ private:
+  void take(const RowLayout& layout, RowSpan& span) override;
+
+  RunningStatement& statement_;
+  std::shared_ptr<const Table> table_;
+  /// Made before the run, so that its going also drops what a failed run left on the nodes.
+  std::shared_ptr<RecordSummary> record_;
+  uint32_t absorbed_ = 0;
+  int64_t counted_rows_ = 0;
+};
+
+}  // namespace hotshard

@@ -1,0 +1,130 @@
+// The leader: it keeps the pool's sessions and databases, and answers the client's requests.
+#include <map>
+#include <memory>
+#include <utility>
+
+#include "leader/client/client_message.h"
+#include "leader/cluster.h"
+#include "leader/request_task.h"
+#include "leader/session/session.h"
+#include "node/errors.h"
+
+namespace hotshard {
+namespace {
+
+uint32_t checked_node_count(int64_t nodes) {
+  if (nodes < 1 || nodes > max_nodes) {
+    fail("22023", concat("the number of nodes must be from 1 to ", max_nodes));
+  }
+  return nodes;
+}
+
+class Leader final : public Cluster {
+ public:
+  using Cluster::Cluster;
+  ~Leader() override { scheduler.clear(); }
+
+  void receive(Address from, std::span<const std::byte> message) override {
+    if (from != client_address) return receive_from_node(from, message);
+    Request request = parse_request(message);
+    Replies replies(host, mailer, request.id);
+    try {
+      if (!take_notice(request)) serve(std::move(request), replies);
+    } catch (...) {
+      replies.post_error(current_error());
+    }
+  }
+
+ private:
+  /// The messages that get no reply. Returns false for any other.
+  bool take_notice(Request& message) {
+    const std::string& type = message.type;
+    if (type == "lost") {
+      lose_node(message.node);
+      for (const auto& [id, session] : sessions_) session->database().lose_node(message.node);
+    } else if (type == "revived") {
+      dead_nodes_ &= ~(1U << message.node);
+      for (const auto& [id, session] : sessions_) session->database().revive_node(message.node);
+    } else if (type == "cancel" || type == "more" || type == "unpacked") {
+      const auto found = requests_.find(message.id);
+      if (found == requests_.end()) return true;
+      if (type == "cancel") {
+        found->second->interrupt(cancel_error());
+      } else {
+        found->second->receive(std::move(message));
+      }
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void serve(Request request, Replies& replies) {
+    const std::string& type = request.type;
+    if (type == "open") {
+      open_session(make_database(checked_node_count(request.nodes)), replies);
+      return;
+    }
+    const auto found = sessions_.find(request.session);
+    if (found == sessions_.end()) fail("08003", "the session is closed");
+    const std::shared_ptr<Session> session = found->second;
+    if (type == "query" || type == "resize") {
+      if (type == "resize") request.sql = concat("resize(", checked_node_count(request.nodes), ')');
+      scheduler.add(std::make_unique<RequestTask>(*this, requests_, session, std::move(request)));
+    } else if (type == "session") {
+      open_session(session->shared_database(), replies);
+    } else if (type == "clone") {
+      auto copy = make_database(session->database().catalog()->shard_map.nodes);
+      copy->copy_from(session->database());
+      open_session(std::move(copy), replies).adopt_settings(*session);
+    } else if (type == "reset") {
+      reset(session->database());
+      replies.post("done");
+    } else if (type == "close") {
+      clear(*session);
+      sessions_.erase(found);
+      replies.post("done");
+    } else {
+      fail("08P01", concat("unknown request \"", type, '"'));
+    }
+  }
+
+  std::shared_ptr<Database> make_database(uint32_t nodes) {
+    auto database = std::make_shared<Database>(++last_database_, nodes);
+    database->set_lost_nodes(dead_nodes_);
+    return database;
+  }
+
+  Session& open_session(std::shared_ptr<Database> database, Replies& replies) {
+    const uint32_t id = ++last_session_;
+    sessions_[id] = std::make_shared<Session>(id, std::move(database), host.random_seed());
+    replies.post("done", [&](JsonWriter& json) { json.integer("session", id); });
+    return *sessions_[id];
+  }
+
+  void clear(Session& session) {
+    for (const auto& [id, request] : requests_) {
+      if (&request->session() == &session) request->interrupt(cancel_error());
+    }
+    session.clear();
+  }
+
+  void reset(Database& database) {
+    for (const auto& [id, session] : sessions_) {
+      if (&session->database() == &database) clear(*session);
+    }
+    database.reset();
+    database.set_lost_nodes(dead_nodes_);
+  }
+
+  std::map<uint32_t, std::shared_ptr<Session>> sessions_;
+  RequestTask::Index requests_;
+  uint32_t last_session_ = 0;
+  uint32_t last_database_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Worker> make_leader(Host& host) { return std::make_unique<Leader>(host); }
+
+}  // namespace hotshard

@@ -1,0 +1,281 @@
+#include "leader/request_task.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "advice/advice.h"
+#include "base/interrupt.h"
+#include "leader/jobs/jobs.h"
+#include "node/errors.h"
+
+namespace hotshard {
+namespace {
+
+bool is_timeout(const SqlError& error) { return error.message == timeout_error().message; }
+
+std::string_view state_after(const SqlError& error) {
+  if (error.code != "57014") return "failed";
+  return is_timeout(error) ? "timed_out" : "cancelled";
+}
+
+bool writes(const BoundStatement& bound) {
+  if (bound.explain && !bound.explain->analyze) return false;
+  return bound.catalog || bound.written_table ||
+         std::holds_alternative<CopyFromCommand>(bound.command);
+}
+
+bool has_spilled(const WorkerReport& report) {
+  return std::any_of(report.operators.begin(), report.operators.end(),
+                     [](const OperatorCounters& counters) { return counters.spill_bytes > 0; });
+}
+
+void write_notices(JsonWriter& json, const std::vector<std::string>& messages) {
+  const auto notices = json.array("notices");
+  for (const std::string& message : messages) {
+    const auto notice = json.object();
+    json.string("message", message);
+  }
+}
+
+}  // namespace
+
+RequestTask::RequestTask(Cluster& cluster, Index& index, std::shared_ptr<Session> session,
+                         Request request)
+    : cluster_(cluster),
+      index_(index),
+      session_(std::move(session)),
+      request_(std::move(request)),
+      replies_(cluster.host, cluster.mailer, request_.id),
+      result_(replies_, request_.stream),
+      texts_(split_script(request_.sql)) {
+  if (texts_.empty() && !request_.script) texts_.emplace_back();
+  index_[request_.id] = this;
+}
+
+RequestTask::~RequestTask() { index_.erase(request_.id); }
+
+void RequestTask::receive(Request message) {
+  if (message.type == "more") {
+    result_.grant_credit();
+  } else if (statement_) {
+    statement_->unpacked = std::move(message);
+  }
+  wake();
+}
+
+void RequestTask::interrupt(SqlError error) {
+  wake();
+  if (phase_ == Phase::overrun) return statement_->query->stop();
+  if (phase_ != Phase::stop) fail_with(std::move(error));
+}
+
+double RequestTask::alarm_ms() const {
+  if (!statement_ || phase_ == Phase::stop) return never_ms;
+  return std::min({progress_ms_, phase_ == Phase::overrun ? never_ms : statement_->deadline_ms,
+                   statement_->query ? statement_->query->alarm_ms() : never_ms});
+}
+
+Poll RequestTask::run(double until_ms) {
+  const InterruptScope scope([this, until_ms] { return find_interrupt(until_ms); });
+  while (true) {
+    Poll poll = Poll::working;
+    try {
+      poll = step(until_ms);
+    } catch (...) {
+      fail_with(current_error());
+    }
+    if (poll == Poll::done) return poll;
+    const double now_ms = cluster_.host.now_ms();
+    if (now_ms >= progress_ms_) report_progress();
+    if (poll == Poll::blocked || now_ms >= until_ms) return poll;
+  }
+}
+
+Poll RequestTask::step(double until_ms) {
+  if (phase_ == Phase::lock || phase_ == Phase::work || phase_ == Phase::deliver) {
+    statement_->check_deadline();
+  }
+  switch (phase_) {
+    case Phase::open: return open();
+    case Phase::lock: return lock();
+    case Phase::bind: return bind();
+    case Phase::work: return work(until_ms);
+    case Phase::deliver: return deliver();
+    case Phase::stop: return stop(until_ms);
+    case Phase::overrun: return overrun(until_ms);
+  }
+  std::unreachable();
+}
+
+Poll RequestTask::open() {
+  if (next_text_ == texts_.size()) {
+    replies_.post("done");
+    return Poll::done;
+  }
+  if (texts_.size() > 1 && !request_.script) {
+    throw SqlError{.code = "42601",
+                   .message = "cannot run several statements as one query",
+                   .hint = "Use exec() for a script.",
+                   .position = static_cast<int32_t>(texts_[1].offset)};
+  }
+  const std::string_view sql = texts_[next_text_++].sql;
+  statement_.emplace(RequestContext{cluster_, *this, *session_, request_, replies_, result_}, sql);
+  if (request_.progress) progress_ms_ = statement_->profile.start_ms + progress_interval_ms;
+  if (request_.type == "resize") {
+    if (session_->in_block()) fail("25001", "resize cannot run inside a transaction block");
+    phase_ = Phase::lock;
+  } else if (sql.empty()) {
+    phase_ = Phase::deliver;
+  } else if (session_->has_failed() && !statement_ends_transaction(sql)) {
+    fail("25P02",
+         "current transaction is aborted, commands ignored until end of transaction block");
+  } else if ((job_ = start_cached_query(*statement_))) {
+    session_->take_snapshot();
+    phase_ = Phase::work;
+  } else {
+    phase_ = !session_->is_read_only() && statement_writes(sql) ? Phase::lock : Phase::bind;
+  }
+  return Poll::working;
+}
+
+Poll RequestTask::lock() {
+  if (!session_->try_lock(*this)) return Poll::blocked;
+  session_->take_snapshot();
+  phase_ = Phase::bind;
+  return Poll::working;
+}
+
+Poll RequestTask::bind() {
+  RunningStatement& statement = *statement_;
+  statement.refresh_catalog();
+  if (request_.type == "resize") {
+    job_ = start_resize(statement, request_.nodes);
+  } else {
+    BoundStatement bound =
+        bind_statement(statement.sql, statement.bind_context(*statement.catalog));
+    if (writes(bound) && !session_->holds_write_lock()) {
+      if (session_->is_read_only()) {
+        fail("25006", concat("cannot execute ", bound.tag, " in a read-only transaction"));
+      }
+      // Its words did not show it, as in SELECT create_distributed_table(…). It is bound again.
+      phase_ = Phase::lock;
+      return Poll::working;
+    }
+    if (bound.plan) session_->take_snapshot();
+    job_ = start_job(statement, std::move(bound));
+  }
+  phase_ = job_ ? Phase::work : Phase::deliver;
+  // A command such as COMMIT has taken effect, so no cancel or timeout may come before its reply.
+  return job_ ? Poll::working : deliver();
+}
+
+Poll RequestTask::work(double until_ms) {
+  const Poll poll = job_->run(until_ms);
+  if (poll == Poll::done) {
+    phase_ = Phase::deliver;
+    return Poll::working;
+  }
+  if (result_.is_stream()) result_.flush();
+  return poll;
+}
+
+Poll RequestTask::deliver() {
+  if (!result_.flush()) return Poll::blocked;
+  RunningStatement& statement = *statement_;
+  session_->end_statement(std::move(statement.changed));
+  statement.profile.state = "done";
+  session_->database().log.record(measure());
+  if (request_.type == "query") {
+    // The statement has committed, so this must not fail.
+    replies_.post("result", [&](JsonWriter& json) {
+      json.string("command", statement.tag);
+      json.integer("affectedRows", statement.affected_rows);
+      write_notices(json, statement.notices);
+      write_profile(json, statement.profile);
+    });
+  }
+  job_.reset();
+  statement_.reset();
+  progress_ms_ = never_ms;
+  phase_ = Phase::open;
+  return next_text_ == texts_.size() ? open() : Poll::working;
+}
+
+std::optional<SqlError> RequestTask::find_interrupt(double until_ms) {
+  if (phase_ != Phase::bind && phase_ != Phase::work) return std::nullopt;
+  const double now_ms = cluster_.host.now_ms();
+  if (now_ms >= statement_->deadline_ms) return timeout_error();
+  if (now_ms < until_ms + overlong_slice_ms) return std::nullopt;
+  for (std::vector<std::byte> message; !(message = cluster_.host.peek(client_address)).empty();) {
+    const Request waiting = parse_request(message);
+    if (waiting.type == "cancel" && waiting.id == request_.id) return cancel_error();
+  }
+  return std::nullopt;
+}
+
+void RequestTask::fail_with(SqlError error) {
+  session_->database().write_lock.leave_queue(*this);
+  session_->fail_statement();
+  phase_ = Phase::stop;
+  error_ = std::move(error);
+  if (!statement_) return;
+  if (error_->position >= 0)
+    error_->position += static_cast<int32_t>(texts_[next_text_ - 1].offset);
+  statement_->profile.state = state_after(*error_);
+  statement_->profile.error = error_;
+  DistributedQuery* query = statement_->query.get();
+  if (query == nullptr) return;
+  if (statement_->settings.propagate_deadline || !is_timeout(*error_) || query->has_ended()) {
+    return query->stop();
+  }
+  query->discard_result();
+  reply_error();
+  phase_ = Phase::overrun;
+}
+
+Poll RequestTask::stop(double until_ms) {
+  if (statement_ && statement_->query && statement_->query->run(until_ms) != Poll::done) {
+    return Poll::blocked;
+  }
+  reply_error();
+  return Poll::done;
+}
+
+Poll RequestTask::overrun(double until_ms) {
+  const Poll poll = statement_->query->run(until_ms);
+  if (poll != Poll::done) return poll;
+  session_->database().log.record(measure());
+  if (request_.progress) report_progress();
+  return Poll::done;
+}
+
+void RequestTask::reply_error() {
+  if (!statement_) return replies_.post_error(*error_, request_.sql);
+  session_->database().log.record(measure());
+  replies_.post_error(*error_, request_.sql, &statement_->profile);
+}
+
+const Profile& RequestTask::measure() {
+  constexpr std::array<std::string_view, 3> media{"file", "opfs", "memory"};
+  Profile& profile = statement_->profile;
+  profile.duration_ms = statement_->elapsed_ms();
+  if (statement_->query) {
+    statement_->query->measure();
+    if (profile.state != "running") profile.advice = advice_for(profile, statement_->settings);
+  } else if (profile.state != "running") {
+    profile.leader.stopped_ms = profile.duration_ms;
+  }
+  if (has_spilled(profile.leader) ||
+      std::any_of(profile.nodes.begin(), profile.nodes.end(), has_spilled)) {
+    profile.spill_medium = media[static_cast<size_t>(cluster_.host.spill_medium())];
+  }
+  return profile;
+}
+
+void RequestTask::report_progress() {
+  progress_ms_ = cluster_.host.now_ms() + progress_interval_ms;
+  replies_.post("progress", [&](JsonWriter& json) { write_profile(json, measure()); });
+}
+
+}  // namespace hotshard

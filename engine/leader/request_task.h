@@ -1,0 +1,69 @@
+// A `query` or `resize` request on the leader. It takes each statement through these phases:
+//
+//   open > lock, if it writes > bind > work > deliver > the next statement
+//
+// An error in any of them rolls the statement back, and leads to `stop`, which replies once the
+// nodes are idle. With propagate_deadline off a timeout leads to `overrun`, after the reply.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "leader/running_statement.h"
+
+namespace hotshard {
+
+class RequestTask final : public Task {
+ public:
+  using Index = std::map<int64_t, RequestTask*>;
+
+  RequestTask(Cluster& cluster, Index& index, std::shared_ptr<Session> session, Request request);
+  ~RequestTask() override;
+
+  Poll run(double until_ms) override;
+  [[nodiscard]] double alarm_ms() const override;
+
+  /// Takes `more` and `unpacked`.
+  void receive(Request message);
+  /// Fails it at once. It never touches its session again.
+  void interrupt(SqlError error);
+  [[nodiscard]] const Session& session() const { return *session_; }
+
+ private:
+  enum class Phase : uint8_t { open, lock, bind, work, deliver, stop, overrun };
+
+  Poll step(double until_ms);
+  Poll open();
+  Poll lock();
+  Poll bind();
+  Poll work(double until_ms);
+  Poll deliver();
+  Poll stop(double until_ms);
+  Poll overrun(double until_ms);
+
+  std::optional<SqlError> find_interrupt(double until_ms);
+  void fail_with(SqlError error);
+  void reply_error();
+  const Profile& measure();
+  void report_progress();
+
+  Cluster& cluster_;
+  Index& index_;
+  std::shared_ptr<Session> session_;
+  const Request request_;
+  Replies replies_;
+  ResultWriter result_;
+
+  std::vector<StatementText> texts_;
+  size_t next_text_ = 0;
+  Phase phase_ = Phase::open;
+  std::optional<RunningStatement> statement_;
+  std::unique_ptr<Job> job_;
+  std::optional<SqlError> error_;
+  double progress_ms_ = never_ms;
+};
+
+}  // namespace hotshard

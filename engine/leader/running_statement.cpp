@@ -1,0 +1,120 @@
+#include "leader/running_statement.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "advice/memory_error.h"
+#include "node/errors.h"
+
+namespace hotshard {
+namespace {
+
+/// With propagate_deadline off, the nodes work on for this long after the client's timeout.
+constexpr double overrun_ms = 3000;
+constexpr double postgres_epoch_ms = 946684800000;
+
+int64_t timestamp_of(double time_ms) {
+  return static_cast<int64_t>((time_ms - postgres_epoch_ms) * 1000);
+}
+
+double deadline_of(const Settings& settings, double now_ms) {
+  const auto timeout_ms = static_cast<double>(settings.statement_timeout_ms);
+  return timeout_ms > 0 ? now_ms + timeout_ms : never_ms;
+}
+
+}  // namespace
+
+RunningStatement::RunningStatement(const RequestContext& context, std::string_view text)
+    : RequestContext(context), sql(text), settings(session.settings()) {
+  profile.start_ms = cluster.host.now_ms();
+  deadline_ms = deadline_of(settings, profile.start_ms);
+  profile.query_id = session.database().log.open(sql, request.parameters);
+  profile.sql = sql;
+  profile.timeout_ms = settings.statement_timeout_ms;
+  profile.work_mem_bytes = settings.work_mem_bytes;
+  const MemoryLimits limits = memory_limits();
+  profile.node_memory_bytes = limits.usable_bytes();
+  profile.resource_group = limits.group;
+  profile.group_percent = limits.group_percent;
+  refresh_catalog();
+}
+
+void RunningStatement::refresh_catalog() {
+  catalog = session.catalog();
+  profile.shard_map = catalog->shard_map;
+  profile.nodes.assign(catalog->shard_map.nodes, {.stopped_ms = 0});
+}
+
+BindContext RunningStatement::bind_context(const Catalog& against) const {
+  return {.catalog = against,
+          .settings = settings,
+          .parameters = request.parameters,
+          .temporary_schema = session.temporary_schema,
+          .transaction_time = timestamp_of(session.transaction_ms(profile.start_ms)),
+          .statement_time = timestamp_of(profile.start_ms)};
+}
+
+MemoryLimits RunningStatement::memory_limits() const {
+  const Database& database = session.database();
+  MemoryLimits limits{database.id, settings.node_memory_limit_bytes};
+  if (const auto group = database.resource_groups.find(settings.resource_group);
+      group != database.resource_groups.end()) {
+    limits.group = group->first;
+    limits.group_percent = group->second;
+  }
+  return limits;
+}
+
+void RunningStatement::check_deadline() const {
+  if (deadline_ms != never_ms && cluster.host.now_ms() >= deadline_ms) throw timeout_error();
+}
+
+std::unique_ptr<SurveyRound> RunningStatement::survey(const Survey& question) const {
+  const uint32_t nodes = catalog->shard_map.nodes;
+  session.database().require_nodes(nodes);
+  return std::make_unique<SurveyRound>(cluster, task, session.database().id, nodes, question);
+}
+
+QuerySpec RunningStatement::query_spec() {
+  return {.query_id = profile.query_id,
+          .limits = memory_limits(),
+          .options = {.work_mem_bytes = settings.work_mem_bytes,
+                      .enable_spill = settings.enable_spill,
+                      .enable_estimate_hash_table_size = settings.enable_estimate_hash_table_size,
+                      .seed = session.draw_seed()},
+          .shard_map = catalog->shard_map,
+          .start_ms = profile.start_ms,
+          .deadline_ms = deadline_ms + (settings.propagate_deadline ? 0 : overrun_ms),
+          // A timeout that does not wait for the nodes has only these reports for its profile.
+          .reports_progress = request.progress || !settings.propagate_deadline,
+          .page_rows = settings.batch_size,
+          .pages_in_flight = settings.exchange_max_batches};
+}
+
+void RunningStatement::launch(std::shared_ptr<const PackedProgram> packed, QuerySpec spec,
+                              RowSink& sink) {
+  if (packed->nodes > 0) {
+    session.database().require_nodes(std::max(packed->nodes, spec.shard_map.nodes));
+  }
+  query = std::make_unique<DistributedQuery>(cluster, task, std::move(packed), std::move(spec),
+                                             sink, profile);
+}
+
+Poll RunningStatement::run_query(double until_ms) {
+  const Poll poll = query->run(until_ms);
+  if (poll != Poll::done || !query->failure()) return poll;
+  const QueryFailure& failure = *query->failure();
+  if (failure.memory) throw explain_memory_failure(failure, profile, settings, memory_limits());
+  throw SqlError(failure.error);
+}
+
+void RunningStatement::start_result(std::span<const ResultField> fields) const {
+  result.start(fields, settings.max_result_size_bytes);
+}
+
+Catalog& RunningStatement::catalog_to_change() {
+  if (!changed) changed = *catalog;
+  return *changed;
+}
+
+}  // namespace hotshard

@@ -1,0 +1,79 @@
+// One statement while it runs on the leader: what it works with, and what it has to show so far.
+// A Job does the work that is particular to its kind, and a RequestTask sees it from start to end.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "leader/client/client_message.h"
+#include "leader/client/result_writer.h"
+#include "leader/cluster.h"
+#include "leader/distributed_query.h"
+#include "leader/session/session.h"
+#include "leader/survey_round.h"
+#include "profile/profile.h"
+#include "sql/statement.h"
+
+namespace hotshard {
+
+class Job {
+ public:
+  virtual ~Job() = default;
+
+  /// As Task::run, but it throws the statement's error.
+  virtual Poll run(double until_ms) = 0;
+};
+
+/// What all the statements of one request share.
+struct RequestContext {
+  Cluster& cluster;
+  Task& task;
+  Session& session;
+  const Request& request;
+  Replies& replies;
+  ResultWriter& result;
+};
+
+struct RunningStatement : RequestContext {
+  RunningStatement(const RequestContext& context, std::string_view text);
+
+  /// Reads the session's catalog again, as it must after waiting for the write lock.
+  void refresh_catalog();
+  [[nodiscard]] BindContext bind_context(const Catalog& against) const;
+  [[nodiscard]] MemoryLimits memory_limits() const;
+  [[nodiscard]] double elapsed_ms() const { return cluster.host.now_ms() - profile.start_ms; }
+  void check_deadline() const;
+
+  [[nodiscard]] std::unique_ptr<SurveyRound> survey(const Survey& question) const;
+  /// For a query that writes nothing.
+  QuerySpec query_spec();
+  /// The sink must last until the query has ended.
+  void launch(std::shared_ptr<const PackedProgram> packed, QuerySpec spec, RowSink& sink);
+  /// As Job::run, for the query that was launched.
+  Poll run_query(double until_ms);
+
+  void start_result(std::span<const ResultField> fields) const;
+  /// The catalog that it will leave behind.
+  Catalog& catalog_to_change();
+
+  std::string_view sql;
+  const Settings settings;
+  double deadline_ms = never_ms;
+  std::shared_ptr<const Catalog> catalog;
+  Profile profile;
+  std::unique_ptr<DistributedQuery> query;
+  /// The client's answer to `unpack`.
+  std::optional<Request> unpacked;
+
+  std::string tag;
+  std::vector<std::string> notices;
+  int64_t affected_rows = 0;
+  std::optional<Catalog> changed;
+};
+
+}  // namespace hotshard

@@ -1,0 +1,67 @@
+#include "plan/cast_rules.h"
+
+#include "types/numeric/numeric.h"
+#include "types/time/datetime.h"
+
+namespace hotshard {
+namespace {
+
+/// These stand in TypeId from the narrowest to the widest.
+bool is_number(TypeId id) { return id >= TypeId::int2 && id <= TypeId::float8; }
+bool has_date(TypeId id) { return id == TypeId::date || is_timestamp(id); }
+
+/// The most digits before the point.
+int32_t whole_digits(Type type) {
+  switch (type.id) {
+    case TypeId::int2: return 5;
+    case TypeId::int4: return 10;
+    case TypeId::int8: return 19;
+    default: return type.length > 0 ? type.length - type.scale : max_numeric_digits;
+  }
+}
+
+bool number_cast_can_fail(Type from, Type to) {
+  if (to.id != TypeId::numeric) {
+    // Only a numeric with no precision can be too small for a float.
+    return to.id < from.id || (from.id == TypeId::numeric && from.length < 0);
+  }
+  if (is_float(from.id)) {
+    return true;
+  }
+  const bool may_round_up =
+      from.id == TypeId::numeric && (from.length < 0 || from.scale > to.scale);
+  return to.length > 0 &&
+         (to.scale < 0 || whole_digits(from) + (may_round_up ? 1 : 0) > whole_digits(to));
+}
+
+}  // namespace
+
+CastContext cast_context(TypeId from, TypeId to) {
+  if (from == to || from == TypeId::unknown || (is_string(from) && is_string(to))) {
+    return CastContext::implicit;
+  }
+  if ((is_number(from) && is_number(to)) || (has_date(from) && has_date(to)) ||
+      (from == TypeId::time && to == TypeId::interval)) {
+    return from < to ? CastContext::implicit : CastContext::assignment;
+  }
+  if (is_string(to) || (to == TypeId::time && (is_timestamp(from) || from == TypeId::interval))) {
+    return CastContext::assignment;
+  }
+  if (is_string(from) || (from == TypeId::boolean && to == TypeId::int4) ||
+      (from == TypeId::int4 && to == TypeId::boolean)) {
+    return CastContext::explicit_only;
+  }
+  return CastContext::impossible;
+}
+
+bool cast_can_fail(Type from, Type to) {
+  if (is_string(to.id)) {
+    return to.length >= 0 && !(is_string(from.id) && from.length >= 0 && from.length <= to.length);
+  }
+  if (is_number(from.id) && is_number(to.id)) {
+    return number_cast_can_fail(from, to);
+  }
+  return is_string(from.id) || from.id == TypeId::unknown;
+}
+
+}  // namespace hotshard

@@ -1,0 +1,132 @@
+// Brings each written row to the node that stores it, and counts the rows on the leader.
+#include <algorithm>
+
+#include "plan/distribute/distributor.h"
+
+namespace hotshard::planning {
+namespace {
+
+/// Whether the column comes from a scan in this same stage.
+bool is_scanned_in_place(const PlanOperator& op, ColumnId column) {
+  if (const auto* scan = as<Scan>(op))
+    return !scan->table->is_scratch() && contains(output_columns(op), column);
+  return !is<Motion>(op) && std::any_of(op.inputs.begin(), op.inputs.end(), [&](const auto& input) {
+    return is_scanned_in_place(*input, column);
+  });
+}
+
+/// Adds a scan of the shared plan, and points the slots, which hold its outputs, at that scan.
+PlanPointer read_shared(Plan& plan, uint32_t index, const Slots& slots) {
+  SharedScan scan{index, {}};
+  for (size_t i = 0; i < slots.size(); ++i) {
+    scan.columns.push_back(define(plan, plan.shared[index].outputs[i]).column);
+    *slots[i] = plan.read(scan.columns.back());
+  }
+  PlanPointer op = make_operator(std::move(scan));
+  op->estimated_rows = plan.shared[index].root->estimated_rows;
+  return op;
+}
+
+Slots slots_of(Write& write) {
+  Slots slots = planning::slots_of(write.values);
+  if (write.row_id) slots.push_back(&*write.row_id);
+  return slots;
+}
+
+}  // namespace
+
+void Distributor::delete_rows(PlanPointer& rows, const Placement& from, Write write,
+                              bool is_in_place) {
+  write.values.clear();
+  if (write.table->distribution == DistributionKind::replicated) {
+    add_motion(rows, from, MotionKind::broadcast);
+  } else if (!is_in_place) {
+    // The rows have moved, so each node looks for its own among all of them.
+    const double estimate = rows->estimated_rows;
+    add_motion(rows, from, MotionKind::broadcast);
+    const ColumnId stored = plan_.add_column("row_id", bigint_type);
+    PlanPointer scan =
+        make_operator(Scan{write.table, write.table->name.name, {{stored, hidden_row_id}}});
+    estimator_.estimate(*scan);
+    add_join(scan, {JoinKind::semi, {}, {{plan_.read(stored), *write.row_id}}}, std::move(rows));
+    rows = std::move(scan);
+    rows->estimated_rows = estimate;
+    write.row_id = plan_.read(stored);
+  }
+  wrap(rows, std::move(write));
+}
+
+void Distributor::insert_rows(PlanPointer& rows, const Placement& from, Write write) {
+  write.row_id.reset();
+  const Table& table = *write.table;
+  ExpressionList keys;
+  if (table.distribution == DistributionKind::hashed) {
+    for (const uint32_t key : table.key_columns) keys.push_back(write.values[key]);
+  }
+  const bool is_in_place =
+      from.locality == Locality::partitioned &&
+      (nodes() == 1 || (!keys.empty() && keys.size() == from.keys.size() &&
+                        std::equal(keys.begin(), keys.end(), from.keys.begin(),
+                                   [&](ExpressionId key, const ExpressionList& names) {
+                                     return contains(names, without_widening(plan_, key));
+                                   })));
+  if (table.distribution == DistributionKind::replicated) {
+    // One sender gives every copy the same rows in the same order.
+    const bool has_many_senders = from.locality == Locality::partitioned && nodes() > 1;
+    add_motion(rows, has_many_senders ? to_leader(rows, from) : from, MotionKind::broadcast);
+  } else if (!is_in_place) {
+    add_motion(rows, from, MotionKind::redistribute, std::move(keys));
+  }
+  wrap(rows, std::move(write));
+}
+
+Placement Distributor::visit_write(PlanPointer& op) {
+  Write write = std::move(*as<Write>(*op));
+  const ColumnId total = std::exchange(write.count, plan_.add_column("rows", bigint_type));
+  const bool is_replicated = write.table->distribution == DistributionKind::replicated;
+  unwrap(op);
+  // Each node sorts its own rows. The copies of a replicated table must agree on ties, though.
+  std::optional<Sort> order;
+  if (is<Sort>(*op) && !is_replicated) {
+    order = std::move(*as<Sort>(*op));
+    unwrap(op);
+  }
+  compute_above(plan_, op, slots_of(write));
+  Placement placement = visit(op, false);
+  const auto row_id = write.row_id ? as_column(plan_, *write.row_id) : std::nullopt;
+  const bool is_in_place = row_id && is_scanned_in_place(*op, *row_id);
+  ExpressionId count = plan_.read(write.count);
+  if (!write.row_id) {
+    insert_rows(op, placement, std::move(write));
+    if (order) wrap(op->inputs[0], std::move(*order));
+  } else if (write.values.empty()) {
+    delete_rows(op, placement, std::move(write), is_in_place);
+  } else {
+    // An UPDATE computes its rows once, then deletes the old ones and inserts the new.
+    if (is_on_every_node(placement.locality)) placement = to_leader(op, placement);
+    ExpressionList outputs;
+    for (const ExpressionId* slot : slots_of(write)) outputs.push_back(*slot);
+    const Site site = placement.locality == Locality::leader ? Site::leader : Site::all_nodes;
+    const uint32_t index = plan_.shared.size();
+    plan_.shared.push_back({"updated_rows", std::move(op), outputs, {}, site});
+    Write insert = write;
+    insert.count = plan_.add_column("rows", bigint_type);
+    PlanPointer inserted = read_shared(plan_, index, slots_of(insert));
+    const Placement read = renamed(plan_, placement, outputs, as<SharedScan>(*inserted)->columns);
+    insert_rows(inserted, read, std::move(insert));
+    op = read_shared(plan_, index, slots_of(write));
+    delete_rows(op, placement, std::move(write), is_in_place);
+    const ColumnId deleted = plan_.add_column("rows", bigint_type);
+    wrap(op, SetOperation{.columns = {deleted}, .sources = {{count}, {bigint(plan_, 0)}}});
+    op->inputs.push_back(std::move(inserted));
+    count = plan_.read(deleted);
+  }
+  add_motion(op, {}, MotionKind::gather);
+  op->estimated_rows = nodes();
+  const AggregateKind kind = is_replicated ? AggregateKind::max : AggregateKind::sum_counts;
+  wrap(op, Aggregate{.keys = {}, .calls = {{total, kind, {count}}}});
+  op->estimated_rows = 1;
+  return {Locality::leader};
+}
+
+}  // namespace hotshard::planning

@@ -1,0 +1,260 @@
+// Writes DISTINCT, ordered and percentile aggregates in terms of plain ones.
+#include "plan/rewrite/aggregates.h"
+
+#include <algorithm>
+
+#include "plan/passes.h"
+
+namespace hotshard::planning {
+namespace {
+
+constexpr Type double_type{TypeId::float8};
+
+/// A value's place among the values of its group that are not NULL.
+struct Ranking {
+  ExpressionId value;
+  ExpressionId number;  ///< from 1
+  ExpressionId count;
+};
+
+WindowCall count_in_partition(ColumnId column, ExpressionId value) {
+  return {.column = column,
+          .kind = WindowKind::aggregate,
+          .aggregate = {.column = column, .kind = AggregateKind::count, .arguments = {value}},
+          .end = {.kind = BoundKind::unbounded_following}};
+}
+
+Ranking rank_values(Plan& plan, PlanOperator& op, const AggregateCall& call) {
+  SortKey key = call.order[0];
+  if (call.filter) key.expression = only_when(plan, *call.filter, key.expression);
+  key.nulls_first = false;
+  Slots inputs{&key.expression};
+  for (Definition& group : as<Aggregate>(op)->keys) inputs.push_back(&group.expression);
+  compute_above(plan, op.inputs[0], inputs);
+  const ColumnId number = plan.add_column("", bigint_type);
+  const ColumnId count = plan.add_column("", bigint_type);
+  const WindowCall counting = count_in_partition(count, key.expression);
+  wrap(op.inputs[0],
+       Window{key_expressions(*as<Aggregate>(op)), {key}, {{.column = number}, counting}});
+  return {key.expression, plan.expressions.cast(plan.read(number), double_type),
+          plan.expressions.cast(plan.read(count), double_type)};
+}
+
+/// Adds the calls that pick the one or two values, and gives the percentile in terms of them.
+ExpressionId percentile_of(Plan& plan, Aggregate& aggregate, const AggregateCall& call,
+                           const Ranking& ranking) {
+  Expressions& e = plan.expressions;
+  const ExpressionId fraction = e.call("$percentile_fraction", {call.arguments[0]});
+  const auto least = [&](ExpressionId value, std::optional<ExpressionId> filter) {
+    return add_call(plan, aggregate,
+                    {.kind = AggregateKind::min, .arguments = {value}, .filter = filter},
+                    e[value].type);
+  };
+  const ExpressionId one = e.constant(1.0, double_type);
+  const auto value_at = [&](ExpressionId number) {
+    return least(ranking.value, compare(plan, ExpressionKind::equal, ranking.number, number));
+  };
+  if (call.kind == AggregateKind::percentile_disc) {
+    const ExpressionId number = e.call("ceil", {e.call("*", {fraction, ranking.count})});
+    return value_at(case_of(plan, {compare(plan, ExpressionKind::less, number, one), one, number}));
+  }
+  const ExpressionId place = e.call("*", {fraction, e.call("-", {ranking.count, one})});
+  const ExpressionId below = e.call("floor", {place});
+  const ExpressionId low = value_at(e.call("+", {below, one}));
+  const ExpressionId high = value_at(e.call("+", {e.call("ceil", {place}), one}));
+  const ExpressionId weight = least(e.call("-", {place, below}), std::nullopt);
+  const ExpressionId between = e.call("+", {low, e.call("*", {e.call("-", {high, low}), weight})});
+  const ExpressionId is_exact =
+      compare(plan, ExpressionKind::equal, weight, e.constant(0.0, double_type));
+  return case_of(plan, {is_exact, low, between});
+}
+
+bool same_order(const std::vector<SortKey>& a, const std::vector<SortKey>& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const SortKey& x, const SortKey& y) {
+    return x.expression == y.expression && x.descending == y.descending &&
+           x.nulls_first == y.nulls_first;
+  });
+}
+
+/// The first value, once the most frequent are sorted to the front. NULL is counted 0 times.
+void lower_mode(Plan& plan, PlanOperator& op, AggregateCall& call) {
+  SortKey key = call.order[0];
+  if (call.filter) key.expression = only_when(plan, *call.filter, key.expression);
+  Slots inputs{&key.expression};
+  for (Definition& group : as<Aggregate>(op)->keys) inputs.push_back(&group.expression);
+  compute_above(plan, op.inputs[0], inputs);
+  const ColumnId count = plan.add_column("", bigint_type);
+  Window alike{
+      key_expressions(*as<Aggregate>(op)), {}, {count_in_partition(count, key.expression)}};
+  alike.partition.push_back(key.expression);
+  wrap(op.inputs[0], std::move(alike));
+  call = {.column = call.column,
+          .kind = AggregateKind::first,
+          .arguments = {key.expression},
+          .order = {{.expression = plan.read(count), .descending = true}, key}};
+}
+
+std::vector<Definition> lower_percentiles(Plan& plan, PlanOperator& op) {
+  Aggregate& aggregate = *as<Aggregate>(op);
+  std::vector<Definition> results;
+  std::vector<std::pair<AggregateCall, Ranking>> ranked;
+  for (AggregateCall& call : std::exchange(aggregate.calls, {})) {
+    if (call.kind == AggregateKind::mode) lower_mode(plan, op, call);
+    if (call.kind < AggregateKind::percentile_cont) {
+      aggregate.calls.push_back(std::move(call));
+      continue;
+    }
+    const auto known = std::find_if(ranked.begin(), ranked.end(), [&](const auto& entry) {
+      return same_order(entry.first.order, call.order) && entry.first.filter == call.filter;
+    });
+    const Ranking ranking = known != ranked.end() ? known->second : rank_values(plan, op, call);
+    ranked.emplace_back(call, ranking);
+    results.push_back({call.column, percentile_of(plan, aggregate, call, ranking)});
+  }
+  return results;
+}
+
+void drop_needless_modifiers(AggregateCall& call) {
+  if (call.kind == AggregateKind::min || call.kind == AggregateKind::max) call.distinct = false;
+  if (call.kind != AggregateKind::string_agg && call.kind != AggregateKind::first)
+    call.order.clear();
+  // PostgreSQL finds the distinct values by sorting them, and people rely on that order.
+  if (call.kind == AggregateKind::string_agg && call.distinct && call.order.empty()) {
+    call.order.push_back({call.arguments[0]});
+  }
+}
+
+/// Whether one pass over the input, deduplicated and sorted once, serves both calls.
+bool share_a_pass(const AggregateCall& a, const AggregateCall& b) {
+  if (!a.order.empty() && !b.order.empty() && !same_order(a.order, b.order)) return false;
+  if (a.distinct && b.distinct) return a.arguments == b.arguments && a.filter == b.filter;
+  if (a.distinct || b.distinct) return can_combine(a.distinct ? b : a);
+  return true;
+}
+
+/// Lowers an aggregate whose calls all share a pass.
+void lower_pass(Plan& plan, PlanOperator& op) {
+  Aggregate& aggregate = *as<Aggregate>(op);
+  std::vector<AggregateCall>& calls = aggregate.calls;
+  if (std::any_of(calls.begin(), calls.end(), [](const auto& call) { return call.distinct; })) {
+    Aggregate lower;
+    for (Definition& key : aggregate.keys) key.expression = add_key(plan, lower, key.expression);
+    for (AggregateCall& call : calls) {
+      if (!call.distinct) {
+        split_call(plan, call, lower);
+        continue;
+      }
+      Slots values = slots_of(call.arguments);
+      for (SortKey& key : call.order) values.push_back(&key.expression);
+      for (ExpressionId* value : values) {
+        if (value != values[0] && is_literal(plan.expressions[*value])) continue;
+        *value = add_key(plan, lower, call.filter ? only_when(plan, *call.filter, *value) : *value);
+      }
+      call.filter.reset();
+      call.distinct = false;
+    }
+    wrap(op.inputs[0], std::move(lower));
+  }
+  std::vector<SortKey> order;
+  for (AggregateCall& call : calls) {
+    if (!call.order.empty()) order = std::exchange(call.order, {});
+  }
+  if (!order.empty()) wrap(op.inputs[0], Sort{std::move(order)});
+}
+
+std::vector<std::vector<AggregateCall>> group_into_passes(std::vector<AggregateCall> calls) {
+  std::vector<std::vector<AggregateCall>> passes;
+  for (AggregateCall& call : calls) {
+    const auto pass = std::find_if(passes.begin(), passes.end(), [&](const auto& others) {
+      return std::all_of(others.begin(), others.end(),
+                         [&](const AggregateCall& other) { return share_a_pass(call, other); });
+    });
+    (pass == passes.end() ? passes.emplace_back() : *pass).push_back(std::move(call));
+  }
+  return passes;
+}
+
+/// Aggregates the input once for each pass, and joins the results on their keys.
+void lower_passes(Plan& plan, PlanPointer& op) {
+  Aggregate& aggregate = *as<Aggregate>(*op);
+  PlanOperator& first = *op;
+  auto passes = group_into_passes(aggregate.calls);
+  if (passes.size() > 1) {
+    Slots keys;
+    for (Definition& key : aggregate.keys) keys.push_back(&key.expression);
+    compute_above(plan, first.inputs[0], keys);
+    prepare_to_reread(plan, first.inputs[0], "aggregate_input");
+    aggregate.calls = std::move(passes[0]);
+  }
+  for (size_t i = 1; i < passes.size(); ++i) {
+    Clone input = clone_tree(plan, *first.inputs[0]);
+    Aggregate other{.keys = {}, .calls = std::move(passes[i])};
+    Join join;
+    for (const Definition& key : aggregate.keys) {
+      const ExpressionId same = add_key(plan, other, key.expression);
+      join.conditions.push_back(
+          compare(plan, ExpressionKind::not_distinct, plan.read(key.column), same));
+    }
+    wrap(input.root, std::move(other));
+    substitute(plan, expression_slots(*input.root), input.columns);
+    lower_pass(plan, *input.root);
+    add_join(op, std::move(join), std::move(input.root));
+  }
+  lower_pass(plan, first);
+}
+
+}  // namespace
+
+bool can_combine(const AggregateCall& call) {
+  return call.kind <= AggregateKind::max && !call.distinct;
+}
+
+bool can_split(const Aggregate& aggregate) {
+  return std::all_of(aggregate.calls.begin(), aggregate.calls.end(), can_combine);
+}
+
+void split_call(Plan& plan, AggregateCall& call, Aggregate& lower) {
+  const ExpressionId part = add_call(plan, lower, call, plan.columns[call.column].type);
+  call = {.column = call.column,
+          .kind = is_count(call.kind) ? AggregateKind::sum_counts : call.kind,
+          .arguments = {part},
+          .combines = true};
+}
+
+Aggregate split_aggregate(Plan& plan, Aggregate& aggregate) {
+  Aggregate lower;
+  for (Definition& key : aggregate.keys) key.expression = add_key(plan, lower, key.expression);
+  for (AggregateCall& call : aggregate.calls) split_call(plan, call, lower);
+  return lower;
+}
+
+std::vector<Definition> restore_counts(Plan& plan, Aggregate& aggregate) {
+  std::vector<Definition> counts;
+  for (AggregateCall& call : aggregate.calls) {
+    if (!is_count(call.kind)) continue;
+    const ColumnId original = std::exchange(call.column, plan.add_column("", bigint_type));
+    counts.push_back({original, coalesce(plan, plan.read(call.column), bigint(plan, 0))});
+  }
+  return counts;
+}
+
+bool lower_aggregates(Plan& plan) {
+  bool found = false;
+  const auto lower = [&](PlanPointer& op) {
+    Aggregate* aggregate = as<Aggregate>(*op);
+    if (aggregate == nullptr ||
+        std::none_of(aggregate->calls.begin(), aggregate->calls.end(),
+                     [](const auto& call) { return call.distinct || !call.order.empty(); })) {
+      return;
+    }
+    found = true;
+    std::vector<Definition> percentiles = lower_percentiles(plan, *op);
+    for (AggregateCall& call : aggregate->calls) drop_needless_modifiers(call);
+    lower_passes(plan, op);
+    add_project(op, std::move(percentiles));
+  };
+  for_each_tree(plan, [&](PlanPointer& root, const Slots&) { transform(root, lower); });
+  return found;
+}
+
+}  // namespace hotshard::planning

@@ -1,0 +1,183 @@
+// Writes the operators that only logical plans have in terms of the others.
+#include <algorithm>
+#include <map>
+
+#include "base/error.h"
+#include "plan/passes.h"
+#include "plan/rewrite/aggregates.h"
+
+namespace hotshard::planning {
+namespace {
+
+constexpr Type integer_type{TypeId::int4};
+
+/// A cell that is not a literal is computed by a CASE on a number that travels with its row.
+void lower_values(Plan& plan, PlanPointer& op) {
+  Values& values = *as<Values>(*op);
+  const auto is_data = [&](ExpressionId cell) { return is_literal(plan.expressions[cell]); };
+  if (std::all_of(values.cells.begin(), values.cells.end(), is_data)) return;
+  Values data{.columns = {}, .rows = values.rows};
+  std::vector<ExpressionList> data_columns;
+  std::vector<Definition> computed;
+  const auto add_data = [&](ColumnId column, ExpressionList cells) {
+    data.columns.push_back(column);
+    data_columns.push_back(std::move(cells));
+    return plan.read(column);
+  };
+  for (size_t c = 0; c < values.columns.size(); ++c) {
+    const ColumnId column = values.columns[c];
+    const Type type = plan.columns[column].type;
+    ExpressionList cells;
+    for (size_t row = 0; row < values.rows; ++row) {
+      cells.push_back(values.cells[(row * values.columns.size()) + c]);
+    }
+    if (std::all_of(cells.begin(), cells.end(), is_data)) {
+      add_data(column, std::move(cells));
+      continue;
+    }
+    if (values.rows == 1) {
+      computed.push_back({column, cells[0]});
+      continue;
+    }
+    const ColumnId choice = plan.add_column("", bigint_type);
+    ExpressionList choices;
+    ExpressionList branches;
+    // A CASE runs once per row, so the rows that only call one volatile function share a branch.
+    std::map<std::pair<const Function*, ExpressionId>, ExpressionId> numbers;
+    for (ExpressionId& cell : cells) {
+      choices.push_back(bigint(plan, 0));
+      if (is_data(cell)) continue;
+      const Expression& node = plan.expressions[cell];
+      const bool is_bare = node.is_volatile && node.arguments.empty();
+      const auto [entry, is_new] = numbers.try_emplace({node.function, is_bare ? 0 : cell});
+      if (is_new) {
+        entry->second = bigint(plan, static_cast<int64_t>(numbers.size()));
+        branches.push_back(compare(plan, ExpressionKind::equal, plan.read(choice), entry->second));
+        branches.push_back(cell);
+      }
+      choices.back() = entry->second;
+      cell = null_of(plan, type);
+    }
+    add_data(choice, std::move(choices));
+    branches.push_back(add_data(plan.add_column("", type), std::move(cells)));
+    computed.push_back({column, plan.expressions.intern({.kind = ExpressionKind::case_when,
+                                                         .type = type,
+                                                         .arguments = std::move(branches)})});
+  }
+  for (size_t row = 0; row < data.rows; ++row) {
+    for (const ExpressionList& cells : data_columns) data.cells.push_back(cells[row]);
+  }
+  values = std::move(data);
+  add_project(op, std::move(computed));
+}
+
+/// INTERSECT and EXCEPT count how often each side has a row.
+void lower_set_operation(Plan& plan, PlanPointer& op) {
+  SetOperation& set = *as<SetOperation>(*op);
+  ensure(op->inputs.size() == 2, "two inputs of INTERSECT or EXCEPT");
+  const SetKind kind = std::exchange(set.kind, SetKind::union_all);
+  Aggregate aggregate;
+  for (ColumnId& column : set.columns) {
+    const ColumnId original = column;
+    column = plan.add_column(plan.columns[original].name, plan.columns[original].type);
+    aggregate.keys.push_back({original, plan.read(column)});
+  }
+  set.columns.push_back(plan.add_column("is_left", boolean_type));
+  set.sources[0].push_back(boolean(plan, true));
+  set.sources[1].push_back(boolean(plan, false));
+  const ExpressionId is_left = plan.read(set.columns.back());
+  const ExpressionId left = add_call(plan, aggregate, {.filter = is_left}, bigint_type);
+  const ExpressionId right =
+      add_call(plan, aggregate, {.filter = negation(plan, is_left)}, bigint_type);
+  wrap(op, std::move(aggregate));
+  const ExpressionId zero = bigint(plan, 0);
+  const ExpressionId fewer =
+      case_of(plan, {compare(plan, ExpressionKind::less, left, right), left, right});
+  if (kind == SetKind::intersect) {
+    add_filter(op, {compare(plan, ExpressionKind::greater, fewer, zero)});
+  } else if (kind == SetKind::except) {
+    add_filter(op, {compare(plan, ExpressionKind::equal, right, zero)});
+  } else {
+    const ExpressionId copies =
+        kind == SetKind::intersect_all ? fewer : plan.expressions.call("-", {left, right});
+    wrap(op,
+         Series{plan.add_column("copy", bigint_type), bigint(plan, 1), copies, bigint(plan, 1)});
+  }
+}
+
+/// An empty grouping set has a row even without input, so the input gets one more row, which no
+/// call counts. Gives the condition that holds for the other rows.
+ExpressionId add_placeholder_row(Plan& plan, PlanOperator& op) {
+  SetOperation both{.columns = {}, .sources = {{}, {}}};
+  ColumnMap renamed;
+  for (const ColumnId column : output_columns(*op.inputs[0])) {
+    const Definition copy = define(plan, plan.read(column));
+    both.columns.push_back(copy.column);
+    both.sources[0].push_back(copy.expression);
+    both.sources[1].push_back(null_of(plan, plan.columns[column].type));
+    renamed[column] = plan.read(copy.column);
+  }
+  both.columns.push_back(plan.add_column("is_input", boolean_type));
+  both.sources[0].push_back(boolean(plan, true));
+  both.sources[1].push_back(boolean(plan, false));
+  const ExpressionId is_input = plan.read(both.columns.back());
+  wrap(op.inputs[0], std::move(both));
+  op.inputs[0]->inputs.push_back(make_unit());
+  substitute(plan, expression_slots(op), renamed);
+  for (AggregateCall& call : as<Aggregate>(op)->calls) {
+    call.filter = call.filter ? conjunction(plan, {is_input, *call.filter}) : is_input;
+  }
+  return is_input;
+}
+
+/// Each row is repeated once per set, with NULL for the keys that the set leaves out.
+void lower_grouping_sets(Plan& plan, PlanOperator& op) {
+  Aggregate& aggregate = *as<Aggregate>(op);
+  const auto sets = std::exchange(aggregate.grouping_sets, {});
+  if (can_split(aggregate) && !aggregate.keys.empty()) {
+    wrap(op.inputs[0], split_aggregate(plan, aggregate));
+  } else {
+    Slots keys;
+    for (Definition& key : aggregate.keys) keys.push_back(&key.expression);
+    compute_above(plan, op.inputs[0], keys);
+  }
+  const Type type = is_integer(plan.columns[aggregate.set_column].type.id)
+                        ? plan.columns[aggregate.set_column].type
+                        : integer_type;
+  Values numbers{.columns = {plan.add_column("grouping_set", type)}, .rows = sets.size()};
+  const ExpressionId number = plan.read(numbers.columns[0]);
+  ExpressionList empty_sets;
+  for (size_t i = 0; i < sets.size(); ++i) {
+    numbers.cells.push_back(plan.expressions.constant(static_cast<int64_t>(i), type));
+    if (sets[i].empty()) empty_sets.push_back(numbers.cells.back());
+  }
+  Join repeat;
+  if (!empty_sets.empty()) {
+    const ExpressionId is_input = add_placeholder_row(plan, op);
+    repeat.conditions.push_back(disjunction(plan, {is_input, one_of(plan, number, empty_sets)}));
+  }
+  for (size_t k = 0; k < aggregate.keys.size(); ++k) {
+    ExpressionList with_key;
+    for (size_t i = 0; i < sets.size(); ++i) {
+      if (contains(sets[i], k)) with_key.push_back(numbers.cells[i]);
+    }
+    ExpressionId& key = aggregate.keys[k].expression;
+    if (with_key.size() < sets.size()) key = only_when(plan, one_of(plan, number, with_key), key);
+  }
+  aggregate.keys.push_back({aggregate.set_column, number});
+  add_join(op.inputs[0], std::move(repeat), make_operator(std::move(numbers)));
+}
+
+}  // namespace
+
+void lower_operator(Plan& plan, PlanPointer& op) {
+  if (is<Values>(*op)) {
+    lower_values(plan, op);
+  } else if (const auto* set = as<SetOperation>(*op)) {
+    if (set->kind != SetKind::union_all) lower_set_operation(plan, op);
+  } else if (const auto* aggregate = as<Aggregate>(*op)) {
+    if (!aggregate->grouping_sets.empty()) lower_grouping_sets(plan, *op);
+  }
+}
+
+}  // namespace hotshard::planning

@@ -1,0 +1,35 @@
+// What the query log keeps of a statement's profile.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace hotshard {
+
+struct LoggedOperator {
+  uint32_t operator_id = 0;
+  std::string kind;
+  int32_t node = 0;
+  uint64_t rows_in = 0;
+  uint64_t rows_out = 0;
+  double time_ms = 0;
+  uint64_t memory_bytes = 0;
+  uint64_t spill_bytes = 0;
+  uint32_t batches = 0;
+  uint32_t fragments = 0;
+};
+
+struct LoggedQuery {
+  uint64_t query_id = 0;
+  std::string sql;
+  std::string state;     ///< running, done, failed, cancelled or timed_out
+  std::string sqlstate;  ///< empty unless it failed
+  double duration_ms = 0;
+  uint64_t memory_bytes = 0;
+  uint64_t spill_bytes = 0;
+  std::vector<LoggedOperator> operators{};
+  std::vector<uint32_t> read_tables{};  ///< oids; none for a statement that writes
+};
+
+}  // namespace hotshard

@@ -1,0 +1,74 @@
+// What a node needs to read its part of a file. The leader has settled every option.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace hotshard {
+
+enum class FileFormat : uint8_t { text, csv, json };
+enum class DateOrder : uint8_t { unknown, day_first, month_first, year_first };
+
+struct Dialect {
+  FileFormat format = FileFormat::text;
+  char delimiter = '\t';
+  char quote = '"';
+  char escape = '"';
+  std::string null_text = "\\N";
+  /// As people save files, not as PostgreSQL reads them: empty rows are skipped, a quote inside a
+  /// field is itself, and values may have other spellings.
+  bool lenient = false;
+
+  void wire(auto& a) { a(format, delimiter, quote, escape, null_text, lenient); }
+};
+
+/// How a lenient reader takes one column's values.
+struct Spelling {
+  bool decimal_comma = false;
+  DateOrder date_order = DateOrder::unknown;
+};
+
+/// One field of each line of the file.
+struct FileColumn {
+  static constexpr uint32_t skipped = UINT32_MAX;
+
+  std::string name;          ///< the table's name for it
+  uint32_t field = skipped;  ///< in the reader's rows, which have the table's columns
+  bool not_null = false;
+  bool force_null = false;
+  bool force_not_null = false;
+  Spelling spelling{};
+  std::string json_key{};
+
+  void wire(auto& a) { a(name, field, not_null, force_null, force_not_null, spelling, json_key); }
+};
+
+/// A file's lines from one on, and how to split them.
+struct FileLines {
+  std::string file;
+  Dialect dialect;
+  uint64_t start_offset = 0;
+  uint64_t start_line = 1;
+  uint64_t end_offset = 0;
+
+  void wire(auto& a) { a(file, dialect, start_offset, start_line, end_offset); }
+};
+
+/// A source operator. Its rows are routed by RowHeader::link.
+struct CopySpec {
+  FileLines lines;  ///< past any title and header
+  std::string table_name;
+  std::vector<FileColumn> columns;
+  /// The first this many nodes each read an equal share of the bytes. With 0, each reads them all.
+  uint32_t readers = 1;
+  uint32_t step_rows = 0;
+  uint32_t window_bytes = 0;         ///< read from the file at a time
+  std::vector<uint32_t> key_fields;  ///< with none, rows are dealt round-robin
+
+  void wire(auto& a) {
+    a(lines, table_name, columns, readers, step_rows, window_bytes, key_fields);
+  }
+};
+
+}  // namespace hotshard

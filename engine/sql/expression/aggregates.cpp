@@ -1,0 +1,412 @@
+#include "sql/expression/aggregates.h"
+
+#include <algorithm>
+
+#include "sql/expression/arrays.h"
+#include "sql/expression/column_names.h"
+#include "sql/expression/comparisons.h"
+#include "sql/expression/expressions.h"
+#include "sql/expression/functions.h"
+#include "sql/expression/windows.h"
+#include "sql/parse/tokens.h"
+
+namespace hotshard::sql {
+namespace {
+
+class Expansion {
+ public:
+  Expansion(Binder& binder, std::string_view name, AggregateCall parts,
+            std::vector<AggregateCall>& calls)
+      : binder_(binder),
+        build_(binder.build),
+        name_(name),
+        parts_(std::move(parts)),
+        calls_(calls) {}
+
+  ExpressionId count_rows() { return add(AggregateKind::count_rows, {}, TypeId::int8); }
+
+  ExpressionId expand() {
+    if (name_ == "string_agg" || name_ == "listagg") return string_agg();
+    if (name_.starts_with("percentile")) return percentile();
+    if (name_ == "mode") return mode();
+    if (name_ == "array_agg") return parts_.arguments.size() == 2 ? joined_array() : first();
+    if (name_ == "corr" || name_.starts_with("covar") || name_.starts_with("regr"))
+      return regression();
+    if (parts_.arguments.size() != 1) refuse();
+    // The order of arrival changes none of the others.
+    parts_.order.clear();
+    ExpressionId value = parts_.arguments[0];
+    if (is_listed(name_, "bool_and bool_or every")) {
+      if (!casts_implicitly(build_.type_id(value), TypeId::boolean)) refuse();
+      return extreme(name_ == "bool_or", build_.convert(value, TypeId::boolean));
+    }
+    if (build_.is_untyped(value) && is_listed(name_, "sum avg") &&
+        build_.type_id(build_.settle(value)) == TypeId::text) {
+      build_.fail_no_overload(name_, parts_.arguments, true);
+    }
+    value = build_.settle(value);
+    if (name_ == "count") return count(value);
+    if (is_listed(name_, "min max any_value")) return extreme(name_ == "max", value);
+    if (build_.type_id(value) == TypeId::time) value = build_.convert(value, TypeId::interval);
+    const TypeCategory category = category_of(build_.type_id(value));
+    const bool is_number = category == TypeCategory::number;
+    if (name_ == "median" && is_number) {
+      parts_.order = {{value}};
+      parts_.arguments = {build_.parse("0.5", {TypeId::float8})};
+      return percentile();
+    }
+    if (is_listed(name_, "sum avg") && (is_number || category == TypeCategory::interval)) {
+      return name_ == "sum" ? sum(value) : average(value);
+    }
+    if (name_.starts_with("bit_")) return bits(value);
+    if (!is_number) refuse();
+    return is_float(build_.type_id(value)) ? float_spread(value) : exact_spread(value);
+  }
+
+ private:
+  [[noreturn]] void refuse() const { build_.fail_no_overload(name_, parts_.arguments); }
+
+  ExpressionId add(AggregateKind kind, ExpressionIds arguments, TypeId type) {
+    AggregateCall call = parts_;
+    call.kind = kind;
+    call.arguments = std::move(arguments);
+    for (const AggregateCall& known : calls_) {
+      if (known.kind == kind && known.arguments == call.arguments && known.filter == call.filter &&
+          known.distinct == call.distinct && same_order(known.order, call.order)) {
+        return binder_.read(known.column);
+      }
+    }
+    const bool is_count = kind == AggregateKind::count || kind == AggregateKind::count_rows;
+    call.column = binder_.add_column(is_count                     ? "count"
+                                     : kind == AggregateKind::sum ? "sum"
+                                                                  : name_,
+                                     {type});
+    calls_.push_back(std::move(call));
+    return binder_.read(calls_.back().column);
+  }
+
+  ExpressionId count(ExpressionId value) {
+    return add(AggregateKind::count, {value}, TypeId::int8);
+  }
+
+  ExpressionId extreme(bool is_max, ExpressionId value) {
+    parts_.distinct = false;
+    if (build_.type_id(value) == TypeId::varchar) value = build_.convert(value, TypeId::text);
+    return add(is_max ? AggregateKind::max : AggregateKind::min, {value}, build_.type_id(value));
+  }
+
+  ExpressionId sum(ExpressionId value) {
+    const TypeId type = build_.type_id(value);
+    const TypeId total = type == TypeId::int8 ? TypeId::numeric
+                         : is_integer(type)   ? TypeId::int8
+                                              : type;
+    return add(AggregateKind::sum, {value}, total);
+  }
+
+  /// With no values the sum is NULL, so nothing is divided by the zero.
+  ExpressionId average(ExpressionId value) {
+    const TypeId type = build_.type_id(value);
+    const bool is_exact = is_integer(type) || type == TypeId::numeric;
+    if (is_float(type)) value = build_.convert(value, TypeId::float8);
+    const ExpressionId total = is_exact ? build_.convert(sum(value), TypeId::numeric) : sum(value);
+    return build_.call(
+        "/", {total, build_.convert(count(value), is_exact ? TypeId::numeric : TypeId::float8)});
+  }
+
+  [[nodiscard]] bool is_sample() const { return !name_.ends_with("_pop"); }
+
+  ExpressionId when_enough(ExpressionId values, ExpressionId result) {
+    const ExpressionId least = build_.integer(is_sample() ? 2 : 1, TypeId::int8);
+    return build_.case_when(
+        {build_.compare(ExpressionKind::greater_equal, values, least), result, build_.null()});
+  }
+
+  ExpressionId float_spread(ExpressionId value) {
+    value = build_.convert(value, TypeId::float8);
+    const ExpressionId values = count(value);
+    const ExpressionId freedom =
+        is_sample() ? build_.call("-", {values, build_.integer(1)}) : values;
+    const ExpressionId variance =
+        build_.call("/", {add(AggregateKind::deviations, {value}, TypeId::float8), freedom});
+    return when_enough(values,
+                       name_.starts_with("var") ? variance : build_.call("sqrt", {variance}));
+  }
+
+  ExpressionId sum_of_squares(ExpressionId value) {
+    const TypeId type = build_.type_id(value);
+    const ExpressionId wide =
+        build_.convert(value, type < TypeId::int8 ? TypeId::int8 : TypeId::numeric);
+    const ExpressionId square = build_.call("*", {wide, wide});
+    if (!parts_.distinct) return sum(square);
+    // x and -x are distinct values with one square, so each sign is summed apart.
+    ExpressionIds halves;
+    for (const ExpressionKind side : {ExpressionKind::less, ExpressionKind::greater_equal}) {
+      const ExpressionId has_sign = build_.compare(side, value, build_.integer(0));
+      const Override filter(
+          parts_.filter,
+          std::optional(parts_.filter ? build_.all_of({*parts_.filter, has_sign}) : has_sign));
+      halves.push_back(build_.coalesce({sum(square), build_.integer(0)}));
+    }
+    return build_.call("+", std::move(halves));
+  }
+
+  ExpressionId exact_spread(ExpressionId value) {
+    const ExpressionId values = count(value);
+    return when_enough(values, build_.call(name_.starts_with("var") ? "$variance" : "$deviation",
+                                           {values, sum(value), sum_of_squares(value),
+                                            build_.boolean(is_sample())}));
+  }
+
+  ExpressionId bits(ExpressionId value) {
+    if (!is_integer(build_.type_id(value))) refuse();
+    const AggregateKind kind = name_ == "bit_and"  ? AggregateKind::bit_and
+                               : name_ == "bit_or" ? AggregateKind::bit_or
+                                                   : AggregateKind::bit_xor;
+    return add(kind, {value}, build_.type_id(value));
+  }
+
+  /// The aggregates of (y, x), over the rows that have both.
+  ExpressionId regression() {
+    if (parts_.arguments.size() != 2) refuse();
+    if (parts_.distinct) binder_.unsupported(concat("DISTINCT in ", name_));
+    ExpressionIds tests;
+    if (parts_.filter) tests.push_back(*parts_.filter);
+    for (ExpressionId& argument : parts_.arguments) {
+      if (!casts_implicitly(build_.type_id(argument), TypeId::float8)) refuse();
+      argument = build_.convert(argument, TypeId::float8);
+      tests.push_back(build_.is_not_null(argument));
+    }
+    parts_.filter = build_.all_of(std::move(tests));
+    parts_.order.clear();
+    return regression_of(parts_.arguments[0], parts_.arguments[1]);
+  }
+
+  /// The planner drops the sums that the result does not read.
+  ExpressionId regression_of(ExpressionId y, ExpressionId x) {
+    const auto apply = [&](std::string_view symbol, ExpressionId a, ExpressionId b) {
+      return build_.call(symbol, {a, b});
+    };
+    const auto over = [&](ExpressionId a, ExpressionId b) {
+      return apply("/", a, null_if_equal(build_, b, build_.integer(0)));
+    };
+    const ExpressionId pairs = count_rows();
+    const ExpressionId xx = add(AggregateKind::deviations, {x}, TypeId::float8);
+    const ExpressionId yy = add(AggregateKind::deviations, {y}, TypeId::float8);
+    const ExpressionId xy = add(AggregateKind::deviations, {x, y}, TypeId::float8);
+    if (name_ == "regr_count") return pairs;
+    if (name_.starts_with("regr_avg")) return over(sum(name_ == "regr_avgx" ? x : y), pairs);
+    if (name_ == "regr_slope") return over(xy, xx);
+    if (name_.starts_with("regr_s"))
+      return name_ == "regr_sxx" ? xx : name_ == "regr_syy" ? yy : xy;
+    if (name_.starts_with("covar"))
+      return over(xy, apply("-", pairs, build_.integer(is_sample() ? 1 : 0)));
+    if (name_ == "corr") return over(xy, build_.call("sqrt", {apply("*", xx, yy)}));
+    if (name_ == "regr_intercept")
+      return over(apply("-", sum(y), over(apply("*", sum(x), xy), xx)), pairs);
+    // A level line fits perfectly.
+    return build_.coalesce({over(apply("*", xy, xy), apply("*", xx, yy)), over(xx, xx)});
+  }
+
+  ExpressionId mode() {
+    if (!parts_.arguments.empty() || parts_.order.size() != 1) refuse();
+    return add(AggregateKind::mode, {}, build_.type_id(parts_.order[0].expression));
+  }
+
+  /// Of (array_agg(…))[1].
+  ExpressionId first() {
+    if (parts_.arguments.size() != 1) refuse();
+    const ExpressionId value = build_.settle(parts_.arguments[0]);
+    if (std::exchange(parts_.distinct, false) && parts_.order.empty()) parts_.order = {{value}};
+    return add(AggregateKind::first, {value}, build_.type_id(value));
+  }
+
+  /// Of array_to_string(array_agg(…), separator), which is empty for a group of NULLs.
+  ExpressionId joined_array() {
+    const ExpressionId joined = string_agg();
+    parts_.distinct = false;
+    parts_.order.clear();
+    const ExpressionId has_rows =
+        build_.compare(ExpressionKind::greater, count_rows(), build_.integer(0));
+    return build_.coalesce({joined, build_.case_when({has_rows, build_.text(""), build_.null()})});
+  }
+
+  ExpressionId string_agg() {
+    ExpressionIds arguments = parts_.arguments;
+    if (name_ == "listagg" && arguments.size() == 1) arguments.push_back(build_.text(""));
+    if (arguments.size() != 2) refuse();
+    const ExpressionId value = build_.settle(arguments[0]);
+    for (ExpressionId& argument : arguments) {
+      if (name_ == "string_agg" && !casts_implicitly(build_.type_id(argument), TypeId::text))
+        refuse();
+      argument = build_.convert(argument, TypeId::text);
+    }
+    // An array's elements are printed, not cast: true is t, and padding stays.
+    if (name_ == "array_agg") {
+      arguments[0] = build_.case_when(
+          {build_.is_not_null(value), build_.call("concat", {value}), build_.null()});
+    }
+    for (const SortKey& key : parts_.order) {
+      if (parts_.distinct && key.expression != value &&
+          !std::ranges::contains(arguments, key.expression)) {
+        binder_.fail(
+            "42P10",
+            "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list");
+      }
+    }
+    // PostgreSQL sorts to find the distinct values, and queries rely on that order.
+    if (parts_.distinct && parts_.order.empty()) parts_.order = {{value}};
+    return add(AggregateKind::string_agg, std::move(arguments), TypeId::text);
+  }
+
+  ExpressionId percentile() {
+    if (parts_.arguments.size() != 1 || parts_.order.size() != 1 ||
+        !casts_implicitly(build_.type_id(parts_.arguments[0]), TypeId::float8)) {
+      refuse();
+    }
+    const ExpressionId fraction = build_.convert(parts_.arguments[0], TypeId::float8);
+    ExpressionId& value = parts_.order[0].expression;
+    if (name_ == "percentile_disc") {
+      return add(AggregateKind::percentile_disc, {fraction}, build_.type_id(value));
+    }
+    if (build_.type_id(value) != TypeId::interval) {
+      if (!casts_implicitly(build_.type_id(value), TypeId::float8)) {
+        build_.fail_no_overload(name_, ExpressionIds{fraction, value});
+      }
+      value = build_.convert(value, TypeId::float8);
+    }
+    return add(AggregateKind::percentile_cont, {fraction}, build_.type_id(value));
+  }
+
+  Binder& binder_;
+  Builder& build_;
+  std::string_view name_;
+  AggregateCall parts_;
+  std::vector<AggregateCall>& calls_;
+};
+
+/// For count(DISTINCT (a, b)): a text that is never NULL, and the same only for equal rows.
+ExpressionId row_as_text(Binder& binder, const ExpressionIds& fields) {
+  Builder& build = binder.build;
+  ExpressionIds parts{build.text("")};
+  for (ExpressionId field : fields) {
+    field = build.settle(field);
+    const TypeId type = build.type_id(field);
+    if (type == TypeId::interval) binder.unsupported("an interval in a counted row");
+    if (type == TypeId::numeric) field = build.call("trim_scale", {field});
+    if (is_float(type)) field = build.call("+", {field, build.integer(0)});  // -0 becomes 0
+    field = build.convert(field, TypeId::text);
+    parts.insert(parts.end(), {build.call("length", {field}), build.text(":"), field});
+  }
+  return build.call("concat", std::move(parts));
+}
+
+/// An aggregate belongs to the innermost query whose columns it reads.
+class OwnerFinder {
+ public:
+  explicit OwnerFinder(const Scope& innermost) {
+    for (const Scope* scope = &innermost; scope != nullptr; scope = scope->outer) {
+      if (scope->level != nullptr) levels_.emplace_back(scope->level, scope->level->uses);
+    }
+  }
+
+  /// With what the arguments have used of it.
+  [[nodiscard]] std::pair<Level*, Uses> owner() const {
+    for (const auto& [level, before] : levels_) {
+      if (level->uses.names != before.names) return {level, level->uses - before};
+    }
+    return {levels_[0].first, own_uses()};
+  }
+  [[nodiscard]] Uses own_uses() const { return levels_[0].first->uses - levels_[0].second; }
+
+ private:
+  std::vector<std::pair<Level*, Uses>> levels_;
+};
+
+}  // namespace
+
+AggregateCall bind_aggregate_parts(Binder& binder, const FuncCall& syntax, const Scope& scope) {
+  AggregateCall parts{.distinct = syntax.agg_distinct};
+  const Node* counted = length(syntax.args) == 1 && function_name(syntax) == "count"
+                            ? Items(syntax.args)[0]
+                            : nullptr;
+  if (tag_of(counted) == T_RowExpr) {
+    parts.arguments = {row_as_text(binder, bind_row(binder, counted, scope))};
+  } else if (const Source* row = find_whole_row(binder, counted, scope)) {
+    // A table's hidden column is NULL just where an outer join has padded its row.
+    if (syntax.agg_distinct || row->columns->all().size() == row->columns->visible_count()) {
+      binder.unsupported("counting whole rows with DISTINCT, or of anything but a table");
+    }
+    parts.arguments = {row->columns->all().back().expression};
+  } else {
+    parts.arguments = bind_expressions(binder, syntax.args, scope);
+  }
+  if (syntax.agg_filter != nullptr) {
+    parts.filter = bind_condition(binder, syntax.agg_filter, scope, "FILTER");
+  }
+  for (const SortBy* key : Items<SortBy>(syntax.agg_order)) {
+    parts.order.push_back(
+        sort_key(*key, binder.build.settle(bind_expression(binder, key->node, scope))));
+  }
+  return parts;
+}
+
+ExpressionId expand_aggregate(Binder& binder, const FuncCall& syntax, AggregateCall parts,
+                              std::vector<AggregateCall>& calls) {
+  const std::string_view name = function_name(syntax);
+  const bool is_ordered_set = name.starts_with("percentile") || name == "mode";
+  if (is_ordered_set && !syntax.agg_within_group) {
+    binder.fail("42809", concat("WITHIN GROUP is required for ordered-set aggregate ", name));
+  }
+  if (syntax.agg_within_group && !is_ordered_set && name != "listagg") {
+    binder.fail("42809",
+                concat(name, " is not an ordered-set aggregate, so it cannot have WITHIN GROUP"));
+  }
+  if (name == "count" && !syntax.agg_star && parts.arguments.empty()) {
+    binder.fail("42809", "count(*) must be used to call a parameterless aggregate function");
+  }
+  Expansion expansion(binder, name, std::move(parts), calls);
+  return name == "count" && syntax.agg_star ? expansion.count_rows() : expansion.expand();
+}
+
+ExpressionId bind_aggregate(Binder& binder, const FuncCall& syntax, const Scope& scope) {
+  const OwnerFinder finder(scope);
+  AggregateCall parts;
+  {
+    const Override in_call(scope.level->in_call, true);
+    parts = bind_aggregate_parts(binder, syntax, scope);
+  }
+  const auto [level, used] = finder.owner();
+  if (used.aggregates > 0 || finder.own_uses().aggregates > 0) {
+    binder.fail("42803", "aggregate function calls cannot be nested");
+  }
+  if (finder.own_uses().windows > 0) {
+    binder.fail("42803", "aggregate function calls cannot contain window function calls");
+  }
+  if (finder.own_uses().series > 0) binder.unsupported("a set-returning function in an aggregate");
+  if (!level->clause.allows_aggregates) {
+    binder.fail("42803", concat("aggregate functions are not allowed in ", level->clause.name));
+  }
+  ++level->uses.aggregates;
+  return expand_aggregate(binder, syntax, std::move(parts), level->aggregates);
+}
+
+ExpressionId bind_grouping(Binder& binder, const GroupingFunc& syntax, const Scope& scope) {
+  constexpr size_t max_arguments = 31;
+  const OwnerFinder finder(scope);
+  ExpressionIds arguments = bind_expressions(binder, syntax.args, scope);
+  if (arguments.size() > max_arguments)
+    binder.fail("54023", "GROUPING must have fewer than 32 arguments");
+  Level& level = *finder.owner().first;
+  if (!level.clause.allows_aggregates) {
+    binder.fail("42803", concat("grouping operations are not allowed in ", level.clause.name));
+  }
+  ++level.uses.aggregates;
+  for (const GroupingCall& known : level.groupings) {
+    if (known.arguments == arguments) return binder.read(known.column);
+  }
+  level.groupings.push_back(
+      {binder.add_column("grouping", {TypeId::int4}), std::move(arguments), syntax.location});
+  return binder.read(level.groupings.back().column);
+}
+
+}  // namespace hotshard::sql

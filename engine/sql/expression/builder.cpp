@@ -1,0 +1,377 @@
+#include "sql/expression/builder.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "plan/cast_rules.h"
+#include "sql/expression/arrays.h"
+#include "types/numeric/numeric.h"
+#include "types/text/ascii.h"
+
+namespace hotshard::sql {
+namespace {
+
+constexpr std::array<std::string_view, 6> comparison_symbols{"=", "<>", "<", "<=", ">", ">="};
+
+/// The `index` of the cast to numeric that stands for such a literal.
+constexpr uint32_t large_literal = 2;
+
+Value parse_at(std::string_view text, Type type, int32_t position) {
+  try {
+    return parse_value(text, type);
+  } catch (SqlError& error) {
+    error.position = position;
+    throw;
+  }
+}
+
+int32_t character_count(std::string_view text) {
+  return static_cast<int32_t>(std::count_if(
+      text.begin(), text.end(), [](char c) { return (static_cast<uint8_t>(c) & 0xC0U) != 0x80U; }));
+}
+
+/// The type in which PostgreSQL's operators compare values of two different types.
+std::optional<TypeId> comparison_type(TypeId left, TypeId right) {
+  const auto has = [&](TypeId type) { return left == type || right == type; };
+  if (is_string(left) && is_string(right)) return has(TypeId::text) ? TypeId::text : TypeId::bpchar;
+  if (category_of(left) == TypeCategory::number && category_of(right) == TypeCategory::number) {
+    return is_float(left) || is_float(right) ? TypeId::float8 : TypeId::numeric;
+  }
+  if (casts_implicitly(left, right)) return right;
+  if (casts_implicitly(right, left)) return left;
+  return std::nullopt;
+}
+
+}  // namespace
+
+TypeCategory category_of(TypeId type) {
+  if (type >= TypeId::int2 && type <= TypeId::float8) return TypeCategory::number;
+  if (type >= TypeId::date && type <= TypeId::timestamptz) return TypeCategory::date_time;
+  if (is_string(type)) return TypeCategory::string;
+  if (type == TypeId::boolean) return TypeCategory::boolean;
+  if (type == TypeId::interval) return TypeCategory::interval;
+  return type == TypeId::uuid ? TypeCategory::uuid : TypeCategory::unknown;
+}
+
+bool is_preferred(TypeId type) {
+  return type == TypeId::boolean || type == TypeId::float8 || type == TypeId::timestamptz ||
+         type == TypeId::interval || type == TypeId::text;
+}
+
+bool casts_implicitly(TypeId from, TypeId to) {
+  return from == to || from == TypeId::unknown || cast_context(from, to) == CastContext::implicit;
+}
+
+std::string plain_type_name(TypeId type) {
+  if (type == TypeId::varchar) return "character varying";
+  return type == TypeId::bpchar ? "character" : type_name({type});
+}
+
+std::string_view comparison_symbol(ExpressionKind kind) {
+  if (kind == ExpressionKind::not_distinct) return "=";
+  return comparison_symbols[static_cast<size_t>(kind) - static_cast<size_t>(ExpressionKind::equal)];
+}
+
+std::optional<ExpressionKind> comparison_kind(std::string_view symbol) {
+  for (size_t i = 0; i < comparison_symbols.size(); ++i) {
+    if (comparison_symbols[i] == symbol) {
+      return static_cast<ExpressionKind>(static_cast<size_t>(ExpressionKind::equal) + i);
+    }
+  }
+  return std::nullopt;
+}
+
+bool Builder::is_literal(ExpressionId id) const {
+  const ExpressionKind kind = expressions_[id].kind;
+  return kind == ExpressionKind::constant || kind == ExpressionKind::parameter;
+}
+
+ExpressionId Builder::constant(Value value, Type type) {
+  // Untyped literals stay apart, so that each keeps the position for its own error.
+  const uint32_t index = type.id == TypeId::unknown ? position + 1 : 0;
+  return expressions_.intern(
+      {.type = type, .index = index, .value = std::move(value), .position = position});
+}
+
+ExpressionId Builder::parse(std::string_view text, Type type) {
+  return constant(parse_at(text, type, position), type);
+}
+
+ExpressionId Builder::number(std::string_view text) {
+  if (try_parse_numeric(text) ||
+      text.find_first_not_of("-+.0123456789eE") != std::string_view::npos) {
+    return parse(text, {TypeId::numeric});
+  }
+  return expressions_.intern({.kind = ExpressionKind::cast,
+                              .type = {TypeId::numeric},
+                              .arguments = {parse(text, {TypeId::float8})},
+                              .index = large_literal,
+                              .position = position});
+}
+
+ExpressionId Builder::parameter(int32_t number) {
+  if (number < 1 || static_cast<size_t>(number) > parameters_.size()) {
+    fail("42P02", concat("there is no parameter $", number), position);
+  }
+  const std::optional<std::string>& text = parameters_[number - 1].text;
+  if (text && text->contains('\0'))
+    fail("22021", "invalid byte sequence for encoding \"UTF8\": 0x00", position);
+  return expressions_.intern({.kind = ExpressionKind::parameter,
+                              .index = static_cast<uint32_t>(number - 1),
+                              .value = text ? Value(*text) : Value(),
+                              .position = position});
+}
+
+ExpressionId Builder::run_time_value(uint32_t slot, Value value, Type type) {
+  const auto [entry, is_new] =
+      parameter_indexes_.try_emplace({slot, type_name(type)}, parameter_indexes_.size());
+  return expressions_.intern({.kind = ExpressionKind::parameter,
+                              .type = type,
+                              .index = entry->second,
+                              .value = std::move(value),
+                              .alias = slot < transaction_time_slot ? concat('$', slot + 1) : "",
+                              .position = position});
+}
+
+ExpressionId Builder::current_time(TypeId type) {
+  return convert(run_time_value(transaction_time_slot, transaction_time_, {TypeId::timestamptz}),
+                 type);
+}
+
+std::optional<ExpressionId> Builder::relative_time(ExpressionId id, Type type) {
+  const auto* text = std::get_if<std::string>(&expressions_[id].value);
+  if (text == nullptr || category_of(type.id) != TypeCategory::date_time ||
+      !(is_untyped(id) || is_string(type_id(id))))
+    return std::nullopt;
+  const auto is = [word = ascii::trim(*text)](std::string_view name) {
+    return ascii::equal_ignoring_case(word, name);
+  };
+  if (is("now")) return cast(current_time(type.id), type);
+  const int days = is("tomorrow") ? 1 : is("yesterday") ? -1 : 0;
+  if (type.id == TypeId::time || (days == 0 && !is("today"))) return std::nullopt;
+  return cast(call("+", {current_time(TypeId::date), integer(days)}), type);
+}
+
+TypeId Builder::suggested_type(ExpressionId id) const {
+  const Expression& node = expressions_[id];
+  return node.kind == ExpressionKind::parameter ? parameters_[node.index].type : TypeId::unknown;
+}
+
+void Builder::apply_suggested_types(std::span<ExpressionId> values) {
+  if (!std::all_of(values.begin(), values.end(), [&](ExpressionId id) { return is_untyped(id); })) {
+    return;
+  }
+  for (ExpressionId& id : values) {
+    if (suggested_type(id) != TypeId::unknown) id = settle(id);
+  }
+}
+
+ExpressionId Builder::settle(ExpressionId id) {
+  if (!is_untyped(id)) return id;
+  const TypeId suggested = suggested_type(id);
+  return type_literal(id, {suggested == TypeId::unknown ? TypeId::text : suggested}, false);
+}
+
+ExpressionId Builder::type_literal(ExpressionId id, Type type, bool is_explicit) {
+  // Only a cast cuts a string short: the input function would refuse it.
+  const Type read_as = is_explicit && is_string(type.id) && type.length >= 0 ? Type{type.id} : type;
+  const Expression& literal = expressions_[id];
+  const auto* text = std::get_if<std::string>(&literal.value);
+  Value value = text == nullptr ? Value() : parse_at(*text, read_as, literal.position);
+  const ExpressionId typed = literal.kind == ExpressionKind::parameter
+                                 ? run_time_value(literal.index, std::move(value), read_as)
+                                 : constant(std::move(value), read_as);
+  return expressions_.cast(typed, type, is_explicit);
+}
+
+std::optional<ExpressionId> Builder::try_cast(ExpressionId id, Type type, CastContext context) {
+  const Expression& source = expressions_[id];
+  const TypeId from = source.type.id;
+  const bool is_explicit = context == CastContext::explicit_only;
+  if (source.type == type) return id;
+  if (from == TypeId::unknown || is_explicit) {
+    if (const auto time = relative_time(id, type)) return time;
+  }
+  if (from == TypeId::unknown) return type_literal(id, type, is_explicit);
+  if (from != type.id && cast_context(from, type.id) > context) return std::nullopt;
+  if (source.kind == ExpressionKind::cast && source.index == large_literal && is_float(type.id)) {
+    return try_cast(source.arguments[0], type, CastContext::explicit_only);
+  }
+  if (source.kind == ExpressionKind::constant) {
+    if (hotshard::is_null(source.value)) return null(type);
+    // These cannot fail, and the planner prunes shards and estimates by constants.
+    if (is_integer(from) && is_integer(type.id) && type.id > from) {
+      return constant(source.value, type);
+    }
+    if (is_integer(from) && type.id >= TypeId::numeric && type.id <= TypeId::float8 &&
+        type.length < 0) {
+      return parse(format_value(source.value, source.type), type);
+    }
+  }
+  // Only a cast to a string type with a length cares whether it is explicit.
+  const bool cuts = is_explicit && is_string(type.id) && type.length >= 0;
+  return expressions_.intern({.kind = ExpressionKind::cast,
+                              .type = type,
+                              .arguments = {id},
+                              .index = cuts ? 1U : 0U,
+                              .position = position});
+}
+
+ExpressionId Builder::cast(ExpressionId id, Type type) {
+  if (const auto result = try_cast(id, type, CastContext::explicit_only)) return *result;
+  fail("42846",
+       concat("cannot cast type ", plain_type_name(type_id(id)), " to ", plain_type_name(type.id)),
+       position);
+}
+
+ExpressionId Builder::convert(ExpressionId id, TypeId type) {
+  return type_id(id) == type ? id : cast(id, {type});
+}
+
+ExpressionId Builder::require(ExpressionId id, TypeId type, std::string_view construct) {
+  if (const auto result = try_cast(id, {type}, CastContext::assignment)) return *result;
+  fail("42804",
+       concat("argument of ", construct, " must be type ", plain_type_name(type), ", not type ",
+              plain_type_name(type_id(id))),
+       position);
+}
+
+ExpressionId Builder::assign(ExpressionId id, const Column& column) {
+  if (const auto result = try_cast(id, column.type, CastContext::assignment)) return *result;
+  throw SqlError{"42804",
+                 concat("column \"", column.name, "\" is of type ", plain_type_name(column.type.id),
+                        " but expression is of type ", plain_type_name(type_id(id))),
+                 "", "You will need to rewrite or cast the expression.", position};
+}
+
+std::optional<TypeId> Builder::try_common_type(std::span<const ExpressionId> values) const {
+  TypeId common = TypeId::unknown;
+  for (const ExpressionId id : values) {
+    const TypeId next = type_id(id);
+    if (next == TypeId::unknown || next == common) continue;
+    if (common != TypeId::unknown && category_of(next) != category_of(common)) return std::nullopt;
+    if (!is_preferred(common) && casts_implicitly(common, next) &&
+        (common == TypeId::unknown || !casts_implicitly(next, common))) {
+      common = next;
+    }
+  }
+  if (common == TypeId::unknown) return TypeId::text;
+  for (const ExpressionId id : values) {
+    if (!casts_implicitly(type_id(id), common)) return std::nullopt;
+  }
+  return common;
+}
+
+Type Builder::widest_type(std::span<const ExpressionId> values, TypeId type) const {
+  int32_t length = -1;  // for a numeric, the digits before the point
+  int32_t scale = 0;
+  for (const ExpressionId id : values) {
+    const Expression& node = expressions_[id];
+    const bool is_constant = node.kind == ExpressionKind::constant;
+    if (is_constant && hotshard::is_null(node.value)) continue;
+    if (is_constant && node.type.id == TypeId::unknown && type == TypeId::varchar) {
+      length = std::max(length, character_count(std::get<std::string>(node.value)));
+    } else if (node.type.id != type || node.type.length < 0 || node.type.scale < 0) {
+      return {type};
+    } else {
+      length = std::max(length, node.type.length - node.type.scale);
+      scale = std::max(scale, node.type.scale);
+    }
+  }
+  if (length < 0 || (type == TypeId::numeric && length + scale > max_numeric_digits)) return {type};
+  return {type, length + scale, scale};
+}
+
+Type Builder::unify(std::span<ExpressionId> values, std::string_view construct, TypmodRule rule) {
+  apply_suggested_types(values);
+  const std::optional<TypeId> common = try_common_type(values);
+  if (!common) {
+    size_t count = 2;
+    while (try_common_type(values.first(count))) ++count;
+    fail("42804",
+         concat(construct, " types ", plain_type_name(*try_common_type(values.first(count - 1))),
+                " and ", plain_type_name(type_id(values[count - 1])), " cannot be matched"),
+         position);
+  }
+  Type result{*common};
+  if (rule == TypmodRule::widest) {
+    result = widest_type(values, *common);
+  } else if (std::all_of(values.begin(), values.end(),
+                         [&](ExpressionId id) { return type(id) == type(values[0]); }) &&
+             !is_untyped(values[0])) {
+    result = type(values[0]);
+  }
+  for (ExpressionId& id : values) {
+    // A scale and a padded length are part of the value, so these follow the typmod.
+    const bool reshapes =
+        result.length >= 0 && (result.id == TypeId::bpchar || type(id).scale != result.scale);
+    id = reshapes ? *try_cast(id, result, CastContext::implicit) : convert(id, result.id);
+  }
+  return result;
+}
+
+ExpressionId Builder::node(ExpressionKind kind, Type type, ExpressionIds arguments) {
+  return expressions_.intern(
+      {.kind = kind, .type = type, .arguments = std::move(arguments), .position = position});
+}
+
+void Builder::make_comparable(ExpressionId& left, ExpressionId& right, std::string_view symbol) {
+  std::array both{left, right};
+  apply_suggested_types(both);
+  const TypeId a = type_id(both[0]);
+  const TypeId b = type_id(both[1]);
+  const auto is_unpadded = [](TypeId type) {
+    return type == TypeId::text || type == TypeId::varchar;
+  };
+  std::optional<TypeId> common;
+  if (a == TypeId::unknown || b == TypeId::unknown) {
+    common = try_common_type(both);
+  } else if (a != b && !(is_integer(a) && is_integer(b)) && !(is_unpadded(a) && is_unpadded(b))) {
+    common = comparison_type(a, b);
+    if (!common) fail_no_overload(symbol, both);
+  }
+  left = common ? convert(both[0], *common) : both[0];
+  right = common ? convert(both[1], *common) : both[1];
+}
+
+ExpressionId Builder::compare(ExpressionKind kind, ExpressionId left, ExpressionId right) {
+  make_comparable(left, right, comparison_symbol(kind));
+  return node(kind, {TypeId::boolean}, {left, right});
+}
+
+ExpressionId Builder::all_of(ExpressionIds conditions) {
+  if (conditions.size() <= 1) return conditions.empty() ? boolean(true) : conditions[0];
+  return node(ExpressionKind::logical_and, {TypeId::boolean}, std::move(conditions));
+}
+
+ExpressionId Builder::any_of(ExpressionIds conditions) {
+  if (conditions.size() <= 1) return conditions.empty() ? boolean(false) : conditions[0];
+  return node(ExpressionKind::logical_or, {TypeId::boolean}, std::move(conditions));
+}
+
+ExpressionId Builder::negate(ExpressionId condition) {
+  return node(ExpressionKind::logical_not, {TypeId::boolean}, {condition});
+}
+
+ExpressionId Builder::is_null(ExpressionId value) {
+  return node(ExpressionKind::is_null, {TypeId::boolean}, {settle(value)});
+}
+
+ExpressionId Builder::case_when(ExpressionIds arguments) {
+  // ELSE comes first, since PostgreSQL lets it decide between types that convert both ways.
+  ExpressionIds results{arguments.back()};
+  for (size_t i = 1; i < arguments.size(); i += 2) results.push_back(arguments[i]);
+  const Type result = unify(results, "CASE", TypmodRule::widest);
+  arguments.back() = results[0];
+  for (size_t i = 1; i < results.size(); ++i) arguments[2 * i - 1] = results[i];
+  return node(ExpressionKind::case_when, result, std::move(arguments));
+}
+
+ExpressionId Builder::coalesce(ExpressionIds arguments) {
+  const Type result = unify(arguments, "COALESCE", TypmodRule::widest);
+  if (arguments.size() == 1) return arguments[0];
+  return node(ExpressionKind::coalesce, result, std::move(arguments));
+}
+
+}  // namespace hotshard::sql

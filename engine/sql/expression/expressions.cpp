@@ -1,0 +1,241 @@
+#include "sql/expression/expressions.h"
+
+#include <charconv>
+
+#include "sql/expression/aggregates.h"
+#include "sql/expression/arrays.h"
+#include "sql/expression/column_names.h"
+#include "sql/expression/comparisons.h"
+#include "sql/expression/functions.h"
+#include "sql/parse/tokens.h"
+#include "sql/type_names.h"
+
+namespace hotshard::sql {
+namespace {
+
+/// The grammar gives every number past 32 bits as text.
+ExpressionId bind_long_number(Builder& build, std::string_view written) {
+  std::string text(written);
+  std::erase(text, '_');
+  const bool is_negative = text.starts_with('-');
+  const std::string prefix = to_lower(text.substr(is_negative ? 1 : 0, 2));
+  const int base = prefix == "0x" ? 16 : prefix == "0o" ? 8 : prefix == "0b" ? 2 : 10;
+  const std::string digits =
+      base == 10 ? text : concat(is_negative ? "-" : "", text.substr(is_negative ? 3 : 2));
+  int64_t value = 0;
+  const char* end = digits.data() + digits.size();
+  const auto [stop, error] = std::from_chars(digits.data(), end, value, base);
+  if (error != std::errc() || stop != end) return build.number(text);
+  return build.integer(value, value == static_cast<int32_t>(value) ? TypeId::int4 : TypeId::int8);
+}
+
+ExpressionId bind_literal(Binder& binder, const A_Const& literal) {
+  Builder& build = binder.build;
+  if (literal.isnull) return build.null();
+  switch (literal.val.node.type) {
+    case T_Integer: return build.integer(literal.val.ival.ival);
+    case T_Float: return bind_long_number(build, literal.val.fval.fval);
+    case T_Boolean: return build.boolean(literal.val.boolval.boolval);
+    case T_String: return build.constant(std::string(literal.val.sval.sval), {});
+    default: binder.unsupported("a bit string");
+  }
+}
+
+ExpressionId bind_regclass(Binder& binder, const std::string& text) {
+  const QualifiedName written = parse_qualified_name(text);
+  const std::optional<QualifiedName> name = binder.search_path().find(written);
+  if (!name) binder.search_path().fail_missing(written, binder.build.position);
+  const auto table = binder.catalog.tables.find(*name);
+  return binder.build.integer(table != binder.catalog.tables.end()
+                                  ? table->second->oid
+                                  : binder.catalog.views.at(*name)->oid);
+}
+
+ExpressionId cut_interval(Binder& binder, ExpressionId value, IntervalField last) {
+  Builder& build = binder.build;
+  if (build.type_id(value) != TypeId::interval)
+    binder.unsupported("a cast of text to an interval with fields");
+  const std::string_view unit =
+      split_words("year month day hour minute microsecond")[static_cast<size_t>(last) - 1];
+  return build.call("date_trunc", {build.text(unit), value});
+}
+
+ExpressionId bind_cast(Binder& binder, const TypeCast& syntax, const Scope& scope) {
+  Builder& build = binder.build;
+  const DeclaredType declared = read_type(*syntax.typeName, binder.catalog);
+  if (declared.is_serial) binder.fail("42704", "a serial type is for columns only");
+  if (!declared.opaque.empty() && declared.opaque != "regclass") {
+    binder.unsupported(concat("the type ", declared.opaque));
+  }
+  const ExpressionId value = bind_expression(binder, syntax.arg, scope);
+  const auto* text = build[value].kind == ExpressionKind::constant && build.is_untyped(value)
+                         ? std::get_if<std::string>(&build[value].value)
+                         : nullptr;
+  if (!declared.opaque.empty()) {
+    if (text == nullptr) binder.unsupported("a cast to regclass of anything but a literal name");
+    return bind_regclass(binder, *text);
+  }
+  if (declared.last_field == IntervalField::unspecified) return build.cast(value, declared.type);
+  if (text == nullptr)
+    return build.cast(cut_interval(binder, value, declared.last_field), declared.type);
+  return with_position(build[value].position, [&] {
+    const Value interval = box_value(parse_interval(*text, declared.last_field));
+    return build.cast(build.constant(interval, {TypeId::interval}), declared.type);
+  });
+}
+
+ExpressionId bind_boolean(Binder& binder, const BoolExpr& syntax, const Scope& scope) {
+  const std::string_view name = syntax.boolop == AND_EXPR  ? "AND"
+                                : syntax.boolop == OR_EXPR ? "OR"
+                                                           : "NOT";
+  ExpressionIds terms;
+  for (const Node* term : Items(syntax.args)) {
+    terms.push_back(bind_condition(binder, term, scope, name));
+  }
+  if (syntax.boolop == NOT_EXPR) return binder.build.negate(terms[0]);
+  return syntax.boolop == AND_EXPR ? binder.build.all_of(std::move(terms))
+                                   : binder.build.any_of(std::move(terms));
+}
+
+ExpressionId bind_case(Binder& binder, const CaseExpr& syntax, const Scope& scope) {
+  Builder& build = binder.build;
+  std::optional<ExpressionId> tested;
+  if (syntax.arg != nullptr) {
+    tested = build.settle(bind_expression(binder, node_of(syntax.arg), scope));
+  }
+  ExpressionIds arguments;
+  for (const CaseWhen* branch : Items<CaseWhen>(syntax.args)) {
+    const Node* when = node_of(branch->expr);
+    arguments.push_back(
+        tested ? build.compare(ExpressionKind::equal, *tested, bind_expression(binder, when, scope))
+               : bind_condition(binder, when, scope, "CASE/WHEN"));
+    arguments.push_back(bind_expression(binder, node_of(branch->result), scope));
+  }
+  arguments.push_back(syntax.defresult == nullptr
+                          ? build.null()
+                          : bind_expression(binder, node_of(syntax.defresult), scope));
+  return build.case_when(std::move(arguments));
+}
+
+ExpressionId bind_null_test(Binder& binder, const NullTest& syntax, const Scope& scope) {
+  Builder& build = binder.build;
+  ExpressionIds fields;
+  if (const Source* row = find_whole_row(binder, node_of(syntax.arg), scope)) {
+    for (const Output& column : row->columns->visible()) fields.push_back(column.expression);
+  } else {
+    fields = bind_row(binder, node_of(syntax.arg), scope);
+  }
+  for (ExpressionId& field : fields) {
+    field = syntax.nulltesttype == IS_NULL ? build.is_null(field) : build.is_not_null(field);
+  }
+  return build.all_of(std::move(fields));
+}
+
+ExpressionId bind_boolean_test(Binder& binder, const BooleanTest& syntax, const Scope& scope) {
+  Builder& build = binder.build;
+  const BoolTestType test = syntax.booltesttype;
+  const ExpressionId value = bind_condition(binder, node_of(syntax.arg), scope, "IS");
+  const ExpressionId holds =
+      test >= IS_UNKNOWN ? build.is_null(value)
+                         : build.coalesce({test <= IS_NOT_TRUE ? value : build.negate(value),
+                                           build.boolean(false)});
+  return test == IS_TRUE || test == IS_FALSE || test == IS_UNKNOWN ? holds : build.negate(holds);
+}
+
+ExpressionId bind_collate(Binder& binder, const CollateClause& syntax, const Scope& scope) {
+  const std::string_view name = last_name(syntax.collname);
+  if (!is_listed(name, "C POSIX default ucs_basic pg_c_utf8")) {
+    binder.unsupported(concat("the collation ", quoted(name)));
+  }
+  return bind_expression(binder, syntax.arg, scope);
+}
+
+std::string_view feature_name(NodeTag tag) {
+  switch (tag) {
+    case T_A_ArrayExpr: return "an array";
+
+    case T_RowExpr: return "a row value outside a comparison";
+    case T_NamedArgExpr: return "a named argument";
+    case T_XmlExpr:
+    case T_XmlSerialize: return "XML";
+    case T_CurrentOfExpr: return "WHERE CURRENT OF";
+    case T_MergeSupportFunc: return "MERGE";
+    default: return "SQL/JSON";
+  }
+}
+
+int32_t operator_position(const Node* node) {
+  switch (tag_of(node)) {
+    case T_A_Expr: return as<A_Expr>(node).location;
+    case T_TypeCast:
+      return as<TypeCast>(node).location >= 0 ? as<TypeCast>(node).location
+                                              : as<TypeCast>(node).typeName->location;
+    case T_SubLink: return as<SubLink>(node).location;
+    case T_BoolExpr: return as<BoolExpr>(node).location;
+    default: return position_of(node);
+  }
+}
+
+}  // namespace
+
+ExpressionId bind_expression(Binder& binder, const Node* node, const Scope& scope) {
+  Builder& build = binder.build;
+  const int32_t position = operator_position(node);
+  const Override at(build.position, position >= 0 ? position : build.position);
+  const auto nesting = binder.descend();
+  switch (tag_of(node)) {
+    case T_A_Const: return bind_literal(binder, as<A_Const>(node));
+    case T_ColumnRef: return bind_column(binder, as<ColumnRef>(node), scope);
+    case T_ParamRef: return build.parameter(as<ParamRef>(node).number);
+    case T_A_Expr: return bind_operator(binder, as<A_Expr>(node), scope);
+    case T_BoolExpr: return bind_boolean(binder, as<BoolExpr>(node), scope);
+    case T_TypeCast: return bind_cast(binder, as<TypeCast>(node), scope);
+    case T_FuncCall: return bind_function(binder, as<FuncCall>(node), scope);
+    case T_CaseExpr: return bind_case(binder, as<CaseExpr>(node), scope);
+    case T_NullTest: return bind_null_test(binder, as<NullTest>(node), scope);
+    case T_BooleanTest: return bind_boolean_test(binder, as<BooleanTest>(node), scope);
+    case T_SubLink: return bind_sublink(binder, as<SubLink>(node), scope);
+    case T_GroupingFunc: return bind_grouping(binder, as<GroupingFunc>(node), scope);
+    case T_SQLValueFunction: return bind_value_function(binder, as<SQLValueFunction>(node));
+    case T_CollateClause: return bind_collate(binder, as<CollateClause>(node), scope);
+    case T_CoalesceExpr:
+      return build.coalesce(bind_expressions(binder, as<CoalesceExpr>(node).args, scope));
+    case T_MinMaxExpr:
+      return greatest_or_least(build, bind_expressions(binder, as<MinMaxExpr>(node).args, scope),
+                               as<MinMaxExpr>(node).op == IS_GREATEST);
+    case T_A_Indirection: return bind_subscript(binder, as<A_Indirection>(node), scope);
+    case T_SetToDefault: binder.fail("42601", "DEFAULT is not allowed in this context");
+    default: binder.unsupported(feature_name(tag_of(node)));
+  }
+}
+
+ExpressionIds bind_expressions(Binder& binder, const List* nodes, const Scope& scope) {
+  ExpressionIds values;
+  for (const Node* node : Items(nodes)) values.push_back(bind_expression(binder, node, scope));
+  return values;
+}
+
+ExpressionId bind_condition(Binder& binder, const Node* node, const Scope& scope,
+                            std::string_view construct) {
+  const ExpressionId value = bind_expression(binder, node, scope);
+  if (binder.build.type_id(value) == TypeId::boolean) return value;
+  const Override at(binder.build.position, position_of(node));
+  return binder.build.require(value, TypeId::boolean, construct);
+}
+
+ExpressionIds bind_conditions(Binder& binder, const Node* node, const Scope& scope, Clause clause) {
+  if (node == nullptr) return {};
+  const Override in_clause(scope.level->clause, clause);
+  const ExpressionId condition = bind_condition(binder, node, scope, clause.name);
+  const Expression& top = binder.build[condition];
+  return top.kind == ExpressionKind::logical_and ? top.arguments : ExpressionIds{condition};
+}
+
+ExpressionId bind_standalone(Binder& binder, const Node* node, std::string_view clause) {
+  Level level{.clause = {clause}};
+  const ExpressionId value = bind_expression(binder, node, {.level = &level});
+  if (level.subqueries > 0) unsupported(concat("a subquery in ", clause), position_of(node));
+  return value;
+}
+
+}  // namespace hotshard::sql

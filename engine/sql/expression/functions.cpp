@@ -1,0 +1,327 @@
+#include "sql/expression/functions.h"
+
+#include <algorithm>
+#include <array>
+
+#include "catalog/system_views.h"
+#include "functions/registry.h"
+#include "sql/expression/aggregates.h"
+#include "sql/expression/arrays.h"
+#include "sql/expression/column_names.h"
+#include "sql/expression/expressions.h"
+#include "sql/expression/unknown_functions.h"
+#include "sql/expression/windows.h"
+#include "sql/parse/tokens.h"
+#include "sql/query/series.h"
+#include "sql/type_names.h"
+
+namespace hotshard::sql {
+namespace {
+
+constexpr std::string_view fixed_user = "hotshard";
+
+/// The functions that take named arguments, each followed by its parameters.
+constexpr std::array<std::string_view, 7> parameter_names{
+    "make_interval years months weeks days hours mins secs",
+    "make_date year month day",
+    "make_time hour min sec",
+    "make_timestamp year month mday hour min sec",
+    "make_timestamptz year month mday hour min sec timezone",
+    "random min max",
+    "random_normal mean stddev"};
+
+ExpressionIds bind_named_arguments(Binder& binder, std::string_view name, const List* nodes,
+                                   const Scope& scope) {
+  const auto entry = std::ranges::find_if(
+      parameter_names, [&](std::string_view words) { return split_words(words)[0] == name; });
+  if (entry == parameter_names.end()) binder.unsupported(concat("a named argument of ", name));
+  const std::vector<std::string_view> words = split_words(entry->substr(name.size() + 1));
+  std::vector<std::optional<ExpressionId>> given;
+  for (const Node* node : Items(nodes)) {
+    size_t index = given.size();
+    if (tag_of(node) == T_NamedArgExpr) {
+      const std::string_view parameter = as<NamedArgExpr>(node).name;
+      index = std::ranges::find(words, parameter) - words.begin();
+      if (index == words.size() || (index < given.size() && given[index])) {
+        binder.fail("42883", concat("function ", name, " has no parameter ", quoted(parameter),
+                                    " left to take"));
+      }
+      node = node_of(as<NamedArgExpr>(node).arg);
+    }
+    given.resize(std::max(given.size(), index + 1));
+    given[index] = bind_expression(binder, node, scope);
+  }
+  ExpressionIds arguments;
+  for (const std::optional<ExpressionId>& argument : given) {
+    if (!argument && name != "make_interval" && name != "random_normal")
+      binder.build.fail_no_overload(name, arguments);
+    arguments.push_back(argument.value_or(binder.build.integer(0)));
+  }
+  return arguments;
+}
+
+/// The warehouses write a unit as a bare word: dateadd(day, 1, x).
+ExpressionIds bind_arguments(Binder& binder, std::string_view name, const List* nodes,
+                             const Scope& scope) {
+  if (nodes != nullptr && tag_of(Items(nodes).back()) == T_NamedArgExpr)
+    return bind_named_arguments(binder, name, nodes, scope);
+  ExpressionIds arguments;
+  for (const Node* node : Items(nodes)) {
+    const bool is_word =
+        arguments.empty() && tag_of(node) == T_ColumnRef && length(as<ColumnRef>(node).fields) == 1;
+    const std::string_view word = is_word ? last_name(as<ColumnRef>(node).fields) : "";
+    const bool is_unit = is_word && (is_listed(name, "dateadd datediff") ||
+                                     (name == "date_part" && !has_column(scope, word)));
+    arguments.push_back(is_unit ? binder.build.text(word) : bind_expression(binder, node, scope));
+  }
+  return arguments;
+}
+
+ExpressionId schema_name(Binder& binder) {
+  const std::optional<std::string> schema = binder.search_path().current_schema();
+  return schema ? binder.build.text(*schema) : binder.build.null({TypeId::text});
+}
+
+std::optional<ExpressionId> bind_session_function(Binder& binder, std::string_view name) {
+  Builder& build = binder.build;
+  if (name == "now" || name == "transaction_timestamp")
+    return binder.build.current_time(TypeId::timestamptz);
+  if (is_listed(name, "statement_timestamp clock_timestamp getdate")) {
+    const ExpressionId time = build.run_time_value(
+        statement_time_slot, binder.context.statement_time, {TypeId::timestamptz});
+    return name == "getdate" ? build.cast(time, {TypeId::timestamp, 0}) : time;
+  }
+  if (name == "version") return build.text("PostgreSQL 17 (Hotshard)");
+  if (name == "current_database") return build.text(fixed_user);
+  if (name == "current_schema") return schema_name(binder);
+  return std::nullopt;
+}
+
+ExpressionId bind_setseed(Binder& binder, ExpressionId argument) {
+  Builder& build = binder.build;
+  if (!build.is_literal(argument) || is_null(build[argument].value)) {
+    binder.unsupported("setseed of anything but a number or a parameter");
+  }
+  const Expression& literal = build[argument];
+  const std::string text = build.is_untyped(argument) ? std::get<std::string>(literal.value)
+                                                      : format_value(literal.value, literal.type);
+  const double seed = std::get<double>(build[build.parse(text, {TypeId::float8})].value);
+  if (!(seed >= -1 && seed <= 1)) {
+    binder.fail("22023", concat("setseed parameter ", text, " is out of allowed range [-1,1]"));
+  }
+  binder.statement.seed = seed;
+  return build.text("");
+}
+
+ExpressionId bind_current_setting(Binder& binder, const ExpressionIds& arguments) {
+  Builder& build = binder.build;
+  const ExpressionId name = build.convert(arguments[0], TypeId::text);
+  if (!build.is_literal(name)) binder.unsupported("current_setting of anything but a literal name");
+  if (is_null(build[name].value)) return name;
+  binder.reads_live_state = true;
+  try {
+    return build.text(binder.context.settings.show(std::get<std::string>(build[name].value)));
+  } catch (const SqlError&) {
+    if (arguments.size() < 2 || build.convert(arguments[1], TypeId::boolean) != build.boolean(true))
+      throw;
+    return build.null({TypeId::text});
+  }
+}
+
+/// (a, b) OVERLAPS (c, d). A period holds its start but not its end, and a NULL end is unknown.
+ExpressionId bind_overlaps(Builder& build, ExpressionIds ends) {
+  for (const size_t i : {1, 3}) {
+    if (build.type_id(ends[i]) == TypeId::interval)
+      ends[i] = build.call("+", {ends[i - 1], ends[i]});
+  }
+  if (!build.try_common_type(ends) ||
+      category_of(*build.try_common_type(ends)) != TypeCategory::date_time)
+    build.fail_no_overload("overlaps", ends);
+  build.unify(ends, "OVERLAPS");
+  const auto less = [&](ExpressionId a, ExpressionId b) {
+    return build.compare(ExpressionKind::less, a, b);
+  };
+  for (const size_t i : {0, 2}) {
+    const ExpressionId start = greatest_or_least(build, {ends[i], ends[i + 1]}, false);
+    const ExpressionId is_reversed = less(ends[i + 1], ends[i]);
+    ends[i + 1] = build.case_when(
+        {is_reversed, ends[i], build.negate(is_reversed), ends[i + 1], build.null()});
+    ends[i] = start;
+  }
+  const ExpressionId known = build.all_of({build.is_not_null(ends[1]), build.is_not_null(ends[3])});
+  const ExpressionId surely =
+      build.any_of({build.all_of({less(ends[2], ends[0]), less(ends[0], ends[3])}),
+                    build.all_of({less(ends[0], ends[2]), less(ends[2], ends[1])})});
+  return build.case_when({surely, build.boolean(true), known,
+                          build.compare(ExpressionKind::equal, ends[0], ends[2]), build.null()});
+}
+
+/// decode(value, search, result, …, default), in which NULL matches NULL.
+ExpressionId bind_decode(Builder& build, const ExpressionIds& arguments) {
+  const ExpressionId value = build.settle(arguments[0]);
+  ExpressionIds branches;
+  for (size_t i = 1; i + 1 < arguments.size(); i += 2) {
+    branches.push_back(build.compare(ExpressionKind::not_distinct, value, arguments[i]));
+    branches.push_back(arguments[i + 1]);
+  }
+  branches.push_back(arguments.size() % 2 == 0 ? arguments.back() : build.null());
+  return build.case_when(std::move(branches));
+}
+
+/// Only a function without parameters can be volatile, so these scale the draw of one.
+std::optional<ExpressionId> bind_scaled_random(Binder& binder, std::string_view name,
+                                               ExpressionIds arguments) {
+  Builder& build = binder.build;
+  if (name == "random_normal" && arguments.size() <= 2) {
+    arguments.resize(2, build.integer(1));
+    return build.call("+", {arguments[0], build.call("*", {build.call(name, {}), arguments[1]})});
+  }
+  if (name != "random" || arguments.size() != 2) return std::nullopt;
+  const TypeId type = std::max(build.unify(arguments, name).id, TypeId::int4);
+  if (!is_integer(type)) binder.unsupported("random between values that are no integers");
+  return build.convert(build.call("$between", {build.call(name, {}), arguments[0], arguments[1]}),
+                       type);
+}
+
+/// The forms that take a time zone last.
+std::optional<ExpressionId> bind_in_zone(Builder& build, std::string_view name,
+                                         ExpressionIds arguments) {
+  const ExpressionId zone = arguments.back();
+  arguments.pop_back();
+  if (name == "date_trunc" && arguments.size() == 2) {
+    arguments[1] = build.call("timezone", {zone, build.convert(arguments[1], TypeId::timestamptz)});
+    return build.call("timezone", {zone, build.call(name, std::move(arguments))});
+  }
+  if (name == "make_timestamptz" && arguments.size() == 6) {
+    // A bare offset counts eastwards here, unlike in AT TIME ZONE.
+    const ExpressionId local = build.call("make_timestamp", std::move(arguments));
+    return build.convert(build.call("||", {build.call("||", {local, build.text(" ")}), zone}),
+                         TypeId::timestamptz);
+  }
+  return std::nullopt;
+}
+
+std::optional<ExpressionId> bind_rewritten(Binder& binder, std::string_view name,
+                                           const ExpressionIds& arguments) {
+  Builder& build = binder.build;
+  const size_t count = arguments.size();
+  if (count == 0) return bind_session_function(binder, name);
+  if (name == "nvl") return build.coalesce(arguments);
+  if (name == "nvl2" && count == 3) {
+    return build.case_when({build.is_null(arguments[0]), arguments[2], arguments[1]});
+  }
+  if (name == "decode" && count >= 3) return bind_decode(build, arguments);
+  if (name == "num_nulls" || name == "num_nonnulls") {
+    ExpressionId total = build.integer(0);
+    for (const ExpressionId value : arguments) {
+      const ExpressionId counts =
+          name == "num_nulls" ? build.is_null(value) : build.is_not_null(value);
+      total = build.call("+", {total, build.convert(counts, TypeId::int4)});
+    }
+    return total;
+  }
+  if (name == "overlaps" && count == 4) return bind_overlaps(build, arguments);
+  if (name == "current_setting" && count <= 2) return bind_current_setting(binder, arguments);
+  if (name.starts_with("random")) return bind_scaled_random(binder, name, arguments);
+  if (const auto zoned = bind_in_zone(build, name, arguments)) return zoned;
+  if (count != 1) return std::nullopt;
+  if (name == "setseed") return bind_setseed(binder, arguments[0]);
+  if (name == "pg_typeof") return build.text(plain_type_name(build.type_id(arguments[0])));
+  if (name == "age") {
+    const TypeId type =
+        build.type_id(arguments[0]) == TypeId::timestamp ? TypeId::timestamp : TypeId::timestamptz;
+    return build.call(name,
+                      {build.convert(binder.build.current_time(TypeId::date), type), arguments[0]});
+  }
+  if (const auto type = type_of_cast_function(name)) return build.cast(arguments[0], {*type});
+  return std::nullopt;
+}
+
+void refuse_aggregate_syntax(Binder& binder, const FuncCall& syntax, std::string_view name) {
+  const std::string_view part = syntax.agg_star                ? "*"
+                                : syntax.agg_distinct          ? "DISTINCT"
+                                : syntax.agg_within_group      ? "WITHIN GROUP"
+                                : syntax.agg_order != nullptr  ? "ORDER BY"
+                                : syntax.agg_filter != nullptr ? "FILTER"
+                                : syntax.over != nullptr       ? "OVER"
+                                                               : "";
+  if (part.empty()) return;
+  if (builtin_functions().find(name).empty() && !is_listed(name, rewritten_names)) {
+    fail_unknown_function(binder, name, {});
+  }
+  binder.fail("42809", concat(part, " specified, but ", name, " is not an aggregate function"));
+}
+
+}  // namespace
+
+std::string_view function_name(const FuncCall& syntax) {
+  const std::vector<std::string> parts = names_of(syntax.funcname);
+  const std::string_view name = last_name(syntax.funcname);
+  if ((parts.size() > 1 && parts[0] != "pg_catalog") || name.starts_with('$')) {
+    fail("42883", concat("function ", join(parts, "."), " does not exist"), syntax.location);
+  }
+  return name;
+}
+
+ExpressionId greatest_or_least(Builder& build, ExpressionIds values, bool is_greatest) {
+  const Type type = build.unify(values, is_greatest ? "GREATEST" : "LEAST");
+  ExpressionId best = values[0];
+  for (size_t i = 1; i < values.size(); ++i) {
+    const ExpressionId beats = build.compare(
+        is_greatest ? ExpressionKind::greater : ExpressionKind::less, values[i], best);
+    best = build.node(ExpressionKind::case_when, type,
+                      {build.any_of({build.is_null(best), beats}), values[i], best});
+  }
+  return best;
+}
+
+ExpressionId bind_value_function(Binder& binder, const SQLValueFunction& syntax) {
+  const auto time = [&](TypeId type) {
+    constexpr int32_t finest = 6;
+    return binder.build.cast(binder.build.current_time(type),
+                             {type, std::min(syntax.typmod, finest)});
+  };
+  switch (syntax.op) {
+    case SVFOP_CURRENT_DATE: return time(TypeId::date);
+    case SVFOP_CURRENT_TIMESTAMP:
+    case SVFOP_CURRENT_TIMESTAMP_N: return time(TypeId::timestamptz);
+    case SVFOP_CURRENT_TIME:
+    case SVFOP_CURRENT_TIME_N:
+    case SVFOP_LOCALTIME:
+    case SVFOP_LOCALTIME_N: return time(TypeId::time);
+    case SVFOP_LOCALTIMESTAMP:
+    case SVFOP_LOCALTIMESTAMP_N: return time(TypeId::timestamp);
+    case SVFOP_CURRENT_SCHEMA: return schema_name(binder);
+    default: return binder.build.text(fixed_user);
+  }
+}
+
+ExpressionId bind_function(Binder& binder, const FuncCall& syntax, const Scope& scope) {
+  const std::string_view name = function_name(syntax);
+  if (syntax.func_variadic) binder.unsupported("VARIADIC");
+  const bool is_window_function = is_listed(name, window_function_names);
+  if (is_window_function || is_listed(name, aggregate_names)) {
+    if (syntax.over != nullptr) return bind_window_call(binder, syntax, scope);
+    if (!is_window_function) return bind_aggregate(binder, syntax, scope);
+    if (syntax.agg_within_group)
+      binder.unsupported(concat(name, " as a hypothetical-set aggregate"));
+    binder.fail("42809", concat("window function ", name, " requires an OVER clause"));
+  }
+  const bool is_defined = !builtin_functions().find(name).empty();
+  if (const auto of_array = bind_array_function(binder, syntax, scope)) return *of_array;
+  if (is_listed(name, command_functions))
+    binder.unsupported(concat(name, " in a SELECT that does more than call it"));
+  if (!is_defined && !is_listed(name, rewritten_names)) refuse_if_postgres_has(binder, name);
+  refuse_aggregate_syntax(binder, syntax, name);
+  if (is_listed(name, series_functions)) return bind_select_series(binder, syntax, scope);
+  ExpressionIds arguments = bind_arguments(binder, name, syntax.args, scope);
+  if (const auto rewritten = bind_rewritten(binder, name, arguments)) return *rewritten;
+  if (is_defined) return binder.build.call(name, std::move(arguments));
+  if (const SystemView* view = find_system_view("", name); view && !view->parameters.empty()) {
+    throw SqlError{"0A000", concat(name, " outside FROM is not supported"), "",
+                   concat("Write SELECT * FROM ", name, "(...)."), syntax.location};
+  }
+  fail_unknown_function(binder, name, arguments);
+}
+
+}  // namespace hotshard::sql

@@ -1,0 +1,165 @@
+// Chooses among a function's or an operator's overloads, by the steps of PostgreSQL's manual,
+// "Type Conversion".
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "functions/registry.h"
+#include "sql/expression/builder.h"
+
+namespace hotshard::sql {
+namespace {
+
+using Candidates = std::vector<const Function*>;
+using Types = std::vector<TypeId>;
+
+bool is_operator(std::string_view name) { return name.find_first_of("+-*/<>=~!@#%^&|?") == 0; }
+
+TypeId parameter_type(const Function& function, size_t index) {
+  return function.parameters[std::min(index, function.parameters.size() - 1)];
+}
+
+bool accepts(const Function& function, const Types& types) {
+  const size_t count = function.parameters.size();
+  if (function.variadic ? types.size() < count : types.size() != count) return false;
+  for (size_t i = 0; i < types.size(); ++i) {
+    const TypeId parameter = parameter_type(function, i);
+    if (parameter != TypeId::unknown && !casts_implicitly(types[i], parameter)) return false;
+  }
+  return true;
+}
+
+/// Keeps the candidates with the most typed arguments that pass the test.
+void keep_best(Candidates& candidates, const Types& types, bool (*test)(TypeId, TypeId)) {
+  const auto score = [&](const Function* function) {
+    int count = 0;
+    for (size_t i = 0; i < types.size(); ++i) {
+      if (types[i] != TypeId::unknown && test(types[i], parameter_type(*function, i))) ++count;
+    }
+    return count;
+  };
+  int best = 0;
+  for (const Function* function : candidates) best = std::max(best, score(function));
+  std::erase_if(candidates, [&](const Function* function) { return score(function) < best; });
+}
+
+/// An untyped argument leans towards a string, or else the one category that all candidates take.
+void narrow_by_category(Candidates& candidates, const Types& types) {
+  Candidates kept = candidates;
+  for (size_t i = 0; i < types.size(); ++i) {
+    if (types[i] != TypeId::unknown) continue;
+    const auto category = [&](const Function* f) { return category_of(parameter_type(*f, i)); };
+    TypeCategory chosen = category(candidates[0]);
+    bool conflict = false;
+    for (const Function* function : candidates) {
+      conflict = conflict || category(function) != chosen;
+      if (category(function) == TypeCategory::string) chosen = TypeCategory::string;
+    }
+    if (conflict && chosen != TypeCategory::string) return;
+    const auto preferred = [&](const Function* f) {
+      return category(f) == chosen && is_preferred(parameter_type(*f, i));
+    };
+    const bool has_preferred = std::any_of(candidates.begin(), candidates.end(), preferred);
+    std::erase_if(kept, [&](const Function* function) {
+      return has_preferred ? !preferred(function) : category(function) != chosen;
+    });
+  }
+  if (!kept.empty()) candidates = std::move(kept);
+}
+
+/// The types with each unknown one taken for the one known type, if there is just one.
+Types assume_alike(Types types) {
+  TypeId known = TypeId::unknown;
+  for (const TypeId type : types) {
+    if (type == TypeId::unknown) continue;
+    if (known != TypeId::unknown && known != type) return types;
+    known = type;
+  }
+  return Types(types.size(), known);
+}
+
+}  // namespace
+
+const Function* Builder::choose_overload(std::string_view name,
+                                         std::span<const ExpressionId> arguments) const {
+  Types types;
+  for (const ExpressionId id : arguments) {
+    types.push_back(type_id(id) == TypeId::varchar ? TypeId::text : type_id(id));
+  }
+  const Types alike = assume_alike(types);
+  Candidates candidates;
+  for (const Function& function : builtin_functions().find(name)) {
+    if (!accepts(function, types)) continue;
+    if (function.parameters == (is_operator(name) ? alike : types) &&
+        !std::count(function.parameters.begin(), function.parameters.end(), TypeId::unknown)) {
+      return &function;
+    }
+    candidates.push_back(&function);
+  }
+  if (candidates.empty()) fail_no_overload(name, arguments);
+  keep_best(candidates, types, [](TypeId given, TypeId wanted) { return given == wanted; });
+  keep_best(candidates, types, [](TypeId given, TypeId wanted) {
+    return given == wanted || (is_preferred(wanted) && category_of(given) == category_of(wanted));
+  });
+  if (candidates.size() > 1) narrow_by_category(candidates, types);
+  if (candidates.size() > 1) {
+    std::erase_if(candidates, [&](const Function* function) { return !accepts(*function, alike); });
+  }
+  if (candidates.size() != 1) fail_no_overload(name, arguments, true);
+  return candidates[0];
+}
+
+ExpressionId Builder::call(std::string_view name, ExpressionIds arguments) {
+  // A function of text takes any parameter as text, whatever the client passed.
+  const auto overloads = builtin_functions().find(name);
+  if (!std::ranges::all_of(overloads, [](const Function& each) {
+        return !each.parameters.empty() && is_string(each.parameters[0]);
+      })) {
+    apply_suggested_types(arguments);
+  }
+  if (arguments.size() == 2 && name.size() == 1 && std::string_view("+-*/").contains(name)) {
+    // PostgreSQL has operators that mix real and double precision, and they win for any other
+    // number.
+    const TypeId left = type_id(arguments[0]);
+    const TypeId right = type_id(arguments[1]);
+    if (left != right && (left == TypeId::float4 || right == TypeId::float4) &&
+        category_of(left) == category_of(right)) {
+      for (ExpressionId& id : arguments) id = convert(id, TypeId::float8);
+    }
+  }
+  const Function* function = choose_overload(name, arguments);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    ExpressionId& id = arguments[i];
+    const TypeId parameter = parameter_type(*function, i);
+    if (parameter == TypeId::unknown && function->variadic && !function->strict) {
+      id = settle(id);
+    } else if (const TypeId wanted = parameter == TypeId::unknown ? TypeId::text : parameter;
+               wanted != TypeId::text || type_id(id) != TypeId::varchar) {
+      id = convert(id, wanted);
+    }
+  }
+  return expressions_.intern({.kind = ExpressionKind::call,
+                              .type = {function->result},
+                              .arguments = std::move(arguments),
+                              .function = function,
+                              .position = position});
+}
+
+void Builder::fail_no_overload(std::string_view name, std::span<const ExpressionId> arguments,
+                               bool is_ambiguous) const {
+  const auto type_at = [&](size_t i) { return plain_type_name(type_id(arguments[i])); };
+  std::string message;
+  if (is_operator(name)) {
+    message = concat(is_ambiguous ? "operator is not unique: " : "operator does not exist: ",
+                     arguments.size() == 2 ? type_at(0) + " " : "", name, " ",
+                     type_at(arguments.size() - 1));
+  } else {
+    message = concat("function ", name, "(");
+    for (size_t i = 0; i < arguments.size(); ++i) message += concat(i > 0 ? ", " : "", type_at(i));
+    message += is_ambiguous ? ") is not unique" : ") does not exist";
+  }
+  throw SqlError{is_ambiguous ? "42725" : "42883", message, "",
+                 "You might need to add explicit type casts.", position};
+}
+
+}  // namespace hotshard::sql

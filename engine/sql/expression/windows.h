@@ -1,0 +1,25 @@
+// Binds window functions, their windows and their frames.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "sql/binder.h"
+
+namespace hotshard::sql {
+
+inline constexpr std::string_view window_function_names =
+    "row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value "
+    "nth_value";
+ExpressionId bind_window_call(Binder& binder, const FuncCall& syntax, const Scope& scope);
+/// Fails on a name that is defined twice.
+void check_window_clause(const List* windows);
+/// Adds a column that numbers or ranks the rows, and returns its read.
+ExpressionId add_ranking(Binder& binder, Rows& rows, WindowKind kind, ExpressionIds partition,
+                         std::vector<SortKey> order);
+SortKey sort_key(const SortBy& syntax, ExpressionId value);
+
+bool same_order(std::span<const SortKey> a, std::span<const SortKey> b);
+
+}  // namespace hotshard::sql

@@ -1,0 +1,373 @@
+#include "sql/statement/alter_table.h"
+
+#include <algorithm>
+#include <map>
+
+#include "sql/parse/tokens.h"
+#include "sql/query/relations.h"
+#include "sql/statement/schema_objects.h"
+#include "sql/statement/table_definition.h"
+#include "sql/statement/writes.h"
+
+namespace hotshard::sql {
+namespace {
+
+/// Removes a column's index from a list, and renumbers the rest. A list that held it is emptied.
+void forget_column(std::vector<uint32_t>& indexes, uint32_t dropped) {
+  if (std::count(indexes.begin(), indexes.end(), dropped) > 0) indexes.clear();
+  for (uint32_t& index : indexes) index -= index > dropped ? 1 : 0;
+}
+
+class Alteration {
+ public:
+  Alteration(Definer& definer, std::shared_ptr<const Table> before)
+      : definer_(definer), before_(std::move(before)), table_(*before_) {}
+
+  void apply(const AlterTableCmd& action) {
+    switch (action.subtype) {
+      case AT_AddColumn: return add_column(as<ColumnDef>(action.def), action.missing_ok);
+      case AT_DropColumn: return drop_column(action);
+      case AT_AlterColumnType: return change_type(action);
+      case AT_SetNotNull: column(action).not_null = true; return;
+      case AT_DropNotNull: column(action).not_null = false; return;
+      case AT_ColumnDefault: return change_default(action);
+      case AT_AddIdentity:
+        return set_identity(column(action), {}, as<Constraint>(action.def).options);
+      case AT_DropIdentity: column(action).identity_step = 0; return;
+      case AT_AddConstraint:
+        add_constraint(definer_, table_, as<Constraint>(action.def));
+        if (as<Constraint>(action.def).contype == CONSTR_PRIMARY)
+          distribute_by_primary_key(definer_, table_);
+        return;
+      case AT_DropConstraint:
+        if (view_of(action.name).ends_with("_pkey")) table_.primary_key.clear();
+        return definer_.note_no_effect("DROP CONSTRAINT");
+      case AT_AttachPartition:
+        return definer_.notice("ATTACH PARTITION has no effect here: the two tables stay separate");
+      case AT_ResetRelOptions: return;
+      case AT_ChangeOwner: return definer_.note_no_effect("OWNER TO");
+      case AT_SetIdentity:
+      case AT_EnableTrigAll:
+      case AT_DisableTrigAll:
+      case AT_EnableTrigUser:
+      case AT_DisableTrigUser:
+      case AT_SetStatistics:
+      case AT_SetOptions:
+      case AT_ResetOptions:
+      case AT_SetStorage:
+      case AT_SetCompression:
+      case AT_AlterConstraint:
+      case AT_ValidateConstraint:
+      case AT_ClusterOn:
+      case AT_DropCluster:
+      case AT_SetLogged:
+      case AT_SetUnLogged:
+      case AT_DropOids:
+      case AT_SetAccessMethod:
+      case AT_SetTableSpace:
+      case AT_SetRelOptions:
+      case AT_ReplicaIdentity:
+      case AT_EnableRowSecurity:
+      case AT_DisableRowSecurity:
+      case AT_ForceRowSecurity:
+      case AT_NoForceRowSecurity: return definer_.note_no_effect("this form of ALTER TABLE");
+      default:
+        unsupported("ALTER TABLE for triggers, rules, inheritance, partitions or generation");
+    }
+  }
+
+  void distribute(const Distribution& distribution) {
+    set_distribution(table_, distribution);
+    // Dealing the rows out again evens out a table that was random already.
+    rewrites_ = rewrites_ || distribution.kind == DistributionKind::random;
+  }
+
+  void finish() {
+    check_generated_columns(definer_, table_);
+    if (!rewrites_ && !definer_.dialect.reorganizes && !moves_rows() && !may_hold_refused_nulls()) {
+      definer_.store(std::move(table_));
+      return;
+    }
+    table_.records.clear();
+    const std::shared_ptr<const Table> after = definer_.store(std::move(table_));
+    if (before_->row_count() > 0) plan_copy(after);
+  }
+
+ private:
+  Column& column(const AlterTableCmd& action) {
+    return table_.columns[column_index(table_, view_of(action.name))];
+  }
+
+  [[nodiscard]] bool moves_rows() const {
+    const auto key_of = [](const Table& table) {
+      std::vector<uint32_t> ids;
+      for (const uint32_t index : table.key_columns) ids.push_back(table.columns[index].storage_id);
+      return ids;
+    };
+    if (table_.distribution == DistributionKind::random) {
+      return before_->distribution == DistributionKind::replicated;
+    }
+    return table_.distribution != before_->distribution || key_of(table_) != key_of(*before_);
+  }
+
+  /// The summary counts deleted rows too, so only writing the rows tells for sure.
+  [[nodiscard]] bool may_hold_refused_nulls() const {
+    return std::any_of(table_.columns.begin(), table_.columns.end(), [&](const Column& column) {
+      const Column* old = find_before(column);
+      return column.not_null &&
+             (old == nullptr || (!old->not_null && before_->summary(*old).nulls > 0));
+    });
+  }
+
+  [[nodiscard]] const Column* find_before(const Column& column) const {
+    for (const Column& old : before_->columns) {
+      if (old.storage_id == column.storage_id) return &old;
+    }
+    return nullptr;
+  }
+
+  void add_column(const ColumnDef& syntax, bool if_not_exists) {
+    if (find_column(table_, syntax.colname)) {
+      const std::string message = concat("column ", quoted(syntax.colname), " of relation ",
+                                         quoted(table_.name.name), " already exists");
+      if (!if_not_exists) fail("42701", message, syntax.location);
+      return definer_.notice(message + ", skipping");
+    }
+    define_column(definer_, table_, syntax);
+    const Column& added = table_.columns.back();
+    added_[added.storage_id] = added;
+    rewrites_ = rewrites_ || added.default_sql || added.identity_step != 0;
+  }
+
+  /// The views that would no longer bind without the column.
+  std::vector<QualifiedName> views_reading(uint32_t index) {
+    Catalog without = definer_.catalog;
+    auto table = std::make_shared<Table>(table_);
+    table->columns.erase(table->columns.begin() + index);
+    forget_column(table->primary_key, index);
+    without.tables[table_.name] = table;
+    std::vector<QualifiedName> views = views_on(without, table_.oid);
+    std::erase_if(views, [&](const QualifiedName& name) {
+      BoundStatement scratch;
+      Binder binder(definer_.context, without, scratch);
+      try {
+        bind_view(binder, *without.views.at(name));
+        return true;
+      } catch (const SqlError&) {
+        return false;
+      }
+    });
+    return views;
+  }
+
+  void drop_column(const AlterTableCmd& action) {
+    const std::string what =
+        concat("column ", quoted(action.name), " of relation ", quoted(table_.name.name));
+    if (action.missing_ok && !find_column(table_, action.name)) {
+      return definer_.notice(what + " does not exist, skipping");
+    }
+    const uint32_t index = column_index(table_, action.name);
+    if (table_.columns.size() == 1) unsupported("a table with no columns");
+    drop_dependents(definer_, views_reading(index), what, action.behavior);
+    table_.columns.erase(table_.columns.begin() + index);
+    forget_column(table_.primary_key, index);
+    forget_column(table_.key_columns, index);
+    if (table_.distribution == DistributionKind::hashed && table_.key_columns.empty()) {
+      table_.distribution = DistributionKind::random;
+      definer_.notice(
+          "the column was in the distribution key, so the table is now distributed randomly");
+    }
+  }
+
+  void change_type(const AlterTableCmd& action) {
+    const auto& syntax = as<ColumnDef>(action.def);
+    if (!views_reading(column_index(table_, action.name)).empty()) {
+      unsupported("changing the type of a column that a view reads", syntax.location);
+    }
+    Column& changed = column(action);
+    set_column_type(definer_, changed, *syntax.typeName);
+    if (!is_integer(changed.type.id)) changed.identity_step = 0;
+    if (syntax.raw_default != nullptr) conversions_[changed.storage_id] = syntax.raw_default;
+    table_.statistics.reset();
+    rewrites_ = true;
+    // An empty table gets no plan, so the conversion is checked here.
+    BoundStatement scratch;
+    Binder binder(definer_.context, definer_.catalog, scratch);
+    bind_values(binder, table_);
+  }
+
+  void change_default(const AlterTableCmd& action) {
+    Column& changed = column(action);
+    if (changed.generated)
+      fail("42601", concat("column ", quoted(changed.name), " is a generated column"));
+    int32_t from = 0;
+    if (action.def != nullptr) {
+      const Tokens tokens(definer_.dialect.text);
+      size_t at = tokens.at_offset(position_of(action.def));
+      while (at > 0 && !tokens[at].is("default")) --at;
+      from = static_cast<int32_t>(tokens[at].offset);
+    }
+    set_default(definer_, table_, changed, action.def, from,
+                static_cast<int32_t>(definer_.dialect.text.size()));
+  }
+
+  std::pair<Rows, RowValues> bind_values(Binder& binder, const Table& after) {
+    BoundQuery scan = scan_table(binder, before_, before_->name.name);
+    Level level{.clause = {"transform expressions"}};
+    const Scope scope{.level = &level,
+                      .sources = {{before_->name.name, std::make_shared<ColumnSet>(scan.columns)}}};
+    RowValues values;
+    for (const Column& column : after.columns) {
+      const Column* old = find_before(column);
+      if (conversions_.contains(column.storage_id)) {
+        values.emplace_back(
+            bind_assigned(binder, conversions_.at(column.storage_id), scope, column));
+      } else if (old != nullptr) {
+        values.emplace_back(
+            binder.build.assign(scan.columns[old - before_->columns.data()].expression, column));
+      } else if (column.identity_step != 0 || column.generated) {
+        values.emplace_back();
+      } else {
+        values.emplace_back(
+            binder.build.assign(bind_default(binder, added_.at(column.storage_id)), column));
+      }
+    }
+    binder.close_level(scan.rows, level);
+    return {std::move(scan.rows), std::move(values)};
+  }
+
+  void plan_copy(const std::shared_ptr<const Table>& after) {
+    Binder binder(definer_.context, definer_.context.catalog, definer_.statement);
+    auto [rows, values] = bind_values(binder, *after);
+    write_rows(binder, std::move(rows), after, std::move(values));
+    definer_.statement.rewrites_table = true;
+  }
+
+  Definer& definer_;
+  std::shared_ptr<const Table> before_;
+  Table table_;
+  bool rewrites_ = false;
+  // By storage id.
+  std::map<uint32_t, Column> added_;  ///< with the default that the existing rows get
+  std::map<uint32_t, const Node*> conversions_;
+};
+
+/// Nothing, with a notice, for one that is missing and may be.
+std::optional<QualifiedName> find_relation(Definer& definer, const RangeVar& relation,
+                                           bool missing_ok) {
+  std::optional<QualifiedName> name = definer.search_path().find(written_name(relation));
+  if (!name && !missing_ok)
+    definer.search_path().fail_missing(written_name(relation), relation.location);
+  if (!name)
+    definer.notice(concat("relation ", quoted(relation.relname), " does not exist, skipping"));
+  return name;
+}
+
+template <class Relation>
+void move_entry(std::map<QualifiedName, std::shared_ptr<const Relation>>& entries,
+                const QualifiedName& from, const QualifiedName& to) {
+  const auto entry = entries.find(from);
+  if (entry == entries.end()) return;
+  auto moved = std::make_shared<Relation>(*entry->second);
+  moved->name = to;
+  entries.erase(entry);
+  entries[to] = std::move(moved);
+}
+
+void move_relation(Definer& definer, const QualifiedName& from, const QualifiedName& to) {
+  if (!definer.claim(to, false, -1)) return;
+  move_entry(definer.catalog.tables, from, to);
+  move_entry(definer.catalog.views, from, to);
+}
+
+void rename_column(Definer& definer, const QualifiedName& name, const RenameStmt& syntax) {
+  const auto view = definer.catalog.views.find(name);
+  const bool is_view = view != definer.catalog.views.end();
+  Table table = is_view ? Table{.name = name} : *definer.catalog.tables.at(name);
+  for (size_t i = 0; is_view && i < view->second->column_names.size(); ++i) {
+    table.columns.push_back({.name = view->second->column_names[i]});
+  }
+  const uint32_t index = column_index(table, syntax.subname);
+  if (find_column(table, syntax.newname)) {
+    fail("42701", concat("column ", quoted(syntax.newname), " of relation ", quoted(name.name),
+                         " already exists"));
+  }
+  if (is_view) {
+    auto renamed = std::make_shared<View>(*view->second);
+    renamed->column_names[index] = syntax.newname;
+    view->second = std::move(renamed);
+    return;
+  }
+  table.columns[index].name = syntax.newname;
+  check_generated_columns(definer, table);
+  definer.store(std::move(table));
+}
+
+void rename_schema(Definer& definer, const std::string& from, const std::string& to) {
+  Catalog& catalog = definer.catalog;
+  definer.search_path().require_schema(from, -1);
+  if (is_system_schema(to) || to.starts_with("pg_") || !catalog.schemas.insert(to).second) {
+    fail("42P06", concat("schema ", quoted(to), " already exists or is reserved"));
+  }
+  catalog.schemas.erase(from);
+  for (const QualifiedName& name : relations_in(catalog, from))
+    move_relation(definer, name, {to, name.name});
+}
+
+}  // namespace
+
+void alter_table(Definer& definer, const AlterTableStmt& syntax) {
+  if (syntax.objtype != OBJECT_TABLE) unsupported("this form of ALTER");
+  const std::optional<QualifiedName> name =
+      find_relation(definer, *syntax.relation, syntax.missing_ok);
+  if (!name) return;
+  Alteration alteration(definer, definer.search_path().table(*name, syntax.relation->location));
+  for (const AlterTableCmd* action : Items<AlterTableCmd>(syntax.cmds)) alteration.apply(*action);
+  if (definer.dialect.distribution) alteration.distribute(*definer.dialect.distribution);
+  alteration.finish();
+}
+
+void redistribute(Definer& definer, const std::shared_ptr<const Table>& table,
+                  const Distribution& distribution) {
+  Alteration alteration(definer, table);
+  alteration.distribute(distribution);
+  alteration.finish();
+}
+
+void rename_object(Definer& definer, const RenameStmt& syntax) {
+  const ObjectType type = syntax.renameType;
+  if (type == OBJECT_SCHEMA) return rename_schema(definer, syntax.subname, syntax.newname);
+  if (type == OBJECT_TABCONSTRAINT) return definer.note_no_effect("RENAME CONSTRAINT");
+  if (type != OBJECT_TABLE && type != OBJECT_VIEW && type != OBJECT_COLUMN) {
+    unsupported("renaming anything but a table, a view, a column or a schema");
+  }
+  const std::optional<QualifiedName> name =
+      find_relation(definer, *syntax.relation, syntax.missing_ok);
+  if (!name) return;
+  if (type == OBJECT_COLUMN) return rename_column(definer, *name, syntax);
+  move_relation(definer, *name, {name->schema, syntax.newname});
+}
+
+void move_to_schema(Definer& definer, const AlterObjectSchemaStmt& syntax) {
+  if (syntax.objectType != OBJECT_TABLE && syntax.objectType != OBJECT_VIEW) {
+    unsupported("SET SCHEMA on anything but a table or a view");
+  }
+  const std::optional<QualifiedName> name =
+      find_relation(definer, *syntax.relation, syntax.missing_ok);
+  if (!name || name->schema == syntax.newschema) return;
+  if (name->schema == definer.context.temporary_schema)
+    unsupported("SET SCHEMA on a temporary table");
+  definer.search_path().require_schema(syntax.newschema, -1);
+  move_relation(definer, *name, {syntax.newschema, name->name});
+}
+
+void truncate_tables(Definer& definer, const TruncateStmt& syntax) {
+  for (const RangeVar* relation : Items<RangeVar>(syntax.relations)) {
+    Table table = *definer.search_path().table(written_name(*relation), relation->location);
+    table.records.clear();
+    table.statistics.reset();
+    definer.store(std::move(table));
+  }
+}
+
+}  // namespace hotshard::sql

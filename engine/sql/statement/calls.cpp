@@ -1,0 +1,127 @@
+#include "sql/statement/calls.h"
+
+#include "sql/expression/arrays.h"
+#include "sql/expression/column_names.h"
+#include "sql/expression/functions.h"
+#include "sql/parse/tokens.h"
+#include "sql/statement/alter_table.h"
+#include "sql/statement/commands.h"
+
+namespace hotshard::sql {
+namespace {
+
+/// Literals or parameters, given by position or by name.
+class Arguments {
+ public:
+  Arguments(const FuncCall& call, const BindContext& context) : call_(call), context_(context) {}
+
+  /// Nothing for NULL too.
+  [[nodiscard]] std::optional<std::string> find(size_t index, std::string_view name) const {
+    const Node* node = node_for(index, name);
+    while (tag_of(node) == T_TypeCast) node = as<TypeCast>(node).arg;
+    if (node == nullptr || (tag_of(node) == T_A_Const && as<A_Const>(node).isnull))
+      return std::nullopt;
+    if (tag_of(node) != T_ParamRef) return literal_text(node);
+    const size_t number = as<ParamRef>(node).number;
+    if (number < 1 || number > context_.parameters.size()) {
+      fail("42P02", concat("there is no parameter $", number), position_of(node));
+    }
+    return context_.parameters[number - 1].text;
+  }
+
+  [[nodiscard]] std::string get(size_t index, std::string_view name) const {
+    if (auto text = find(index, name)) return std::move(*text);
+    fail("22023", concat(last_name(call_.funcname), " needs the argument ", name), call_.location);
+  }
+
+  [[nodiscard]] const Node* node_for(size_t index, std::string_view name) const {
+    const Items nodes(call_.args);
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      if (tag_of(nodes[i]) != T_NamedArgExpr) {
+        if (i == index) return nodes[i];
+      } else if (as<NamedArgExpr>(nodes[i]).name == name) {
+        return node_of(as<NamedArgExpr>(nodes[i]).arg);
+      }
+    }
+    return nullptr;
+  }
+
+ private:
+  const FuncCall& call_;
+  const BindContext& context_;
+};
+
+std::optional<Distribution> requested_distribution(const Definer& definer, const FuncCall& call,
+                                                   const Arguments& arguments) {
+  const std::string_view name = last_name(call.funcname);
+  if (name == "create_reference_table") return Distribution{DistributionKind::replicated};
+  if (name == "undistribute_table") return Distribution{};
+  if (name.ends_with("_table_property")) {
+    const std::string property = to_lower(arguments.get(1, "property"));
+    if (property == "distribution_key")
+      return parse_key_list(arguments.get(2, "value"), call.location);
+    definer.note_no_effect(concat("the option ", property));
+    return std::nullopt;
+  }
+  const bool alters = name == "alter_distributed_table";
+  const bool has_column = arguments.node_for(1, "distribution_column") != nullptr;
+  if (length(call.args) > (has_column ? 2 : 1)) {
+    definer.note_no_effect("a shard count, distribution type or co-location group");
+  }
+  if (alters && !has_column) return std::nullopt;
+  if (has_column && !arguments.find(1, "distribution_column")) {
+    definer.notice("a single-shard table is distributed randomly here");
+    return Distribution{};
+  }
+  return Distribution{
+      DistributionKind::hashed, {arguments.get(1, "distribution_column")}, 0, call.location};
+}
+
+}  // namespace
+
+const FuncCall* command_call(const SelectStmt& syntax) {
+  if (length(syntax.targetList) != 1) return nullptr;
+  const Node* item = Items<ResTarget>(syntax.targetList)[0]->val;
+  if (is_star(item) && length(syntax.fromClause) == 1 &&
+      tag_of(Items(syntax.fromClause)[0]) == T_RangeFunction) {
+    item = Items(Items(Items<RangeFunction>(syntax.fromClause)[0]->functions)[0])[0];
+  } else if (syntax.fromClause != nullptr) {
+    return nullptr;
+  }
+  const bool is_command = tag_of(item) == T_FuncCall && syntax.whereClause == nullptr &&
+                          is_listed(last_name(as<FuncCall>(item).funcname), command_functions);
+  return is_command ? &as<FuncCall>(item) : nullptr;
+}
+
+void bind_call(const FuncCall& call, const BindContext& context, BoundStatement& statement) {
+  const std::string_view name = last_name(call.funcname);
+  const Arguments arguments(call, context);
+  if (name == "create_resource_group") {
+    const Value percent = parse_value(arguments.get(1, "percent"), {TypeId::int4});
+    statement.command =
+        CreateResourceGroupCommand{arguments.get(0, "name"), std::get<int64_t>(percent)};
+    return;
+  }
+  if (name == "set_config") {
+    const Value is_local = parse_value(arguments.get(2, "is_local"), {TypeId::boolean});
+    bind_setting({to_lower(arguments.get(0, "setting_name")), arguments.find(1, "new_value"),
+                  std::get<int64_t>(is_local) != 0},
+                 statement);
+    return;
+  }
+  if (name.starts_with("hg_")) unsupported(concat("the procedure ", name), call.location);
+  if (!is_listed(name, command_functions) && name != "update_table_property") {
+    Suggestion suggestion(name);
+    suggestion.consider_words("create_resource_group set_table_property");
+    suggestion.fail("42883", concat("procedure ", name, " does not exist"), call.location);
+  }
+  const Dialect none;
+  Definer definer(context, none, statement);
+  const auto table = definer.search_path().table(
+      parse_qualified_name(arguments.get(0, "table_name")), call.location);
+  if (const auto distribution = requested_distribution(definer, call, arguments)) {
+    redistribute(definer, table, *distribution);
+  }
+}
+
+}  // namespace hotshard::sql

@@ -1,0 +1,248 @@
+#include "sql/statement/commands.h"
+
+#include <algorithm>
+
+#include "base/quoting.h"
+#include "sql/parse/tokens.h"
+#include "sql/query/queries.h"
+#include "sql/query/relations.h"
+
+namespace hotshard::sql {
+namespace {
+
+/// One that PostgreSQL or a warehouse has, and that changes no answer. A name that is nearly one of
+/// Hotshard's is taken for a mistake.
+bool is_vendor_setting(std::string_view name) {
+  if (is_listed(name,
+                "default_tablespace default_table_access_method default_with_oids "
+                "escape_string_warning query_group enable_case_sensitive_identifier role "
+                "session_authorization allow_system_table_mods optimizer jit statement_mem "
+                "session_replication_role default_toast_compression default_statistics_target "
+                "default_transaction_isolation temp_buffers effective_cache_size geqo "
+                "join_collapse_limit from_collapse_limit hash_mem_multiplier")) {
+    return true;
+  }
+  const auto prefixes =
+      split_words("gp_ yb_ ybd_ citus. hg_ enable_ optimizer_ max_parallel_ log_ wlm_");
+  if (!name.ends_with("_cost") && std::ranges::none_of(prefixes, [&](std::string_view prefix) {
+        return name.starts_with(prefix);
+      })) {
+    return false;
+  }
+  try {
+    static_cast<void>(Settings().show(name));
+    return false;
+  } catch (const SqlError& error) {
+    return error.hint.empty();
+  }
+}
+
+bool is_read_only(const List* options) {
+  bool read_only = false;
+  for (const DefElem* option : Items<DefElem>(options)) {
+    if (view_of(option->defname) == "transaction_read_only") read_only = boolean_option(*option);
+  }
+  return read_only;
+}
+
+std::vector<CopyOption> copy_options(const CopyStmt& syntax) {
+  std::vector<CopyOption> options;
+  for (const DefElem* option : Items<DefElem>(syntax.options)) {
+    options.push_back(
+        {option->defname, option->arg == nullptr ? "true" : literal_text(option->arg)});
+  }
+  return options;
+}
+
+std::vector<uint32_t> copy_columns(const CopyStmt& syntax, const Table& table) {
+  std::vector<uint32_t> columns;
+  for (const std::string& name : names_of(syntax.attlist)) {
+    const uint32_t index = column_index(table, name, syntax.relation->location);
+    if (std::count(columns.begin(), columns.end(), index) > 0) {
+      fail("42701", concat("column ", quoted(name), " specified more than once"));
+    }
+    if (table.columns[index].generated)
+      fail("42P10", concat("column ", quoted(name), " is a generated column"));
+    columns.push_back(index);
+  }
+  for (uint32_t i = 0; syntax.attlist == nullptr && i < table.columns.size(); ++i) {
+    if (!table.columns[i].generated) columns.push_back(i);
+  }
+  return columns;
+}
+
+/// The readers of files compute no defaults, so they load a table of the file's columns alone.
+void stage_if_needed(CopyFromCommand& copy) {
+  const Table& target = *copy.table;
+  for (uint32_t i = 0; i < target.columns.size(); ++i) {
+    const Column& column = target.columns[i];
+    copy.staged = copy.staged || ((column.default_sql || column.identity_step != 0) &&
+                                  !std::count(copy.columns.begin(), copy.columns.end(), i));
+  }
+  if (!copy.staged) return;
+  Table staging{.oid = target.oid, .name = target.name};
+  for (uint32_t& index : copy.columns) {
+    staging.columns.push_back(target.columns[index]);
+    index = staging.columns.back().storage_id = staging.next_storage_id++;
+  }
+  copy.table = std::make_shared<const Table>(std::move(staging));
+}
+
+CopyFromCommand bind_copy_from(Binder& binder, const CopyStmt& syntax) {
+  if (syntax.filename == nullptr) unsupported("COPY FROM STDIN");
+  if (syntax.whereClause != nullptr)
+    unsupported("COPY with WHERE", position_of(syntax.whereClause));
+  const QualifiedName written = written_name(*syntax.relation);
+  const int32_t position = syntax.relation->location;
+  CopyFromCommand copy{.path = syntax.filename,
+                       .options = copy_options(syntax),
+                       .has_column_list = syntax.attlist != nullptr};
+  if (!copy.has_column_list && !binder.search_path().find(written)) {
+    copy.name = binder.search_path().name_for_new(written, false, position);
+    return copy;
+  }
+  copy.table = binder.search_path().table(written, position);
+  copy.name = copy.table->name;
+  copy.columns = copy_columns(syntax, *copy.table);
+  stage_if_needed(copy);
+  return copy;
+}
+
+}  // namespace
+
+void bind_setting(SetCommand command, BoundStatement& statement) {
+  if (command.name == "standard_conforming_strings" && command.value == "off") {
+    statement.notices.emplace_back(
+        "standard_conforming_strings stays on: only E'' strings have escapes");
+  } else if (is_vendor_setting(command.name)) {
+    statement.notices.push_back(concat("the setting ", command.name, " has no effect here"));
+  } else if (command.name == "search_path" && command.value == "") {
+    // A dump starts so, and the queries that follow it in the session should still find its tables.
+    statement.notices.emplace_back("an empty search_path has no effect here");
+  } else {
+    statement.command = std::move(command);
+  }
+}
+
+void bind_set(const VariableSetStmt& syntax, BoundStatement& statement) {
+  if (syntax.kind == VAR_SET_CURRENT) unsupported("SET FROM CURRENT");
+  if (syntax.kind == VAR_SET_MULTI) {
+    if (view_of(syntax.name) == "TRANSACTION SNAPSHOT") unsupported("SET TRANSACTION SNAPSHOT");
+    if (is_read_only(syntax.args)) unsupported("SET TRANSACTION READ ONLY");
+    statement.notices.emplace_back("transactions are always serializable here");
+    return;
+  }
+  SetCommand command{.name = syntax.kind == VAR_RESET_ALL ? "all" : to_lower(syntax.name),
+                     .local = syntax.is_local};
+  if (syntax.kind == VAR_SET_VALUE) {
+    std::vector<std::string> values = names_of(syntax.args);
+    for (std::string& value : values) {
+      if (command.name == "search_path" && value != to_lower(value))
+        value = quote_identifier(value);
+    }
+    command.value = join(values, ", ");
+  }
+  bind_setting(std::move(command), statement);
+}
+
+void bind_transaction(const TransactionStmt& syntax, BoundStatement& statement) {
+  using Kind = TransactionCommand::Kind;
+  if (syntax.chain) unsupported("AND CHAIN");
+  switch (syntax.kind) {
+    case TRANS_STMT_BEGIN:
+    case TRANS_STMT_START:
+      statement.tag = "BEGIN";
+      statement.command = TransactionCommand{Kind::begin, is_read_only(syntax.options)};
+      return;
+    case TRANS_STMT_COMMIT:
+      statement.tag = "COMMIT";
+      statement.command = TransactionCommand{Kind::commit};
+      return;
+    case TRANS_STMT_ROLLBACK:
+      statement.tag = "ROLLBACK";
+      statement.command = TransactionCommand{Kind::rollback};
+      return;
+    case TRANS_STMT_SAVEPOINT:
+      statement.command = TransactionCommand{Kind::save, false, syntax.savepoint_name};
+      return;
+    case TRANS_STMT_RELEASE:
+      statement.command = TransactionCommand{Kind::release, false, syntax.savepoint_name};
+      return;
+    case TRANS_STMT_ROLLBACK_TO:
+      statement.command = TransactionCommand{Kind::rollback_to, false, syntax.savepoint_name};
+      return;
+    default: unsupported("a prepared transaction");
+  }
+}
+
+void bind_analyze(Binder& binder, const VacuumStmt& syntax) {
+  AnalyzeCommand analyze;
+  for (const VacuumRelation* entry : Items<VacuumRelation>(syntax.rels)) {
+    const auto table =
+        binder.search_path().table(written_name(*entry->relation), entry->relation->location);
+    for (const std::string& column : names_of(entry->va_cols)) column_index(*table, column);
+    analyze.tables.push_back(table->name);
+  }
+  for (const auto& [name, table] : binder.catalog.tables) {
+    if (syntax.rels == nullptr && binder.search_path().find(name)) analyze.tables.push_back(name);
+  }
+  bool analyzes = !syntax.is_vacuumcmd;
+  for (const DefElem* option : Items<DefElem>(syntax.options)) {
+    if (view_of(option->defname) == "analyze") analyzes = boolean_option(*option);
+  }
+  if (syntax.is_vacuumcmd) binder.statement.notices.emplace_back("VACUUM has no effect here");
+  if (analyzes) binder.statement.command = std::move(analyze);
+}
+
+void bind_copy(Binder& binder, const CopyStmt& syntax) {
+  if (syntax.is_program) unsupported("COPY with PROGRAM");
+  if (syntax.is_from) {
+    binder.statement.command = bind_copy_from(binder, syntax);
+    return;
+  }
+  CopyToCommand copy{.options = copy_options(syntax)};
+  if (syntax.filename != nullptr) copy.path = syntax.filename;
+  BoundQuery query;
+  if (syntax.query != nullptr) {
+    query = bind_query(binder, syntax.query, nullptr);
+  } else {
+    const auto table =
+        binder.search_path().table(written_name(*syntax.relation), syntax.relation->location);
+    BoundQuery scan = scan_table(binder, table, table->name.name);
+    query.rows = std::move(scan.rows);
+    for (const uint32_t index : copy_columns(syntax, *table))
+      query.columns.push_back(scan.columns[index]);
+  }
+  binder.finish(std::move(query));
+  binder.statement.cacheable = false;
+  binder.statement.command = std::move(copy);
+}
+
+ExplainOptions explain_options(const ExplainStmt& syntax) {
+  ExplainOptions options;
+  for (const DefElem* option : Items<DefElem>(syntax.options)) {
+    const std::string_view name = option->defname;
+    if (name == "analyze") {
+      options.analyze = boolean_option(*option);
+    } else if (name == "verbose") {
+      options.verbose = boolean_option(*option);
+    } else if (name == "wasm") {
+      options.wasm = boolean_option(*option);
+    } else if (name == "format") {
+      const std::string format = to_lower(literal_text(option->arg));
+      if (!is_listed(format, "text json"))
+        unsupported(concat("EXPLAIN in format ", quoted(format)), option->location);
+      options.json = format == "json";
+    } else if (is_listed(name, "costs buffers timing summary settings wal memory")) {
+      boolean_option(*option);
+    } else {
+      Suggestion suggestion(name);
+      suggestion.consider_words("analyze verbose wasm format");
+      suggestion.fail("42601", concat("unrecognized EXPLAIN option ", quoted(name)),
+                      option->location);
+    }
+  }
+  return options;
+}
+
+}  // namespace hotshard::sql

@@ -1,0 +1,159 @@
+#include "sql/statement/create_table.h"
+
+#include <algorithm>
+
+#include "sql/expression/arrays.h"
+#include "sql/query/from.h"
+#include "sql/query/queries.h"
+#include "sql/statement/table_definition.h"
+#include "sql/statement/writes.h"
+
+namespace hotshard::sql {
+namespace {
+
+bool is_pasted(const Definer& definer) {
+  const Dialect& dialect = definer.dialect;
+  return dialect.distribution || !dialect.ignored.empty() || !dialect.hashed_key.empty() ||
+         is_restoring_dump(definer.context.settings);
+}
+
+/// A warehouse prints one table's DDL without that of its schema.
+void create_missing_schema(Definer& definer, const std::string& schema) {
+  if (is_pasted(definer) && !schema.empty() && !schema.starts_with("pg_") &&
+      !is_system_schema(schema) && definer.catalog.schemas.insert(schema).second) {
+    definer.notice(concat("creating the missing schema ", quoted(schema)));
+  }
+}
+
+std::optional<Table> start_table(Definer& definer, const RangeVar& relation, bool if_not_exists,
+                                 OnCommitAction on_commit) {
+  if (on_commit == ONCOMMIT_DROP || on_commit == ONCOMMIT_DELETE_ROWS) {
+    unsupported("ON COMMIT DROP or DELETE ROWS", relation.location);
+  }
+  create_missing_schema(definer, std::string(view_of(relation.schemaname)));
+  const QualifiedName name = definer.search_path().name_for_new(
+      written_name(relation), relation.relpersistence == 't', relation.location);
+  if (!definer.claim(name, if_not_exists, relation.location)) return std::nullopt;
+  return Table{.oid = definer.catalog.next_oid++, .name = name};
+}
+
+void force_distribution(Table& table, ForcedDistribution forced) {
+  if (forced == ForcedDistribution::off) return;
+  Distribution distribution;
+  if (forced == ForcedDistribution::replicated) {
+    distribution.kind = DistributionKind::replicated;
+  } else if (forced != ForcedDistribution::random) {
+    distribution.kind = DistributionKind::hashed;
+    distribution.column_number =
+        forced == ForcedDistribution::first_column ? 1 : table.columns.size();
+  }
+  set_distribution(table, distribution);
+}
+
+std::shared_ptr<const Table> finish_table(Definer& definer, Table table) {
+  if (table.columns.empty()) unsupported("a table with no columns");
+  if (definer.dialect.distribution) set_distribution(table, *definer.dialect.distribution);
+  distribute_by_primary_key(definer, table);
+  force_distribution(table, definer.context.settings.debug_distribution);
+  return definer.store(std::move(table));
+}
+
+/// The distribution is copied too, as in Greenplum and Redshift.
+void copy_columns(Definer& definer, Table& table, const RangeVar& from, uint32_t options) {
+  const int32_t position = from.location;
+  const auto source = definer.search_path().table(written_name(from), position);
+  const auto includes = [&](uint32_t option) { return (options & option) != 0; };
+  const uint32_t first = table.columns.size();
+  for (Column column : source->columns) {
+    if (!includes(column.generated ? CREATE_TABLE_LIKE_GENERATED : CREATE_TABLE_LIKE_DEFAULTS)) {
+      column.default_sql.reset();
+      column.generated = false;
+    }
+    if (!includes(CREATE_TABLE_LIKE_IDENTITY | CREATE_TABLE_LIKE_DEFAULTS))
+      column.identity_step = 0;
+    append_column(table, std::move(column), position);
+  }
+  if (first > 0) return;
+  table.distribution = source->distribution;
+  table.key_columns = source->key_columns;
+  table.distribution_declared = source->distribution_declared;
+  if (includes(CREATE_TABLE_LIKE_INDEXES)) table.primary_key = source->primary_key;
+}
+
+}  // namespace
+
+void create_table(Definer& definer, const CreateStmt& syntax) {
+  const int32_t position = syntax.relation->location;
+  if (syntax.inhRelations != nullptr && syntax.partbound == nullptr &&
+      !is_restoring_dump(definer.context.settings))
+    unsupported("INHERITS", position);
+  if (syntax.ofTypename != nullptr) unsupported("a typed table", position);
+  std::optional<Table> table =
+      start_table(definer, *syntax.relation, syntax.if_not_exists, syntax.oncommit);
+  if (!table) return;
+  for (const RangeVar* parent : Items<RangeVar>(syntax.inhRelations)) {
+    copy_columns(definer, *table, *parent, CREATE_TABLE_LIKE_ALL);
+    table->primary_key.clear();
+    definer.notice(concat(syntax.partbound != nullptr ? "PARTITION OF" : "INHERITS",
+                          " has no effect here: the two tables stay separate"));
+  }
+  const Table inherited = *table;
+  for (const Node* element : Items(syntax.tableElts)) {
+    if (tag_of(element) == T_ColumnDef && as<ColumnDef>(element).typeName != nullptr &&
+        !find_column(inherited, as<ColumnDef>(element).colname))
+      define_column(definer, *table, as<ColumnDef>(element));
+    if (tag_of(element) == T_TableLikeClause) {
+      const auto& like = as<TableLikeClause>(element);
+      copy_columns(definer, *table, *like.relation, like.options);
+    }
+  }
+  for (const Node* element : Items(syntax.tableElts)) {
+    if (tag_of(element) == T_Constraint) add_constraint(definer, *table, as<Constraint>(element));
+  }
+  check_generated_columns(definer, *table);
+  finish_table(definer, std::move(*table));
+}
+
+void create_table_as(Definer& definer, const IntoClause& into, const Node* query,
+                     bool if_not_exists) {
+  std::optional<Table> table = start_table(definer, *into.rel, if_not_exists, into.onCommit);
+  if (!table) return;
+  Binder binder(definer.context, definer.context.catalog, definer.statement);
+  BoundQuery bound = bind_query(binder, query, nullptr);
+  if (length(into.colNames) > bound.columns.size())
+    fail("42601", "too many column names were specified");
+  rename_columns(bound.columns, into.colNames, "");
+  RowValues values;
+  for (const Output& column : bound.columns) {
+    append_column(*table, {.name = column.name, .type = binder.build.type(column.expression)}, -1);
+    values.emplace_back(column.expression);
+  }
+  const std::shared_ptr<const Table> stored = finish_table(definer, std::move(*table));
+  if (!into.skipData) write_rows(binder, std::move(bound.rows), stored, std::move(values));
+}
+
+void create_index(Definer& definer, const IndexStmt& syntax) {
+  const int32_t position = syntax.relation->location;
+  Table table = *definer.search_path().table(written_name(*syntax.relation), position);
+  std::string name = table.name.name;
+  for (const IndexElem* element : Items<IndexElem>(syntax.indexParams)) {
+    if (element->name != nullptr) column_index(table, element->name, position);
+    name += concat('_', element->name != nullptr ? element->name : "expr");
+  }
+  name = syntax.idxname != nullptr ? syntax.idxname : name + "_idx";
+  for (const auto& [other_name, other] : definer.catalog.tables) {
+    if (syntax.idxname == nullptr || other_name.schema != table.name.schema ||
+        !std::count(other->indexes.begin(), other->indexes.end(), name)) {
+      continue;
+    }
+    const std::string message = concat("relation ", quoted(name), " already exists");
+    if (!syntax.if_not_exists) fail("42P07", message);
+    definer.notice(message + ", skipping");
+    return;
+  }
+  definer.notice("the index is not built, and not enforced");
+  table.indexes.push_back(std::move(name));
+  definer.store(std::move(table));
+}
+
+}  // namespace hotshard::sql

@@ -1,0 +1,260 @@
+#include "sql/statement/schema_objects.h"
+
+#include <algorithm>
+
+#include "sql/expression/arrays.h"
+#include "sql/parse/tokens.h"
+#include "sql/query/from.h"
+#include "sql/query/queries.h"
+#include "sql/type_names.h"
+
+namespace hotshard::sql {
+namespace {
+
+uint32_t oid_of(const Catalog& catalog, const QualifiedName& name) {
+  return catalog.tables.contains(name) ? catalog.tables.at(name)->oid : catalog.views.at(name)->oid;
+}
+
+/// Whether a view with these sources would read the relation, however indirectly.
+bool reaches(const Catalog& catalog, const std::vector<ViewSource>& sources, uint32_t oid) {
+  std::vector<uint32_t> readers{oid};
+  for (size_t i = 0; i < readers.size(); ++i) {
+    for (const ViewSource& source : sources) {
+      if (source.oid == readers[i]) return true;
+    }
+    for (const QualifiedName& name : views_on(catalog, readers[i])) {
+      const uint32_t reader = oid_of(catalog, name);
+      if (!std::count(readers.begin(), readers.end(), reader)) readers.push_back(reader);
+    }
+  }
+  return false;
+}
+
+void check_replacement(const Catalog& catalog, const View& old, const View& view) {
+  if (reaches(catalog, view.sources, old.oid)) {
+    fail("42P17", concat("view ", quoted(old.name.name), " would read itself"));
+  }
+  if (view.column_names.size() < old.column_names.size())
+    fail("42P16", "cannot drop columns from view");
+  for (size_t i = 0; i < old.column_names.size(); ++i) {
+    const std::string name = quoted(old.column_names[i]);
+    if (old.column_names[i] != view.column_names[i]) {
+      fail("42P16", concat("cannot change name of view column ", name, " to ",
+                           quoted(view.column_names[i])));
+    }
+    if (old.column_types[i] != view.column_types[i]) {
+      fail("42P16", concat("cannot change data type of view column ", name));
+    }
+  }
+}
+
+QualifiedName read_name(const Node* object) {
+  const std::vector<std::string> parts = names_of(&as<List>(object));
+  return {parts.size() > 1 ? parts[parts.size() - 2] : "", parts.back()};
+}
+
+/// Views that read only one another go together without CASCADE.
+void drop_relations(Definer& definer, const std::vector<QualifiedName>& names,
+                    std::string_view kind, DropBehavior behavior) {
+  std::vector<uint32_t> oids;
+  for (const QualifiedName& name : names) oids.push_back(oid_of(definer.catalog, name));
+  for (const QualifiedName& name : names) {
+    definer.catalog.tables.erase(name);
+    definer.catalog.views.erase(name);
+  }
+  for (size_t i = 0; i < names.size(); ++i) {
+    drop_dependents(definer, views_on(definer.catalog, oids[i]), concat(kind, ' ', names[i].name),
+                    behavior);
+  }
+}
+
+void report_missing(Definer& definer, const DropStmt& syntax, std::string_view kind,
+                    std::string_view name) {
+  const std::string message = concat(kind, ' ', quoted(name), " does not exist");
+  if (!syntax.missing_ok) fail("42704", message);
+  definer.notice(message + ", skipping");
+}
+
+void drop_tables_or_views(Definer& definer, const DropStmt& syntax) {
+  const bool is_table = syntax.removeType == OBJECT_TABLE;
+  const std::string_view kind = is_table ? "table" : "view";
+  std::vector<QualifiedName> names;
+  for (const Node* object : Items(syntax.objects)) {
+    const QualifiedName written = read_name(object);
+    const std::optional<QualifiedName> name = definer.search_path().find(written);
+    if (!name && !syntax.missing_ok) definer.search_path().fail_missing(written, -1);
+    if (!name) {
+      report_missing(definer, syntax, kind, written.name);
+    } else if (definer.catalog.tables.contains(*name) != is_table) {
+      fail("42809", concat(quoted(written.name), " is not a ", kind));
+    } else {
+      names.push_back(*name);
+    }
+  }
+  drop_relations(definer, names, kind, syntax.behavior);
+}
+
+void drop_schema(Definer& definer, const DropStmt& syntax, const std::string& name) {
+  if (syntax.missing_ok && !definer.catalog.schemas.contains(name)) {
+    return report_missing(definer, syntax, "schema", name);
+  }
+  definer.search_path().require_schema(name, -1);
+  const std::vector<QualifiedName> relations = relations_in(definer.catalog, name);
+  if (!relations.empty() && syntax.behavior != DROP_CASCADE) {
+    throw SqlError{"2BP01",
+                   concat("cannot drop schema ", name, " because other objects depend on it"),
+                   concat("It holds ", dotted(relations[0]), "."),
+                   "Use DROP ... CASCADE to drop the dependent objects too."};
+  }
+  drop_relations(definer, relations, "relation", DROP_CASCADE);
+  definer.catalog.schemas.erase(name);
+}
+
+void drop_index(Definer& definer, const DropStmt& syntax, const QualifiedName& written) {
+  for (const auto& [name, stored] : definer.catalog.tables) {
+    if (definer.search_path().find({written.schema, name.name}) != name) continue;
+    Table table = *stored;
+    if (std::erase(table.indexes, written.name) == 0) continue;
+    definer.store(std::move(table));
+    return;
+  }
+  report_missing(definer, syntax, "index", written.name);
+}
+
+}  // namespace
+
+std::vector<QualifiedName> relations_in(const Catalog& catalog, std::string_view schema) {
+  std::vector<QualifiedName> names;
+  for (const auto& [name, table] : catalog.tables) {
+    if (name.schema == schema) names.push_back(name);
+  }
+  for (const auto& [name, view] : catalog.views) {
+    if (name.schema == schema) names.push_back(name);
+  }
+  return names;
+}
+
+std::vector<QualifiedName> views_on(const Catalog& catalog, uint32_t oid) {
+  std::vector<QualifiedName> names;
+  for (const auto& [name, view] : catalog.views) {
+    if (std::any_of(view->sources.begin(), view->sources.end(),
+                    [&](const ViewSource& source) { return source.oid == oid; })) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+void drop_dependents(Definer& definer, std::vector<QualifiedName> views, std::string_view what,
+                     DropBehavior behavior) {
+  if (!views.empty() && behavior != DROP_CASCADE) {
+    throw SqlError{"2BP01", concat("cannot drop ", what, " because other objects depend on it"),
+                   concat("view ", views[0].name, " depends on ", what),
+                   "Use DROP ... CASCADE to drop the dependent objects too."};
+  }
+  for (size_t i = 0; i < views.size(); ++i) {
+    const auto view = definer.catalog.views.find(views[i]);
+    if (view == definer.catalog.views.end()) continue;
+    definer.notice(concat("drop cascades to view ", views[i].name));
+    for (QualifiedName& reader : views_on(definer.catalog, view->second->oid))
+      views.push_back(std::move(reader));
+    definer.catalog.views.erase(view);
+  }
+}
+
+void create_view(Definer& definer, const ViewStmt& syntax) {
+  const int32_t position = syntax.view->location;
+  if (syntax.withCheckOption != NO_CHECK_OPTION) unsupported("WITH CHECK OPTION", position);
+  View view;
+  BoundStatement scratch;
+  BindContext without_parameters = definer.context;
+  without_parameters.parameters = {};
+  Binder binder(without_parameters, definer.catalog, scratch);
+  binder.view_sources = &view.sources;
+  NamedValues columns = bind_query(binder, syntax.query, nullptr).columns;
+  if (length(syntax.aliases) > columns.size())
+    fail("42601", "CREATE VIEW specifies more column names than columns");
+  rename_columns(columns, syntax.aliases, "");
+  for (const Output& column : columns) {
+    if (std::count(view.column_names.begin(), view.column_names.end(), column.name) > 0) {
+      fail("42701", concat("column ", quoted(column.name), " specified more than once"));
+    }
+    view.column_names.push_back(column.name);
+    view.column_types.push_back(binder.build.type(column.expression));
+  }
+  const Tokens tokens(definer.dialect.text);
+  const uint32_t start = tokens[tokens.find(tokens.at_offset(position) + 1, "as") + 1].offset;
+  view.sql = definer.dialect.text.substr(start, tokens[tokens.size() - 1].end() - start);
+
+  bool is_temporary = syntax.view->relpersistence == 't';
+  for (const QualifiedName& name :
+       relations_in(definer.catalog, definer.context.temporary_schema)) {
+    is_temporary =
+        is_temporary || reaches(definer.catalog, view.sources, oid_of(definer.catalog, name));
+  }
+  view.name =
+      definer.search_path().name_for_new(written_name(*syntax.view), is_temporary, position);
+  if (const auto old = definer.catalog.views.find(view.name);
+      syntax.replace && old != definer.catalog.views.end()) {
+    check_replacement(definer.catalog, *old->second, view);
+    view.oid = old->second->oid;
+  } else if (definer.claim(view.name, false, position)) {
+    view.oid = definer.catalog.next_oid++;
+  }
+  definer.catalog.views[view.name] = std::make_shared<const View>(view);
+}
+
+void create_schema(Definer& definer, const CreateSchemaStmt& syntax) {
+  if (syntax.schemaElts != nullptr) unsupported("a statement inside CREATE SCHEMA");
+  if (syntax.authrole != nullptr) definer.note_no_effect("AUTHORIZATION");
+  const std::string name(
+      view_of(syntax.schemaname != nullptr ? syntax.schemaname : syntax.authrole->rolename));
+  if (name.empty() || name.starts_with("pg_"))
+    fail("42939", concat("unacceptable schema name ", quoted(name)));
+  if (!is_system_schema(name) && definer.catalog.schemas.insert(name).second) return;
+  const std::string message = concat("schema ", quoted(name), " already exists");
+  // Older dumps create the public schema, which every database has.
+  if (!syntax.if_not_exists && name != "public") fail("42P06", message);
+  definer.notice(message + ", skipping");
+}
+
+void create_type(Definer& definer, const Node* syntax) {
+  std::string name;
+  Type type;
+  if (tag_of(syntax) == T_CreateDomainStmt) {
+    const auto& domain = as<CreateDomainStmt>(syntax);
+    const DeclaredType base = read_type(*domain.typeName, definer.catalog);
+    name = last_name(domain.domainname);
+    if (base.opaque.empty()) type = base.type;
+    if (domain.constraints != nullptr) definer.note_no_effect("a domain's constraint or default");
+  } else {
+    name = tag_of(syntax) == T_CreateEnumStmt ? last_name(as<CreateEnumStmt>(syntax).typeName)
+                                              : as<CompositeTypeStmt>(syntax).typevar->relname;
+    definer.notice(concat("columns of type ", name, " are held as text"));
+  }
+  // Types have no schemas here, and a dump may have the same one in several.
+  const auto [known, is_new] = definer.catalog.declared_types.try_emplace(name, type);
+  if (!is_new && (known->second != type || !is_restoring_dump(definer.context.settings))) {
+    fail("42710", concat("type ", quoted(name), " already exists"));
+  }
+}
+
+void drop_objects(Definer& definer, const DropStmt& syntax) {
+  const ObjectType type = syntax.removeType;
+  if (type == OBJECT_TABLE || type == OBJECT_VIEW) return drop_tables_or_views(definer, syntax);
+  for (const Node* object : Items(syntax.objects)) {
+    if (type == OBJECT_SCHEMA) {
+      drop_schema(definer, syntax, as<String>(object).sval);
+    } else if (type == OBJECT_INDEX) {
+      drop_index(definer, syntax, read_name(object));
+    } else if (type == OBJECT_TYPE || type == OBJECT_DOMAIN) {
+      const std::string name(last_name(as<TypeName>(object).names));
+      if (definer.catalog.declared_types.erase(name) == 0)
+        report_missing(definer, syntax, "type", name);
+    } else {
+      unsupported(definer.statement.tag);
+    }
+  }
+}
+
+}  // namespace hotshard::sql

@@ -1,0 +1,24 @@
+// Views, schemas and types, and DROP of everything.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "sql/statement/definer.h"
+
+namespace hotshard::sql {
+
+void create_view(Definer& definer, const ViewStmt& syntax);
+void create_schema(Definer& definer, const CreateSchemaStmt& syntax);
+/// An enum, a composite type or a domain.
+void create_type(Definer& definer, const Node* syntax);
+void drop_objects(Definer& definer, const DropStmt& syntax);
+std::vector<QualifiedName> relations_in(const Catalog& catalog, std::string_view schema);
+/// Those that read the relation directly.
+std::vector<QualifiedName> views_on(const Catalog& catalog, uint32_t oid);
+/// Drops the views and all that read them, or fails with 2BP01. `what` is being dropped.
+void drop_dependents(Definer& definer, std::vector<QualifiedName> views, std::string_view what,
+                     DropBehavior behavior);
+
+}  // namespace hotshard::sql

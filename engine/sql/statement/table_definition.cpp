@@ -1,0 +1,275 @@
+#include "sql/statement/table_definition.h"
+
+#include <algorithm>
+
+#include "sql/expression/arrays.h"
+#include "sql/parse/tokens.h"
+#include "sql/statement/writes.h"
+#include "sql/type_names.h"
+
+namespace hotshard::sql {
+namespace {
+
+int64_t parse_bigint(std::string_view text) {
+  return std::get<int64_t>(parse_value(text, {TypeId::int8}));
+}
+
+/// Dumps write an identity as a default: nextval('s'), or Redshift's "identity"(oid, 0, '1,1').
+std::optional<Identity> identity_in_default(const Node* expression) {
+  while (tag_of(expression) == T_TypeCast) expression = as<TypeCast>(expression).arg;
+  if (tag_of(expression) != T_FuncCall) return std::nullopt;
+  const auto& call = as<FuncCall>(expression);
+  const std::string_view name = last_name(call.funcname);
+  if (name == "nextval") return Identity{};
+  if (!is_listed(name, "identity default_identity") || length(call.args) != 3) return std::nullopt;
+  const std::string numbers = literal_text(Items(call.args)[2]);
+  const size_t comma = numbers.find(',');
+  return Identity{parse_bigint(numbers.substr(0, comma)), parse_bigint(numbers.substr(comma + 1))};
+}
+
+std::string expression_text(std::string_view text, int32_t from, int32_t to) {
+  const std::string_view part = text.substr(from, to - from);
+  Lexer lexer(part);
+  Token token = lexer.next();
+  while (token.kind != TokenKind::end && !token.is_any("default as")) token = lexer.next();
+  const bool is_bracketed = token.is("as");
+  token = lexer.next();
+  const uint32_t start = token.offset;
+  uint32_t end = start;
+  for (int depth = 0; token.kind != TokenKind::end; token = lexer.next()) {
+    if (depth == 0 && (token.is_any(", ) ;") || (is_bracketed && end > start))) break;
+    if (token.is_any("( [")) ++depth;
+    if (token.is_any(") ]")) --depth;
+    end = token.end();
+  }
+  return std::string(part.substr(start, end - start));
+}
+
+void set_primary_key(Table& table, std::vector<uint32_t> columns, int32_t position) {
+  if (!table.primary_key.empty()) {
+    fail("42P16",
+         concat("multiple primary keys for table ", quoted(table.name.name), " are not allowed"),
+         position);
+  }
+  for (const uint32_t index : columns) table.columns[index].not_null = true;
+  table.primary_key = std::move(columns);
+}
+
+void note_unenforced(const Definer& definer, ConstrType type) {
+  const std::string_view name = type == CONSTR_PRIMARY   ? "PRIMARY KEY"
+                                : type == CONSTR_UNIQUE  ? "UNIQUE"
+                                : type == CONSTR_FOREIGN ? "REFERENCES"
+                                : type == CONSTR_CHECK   ? "CHECK"
+                                                         : "EXCLUDE";
+  definer.notice(concat(name, " is not enforced"));
+}
+
+std::vector<uint32_t> distinct_columns(const Table& table, const std::vector<std::string>& names,
+                                       int32_t position) {
+  std::vector<uint32_t> indexes;
+  for (const std::string& name : names) {
+    const uint32_t index = column_index(table, name, position);
+    if (std::count(indexes.begin(), indexes.end(), index) > 0) {
+      fail("42701", concat("column ", quoted(name), " appears twice in the key"), position);
+    }
+    indexes.push_back(index);
+  }
+  return indexes;
+}
+
+}  // namespace
+
+void Definer::notice(std::string text) const {
+  std::vector<std::string>& notices = statement.notices;
+  if (!std::count(notices.begin(), notices.end(), text)) notices.push_back(std::move(text));
+}
+
+std::shared_ptr<const Table> Definer::store(Table table) const {
+  const auto stored = std::make_shared<const Table>(std::move(table));
+  catalog.tables[stored->name] = stored;
+  return stored;
+}
+
+bool Definer::claim(const QualifiedName& name, bool if_not_exists, int32_t position) const {
+  if (!search_path().exists(name)) return true;
+  const std::string message = concat("relation ", quoted(name.name), " already exists");
+  if (!if_not_exists) fail("42P07", message, position);
+  notice(message + ", skipping");
+  return false;
+}
+
+void append_column(Table& table, Column column, int32_t position) {
+  if (find_column(table, column.name)) {
+    fail("42701", concat("column ", quoted(column.name), " specified more than once"), position);
+  }
+  if (table.columns.size() >= max_table_columns) {
+    fail("54011", concat("tables can have at most ", max_table_columns, " columns"), position);
+  }
+  column.storage_id = table.next_storage_id++;
+  table.columns.push_back(std::move(column));
+}
+
+void set_column_type(Definer& definer, Column& column, const TypeName& syntax) {
+  const DeclaredType declared = read_type(syntax, definer.catalog);
+  column.type = declared.type;
+  column.opaque_type = declared.opaque;
+  if (declared.is_serial) set_identity(column, {});
+  if (!declared.opaque.empty()) {
+    definer.notice(
+        concat("column ", quoted(column.name), " of type ", declared.opaque, " is held as text"));
+  }
+  if (declared.last_field != IntervalField::unspecified)
+    definer.note_no_effect("an interval's field list");
+}
+
+void set_identity(Column& column, Identity identity, const List* options) {
+  if (!is_integer(column.type.id))
+    fail("22023", "identity column type must be smallint, integer, or bigint");
+  for (const DefElem* option : Items<DefElem>(options)) {
+    const std::string_view name = option->defname;
+    if (name == "start") identity.start = parse_bigint(literal_text(option->arg));
+    if (name == "increment") identity.step = parse_bigint(literal_text(option->arg));
+  }
+  if (identity.step == 0) fail("22023", "INCREMENT must not be zero");
+  column.identity_start = identity.start;
+  column.identity_step = identity.step;
+  column.not_null = true;
+  column.default_sql.reset();
+}
+
+void set_default(Definer& definer, Table& table, Column& column, const Node* expression,
+                 int32_t from, int32_t to) {
+  column.identity_step = 0;
+  column.default_sql.reset();
+  if (expression == nullptr) return;
+  if (const auto identity = identity_in_default(expression);
+      identity && is_integer(column.type.id)) {
+    const Override keeps_nullable(column.not_null, column.not_null);
+    set_identity(column, *identity);
+    return;
+  }
+  column.default_sql = expression_text(definer.dialect.text, from, to);
+  if (column.generated) return;
+  BoundStatement scratch;
+  Binder binder(definer.context, definer.catalog, scratch);
+  try {
+    bind_default(binder, column);
+  } catch (SqlError& error) {
+    error.position = position_of(expression);
+    // A pasted schema is still of use when a default calls a function that only its warehouse has.
+    if (error.code != "42883" && error.code != "0A000") throw;
+    definer.notice(concat("the default of ", quoted(table.name.name + "." + column.name),
+                          " will fail when it is used: ", error.message));
+  }
+}
+
+void define_column(Definer& definer, Table& table, const ColumnDef& syntax) {
+  append_column(table, {.name = syntax.colname}, syntax.location);
+  Column& column = table.columns.back();
+  set_column_type(definer, column, *syntax.typeName);
+  if (syntax.collClause != nullptr &&
+      !is_listed(last_name(syntax.collClause->collname), "C POSIX default case_sensitive cs")) {
+    definer.note_no_effect("COLLATE");
+  }
+  if (syntax.compression != nullptr || syntax.storage_name != nullptr) {
+    definer.note_no_effect("STORAGE or COMPRESSION");
+  }
+  std::optional<bool> is_nullable;
+  const Items<Constraint> constraints(syntax.constraints);
+  for (size_t i = 0; i < constraints.size(); ++i) {
+    const Constraint& constraint = *constraints[i];
+    const int32_t end = i + 1 < constraints.size()
+                            ? constraints[i + 1]->location
+                            : static_cast<int32_t>(definer.dialect.text.size());
+    switch (constraint.contype) {
+      case CONSTR_NULL:
+      case CONSTR_NOTNULL:
+        if (is_nullable == (constraint.contype == CONSTR_NOTNULL)) {
+          fail("42601",
+               concat("conflicting NULL/NOT NULL declarations for column ", quoted(column.name)),
+               constraint.location);
+        }
+        is_nullable = constraint.contype == CONSTR_NULL;
+        column.not_null = column.not_null || !*is_nullable;
+        break;
+      case CONSTR_IDENTITY: set_identity(column, {}, constraint.options); break;
+      case CONSTR_GENERATED:
+      case CONSTR_DEFAULT: {
+        column.generated = constraint.contype == CONSTR_GENERATED;
+        const int32_t collate = syntax.collClause != nullptr ? syntax.collClause->location : -1;
+        set_default(definer, table, column, constraint.raw_expr, constraint.location,
+                    collate > constraint.location ? std::min(collate, end) : end);
+        break;
+      }
+      case CONSTR_PRIMARY:
+        set_primary_key(table, {static_cast<uint32_t>(table.columns.size() - 1)},
+                        constraint.location);
+        [[fallthrough]];
+      case CONSTR_CHECK:
+      case CONSTR_UNIQUE:
+      case CONSTR_FOREIGN: note_unenforced(definer, constraint.contype); break;
+      default: break;  // when the constraint before would be checked
+    }
+  }
+  if (const auto found = definer.dialect.identities.find(column.name);
+      found != definer.dialect.identities.end()) {
+    set_identity(column, found->second);
+  }
+}
+
+void add_constraint(Definer& definer, Table& table, const Constraint& syntax) {
+  const List* names = syntax.contype == CONSTR_FOREIGN ? syntax.fk_attrs : syntax.keys;
+  std::vector<uint32_t> columns = distinct_columns(table, names_of(names), syntax.location);
+  if (syntax.contype == CONSTR_PRIMARY) set_primary_key(table, std::move(columns), syntax.location);
+  note_unenforced(definer, syntax.contype);
+}
+
+void set_distribution(Table& table, const Distribution& distribution) {
+  table.distribution = distribution.kind;
+  table.distribution_declared = true;
+  table.key_columns = distinct_columns(table, distribution.columns, distribution.position);
+  if (distribution.column_number > table.columns.size()) {
+    fail("42P10", concat("DISTKEY position ", distribution.column_number, " is not in select list"),
+         distribution.position);
+  }
+  if (distribution.column_number > 0) table.key_columns = {distribution.column_number - 1};
+  if (distribution.kind == DistributionKind::hashed && table.key_columns.empty()) {
+    fail("42P16", "DISTSTYLE KEY needs a DISTKEY", distribution.position);
+  }
+}
+
+void distribute_by_primary_key(const Definer& definer, Table& table) {
+  if (table.distribution_declared || table.primary_key.empty()) return;
+  table.distribution = DistributionKind::hashed;
+  table.key_columns = definer.dialect.hashed_key.empty()
+                          ? table.primary_key
+                          : distinct_columns(table, definer.dialect.hashed_key, -1);
+}
+
+void check_generated_columns(const Definer& definer, Table& table) {
+  BoundStatement scratch;
+  Binder binder(definer.context, definer.catalog, scratch);
+  RowValues values;
+  for (const Column& column : table.columns) {
+    values.emplace_back(binder.read(binder.add_column(column.name, column.type)));
+  }
+  for (Column& column : table.columns) {
+    if (!column.generated) continue;
+    try {
+      if (binder.build[bind_generated(binder, table, column, values)].is_volatile) {
+        fail("42P17", "generation expression is not immutable");
+      }
+    } catch (SqlError& error) {
+      error.detail = concat("In the generated column ", quoted(column.name), ".");
+      if (error.code != "0A000" &&
+          (error.code != "42883" || !is_restoring_dump(definer.context.settings)))
+        throw;
+      definer.notice(
+          concat("column ", quoted(column.name), " is not generated here: ", error.message));
+      column.generated = column.not_null = false;
+      column.default_sql.reset();
+    }
+  }
+}
+
+}  // namespace hotshard::sql

@@ -1,0 +1,26 @@
+// The parts of a table's definition that CREATE and ALTER share: columns, constraints and the key.
+#pragma once
+
+#include <cstdint>
+
+#include "sql/statement/definer.h"
+
+namespace hotshard::sql {
+
+/// Gives it its storage id.
+void append_column(Table& table, Column column, int32_t position);
+/// Appends the column, with its own constraints.
+void define_column(Definer& definer, Table& table, const ColumnDef& syntax);
+void set_column_type(Definer& definer, Column& column, const TypeName& syntax);
+/// The expression stands after the first DEFAULT or AS from `from`, and before `to`.
+void set_default(Definer& definer, Table& table, Column& column, const Node* expression,
+                 int32_t from, int32_t to);
+void set_identity(Column& column, Identity identity, const List* options = nullptr);
+void add_constraint(Definer& definer, Table& table, const Constraint& syntax);
+void set_distribution(Table& table, const Distribution& distribution);
+/// For a table that has a primary key and no distribution clause.
+void distribute_by_primary_key(const Definer& definer, Table& table);
+/// One that needs what Hotshard lacks becomes a plain column.
+void check_generated_columns(const Definer& definer, Table& table);
+
+}  // namespace hotshard::sql

@@ -1,0 +1,413 @@
+#include "sql/statement/writes.h"
+
+#include <algorithm>
+
+#include "sql/expression/arrays.h"
+#include "sql/expression/comparisons.h"
+#include "sql/expression/expressions.h"
+#include "sql/expression/windows.h"
+#include "sql/query/from.h"
+#include "sql/query/queries.h"
+#include "sql/query/relations.h"
+#include "sql/query/scratch.h"
+#include "sql/query/select.h"
+#include "sql/type_names.h"
+#include "types/text/ascii.h"
+
+namespace hotshard::sql {
+namespace {
+
+/// An identity column keeps no counter: it goes on from the furthest value that is stored.
+int64_t next_identity(const Table& table, const Column& column) {
+  const Bounds stored = table.summary(column).bounds;
+  if (stored.min > stored.max) return column.identity_start;
+  const bool ascends = column.identity_step > 0;
+  int64_t next = 0;
+  if (__builtin_add_overflow(ascends ? stored.max : stored.min, column.identity_step, &next)) {
+    fail("2200H", concat("identity column ", quoted(column.name), " has reached its limit"));
+  }
+  return ascends ? std::max(next, column.identity_start) : std::min(next, column.identity_start);
+}
+
+/// The value for the row with that number, counted from 1.
+ExpressionId identity_value(Builder& build, const Table& table, const Column& column,
+                            ExpressionId row_number) {
+  const auto bigint = [&](int64_t value) { return build.integer(value, TypeId::int8); };
+  const ExpressionId distance =
+      build.call("*", {build.call("-", {row_number, bigint(1)}), bigint(column.identity_step)});
+  return build.assign(build.call("+", {bigint(next_identity(table, column)), distance}), column);
+}
+
+ExpressionId bind_stored_expression(Binder& binder, const Column& column,
+                                    std::vector<Source> sources) {
+  return with_position(-1, [&] {
+    const ParseTree tree("SELECT " + *column.default_sql);
+    Level level{
+        .clause = {column.generated ? "column generation expressions" : "DEFAULT expressions"}};
+    const ExpressionId value =
+        bind_assigned(binder, Items<ResTarget>(as<SelectStmt>(tree.root()).targetList)[0]->val,
+                      {.level = &level, .sources = std::move(sources)}, column);
+    if (level.subqueries > 0) fail("42P17", concat("cannot use subquery in ", level.clause.name));
+    return value;
+  });
+}
+
+std::shared_ptr<const Table> target_table(Binder& binder, const RangeVar& relation) {
+  binder.build.position = relation.location;
+
+  const std::optional<QualifiedName> name = binder.search_path().find(written_name(relation));
+  if (name && binder.catalog.views.contains(*name)) binder.unsupported("writing through a view");
+  return binder.search_path().table(written_name(relation), relation.location);
+}
+
+uint32_t target_column(const Table& table, const ResTarget& target) {
+  const uint32_t index = column_index(table, target.name, target.location);
+  if (target.indirection != nullptr)
+    unsupported("assignment to a field or element", target.location);
+  return index;
+}
+
+void refuse_generated(const Column& column, int32_t position) {
+  if (column.generated) {
+    fail("428C9",
+         concat("column ", quoted(column.name), " is generated, and can only be set to DEFAULT"),
+         position);
+  }
+}
+
+/// The columns that get the `width` values of each row.
+std::vector<uint32_t> insert_columns(const InsertStmt& syntax, const Table& table, size_t width) {
+  std::vector<uint32_t> columns;
+  for (const ResTarget* target : Items<ResTarget>(syntax.cols)) {
+    const uint32_t index = target_column(table, *target);
+    if (std::count(columns.begin(), columns.end(), index) > 0) {
+      fail("42701", concat("column ", quoted(target->name), " specified more than once"),
+           target->location);
+    }
+    if (columns.size() == width)
+      fail("42601", "INSERT has more target columns than expressions", target->location);
+    columns.push_back(index);
+  }
+  while (syntax.cols == nullptr && columns.size() < std::min(width, table.columns.size())) {
+    columns.push_back(columns.size());
+  }
+  if (columns.size() < width) {
+    fail("42601", "INSERT has more expressions than target columns", syntax.relation->location);
+  }
+  return columns;
+}
+
+/// The common literals go straight to the column's type, with no cast to fold later.
+std::optional<ExpressionId> read_literal(Builder& build, const Node* node, Type type) {
+  if (tag_of(node) != T_A_Const) return std::nullopt;
+  const auto& literal = as<A_Const>(node);
+  const Override at(build.position, literal.location);
+  if (literal.isnull) return build.null(type);
+  const NodeTag tag = literal.val.node.type;
+  // A time may be a word such as 'now'.
+  if (tag == T_String && (category_of(type.id) != TypeCategory::date_time ||
+                          ascii::is_digit(literal.val.sval.sval[0])))
+    return build.parse(literal.val.sval.sval, type);
+  if (tag == T_Integer && is_integer(type.id)) {
+    const int value = literal.val.ival.ival;
+    if (type.id == TypeId::int2 && value != static_cast<int16_t>(value)) {
+      fail("22003", "smallint out of range", literal.location);
+    }
+    return build.integer(value, type.id);
+  }
+  if ((tag == T_Integer || tag == T_Float) && (type.id == TypeId::numeric || is_float(type.id))) {
+    const std::string text = literal_text(node);
+    // A negative zero and other bases mean something else to a float's input function.
+    if (text.find_first_not_of("-.0123456789eE+") == std::string::npos &&
+        text.find_first_of("123456789") != std::string::npos) {
+      return build.parse(text, type);
+    }
+  }
+  return std::nullopt;
+}
+
+Rows bind_insert_values(Binder& binder, const InsertStmt& syntax, const Table& table,
+                        const Scope& outer, RowValues& row) {
+  Builder& build = binder.build;
+  const Items<List> lists(as<SelectStmt>(syntax.selectStmt).valuesLists);
+  const std::vector<uint32_t> targets = insert_columns(syntax, table, length(lists[0]));
+  Level level{.clause = {"VALUES"}};
+  const Scope scope{.outer = &outer, .level = &level};
+  Values values{.rows = lists.size()};
+  values.cells.reserve(lists.size() * targets.size());
+  for (const uint32_t index : targets) {
+    values.columns.push_back(
+        binder.add_column(table.columns[index].name, table.columns[index].type));
+    row[index] = binder.read(values.columns.back());
+  }
+  std::vector<int64_t> defaults_used(targets.size());
+  for (const List* list : lists) {
+    if (length(list) != targets.size()) {
+      fail("42601", "VALUES lists must all be the same length", position_of(Items(list)[0]));
+    }
+    for (size_t i = 0; i < targets.size(); ++i) {
+      const Column& column = table.columns[targets[i]];
+      const Node* cell = Items(list)[i];
+      if (tag_of(cell) != T_SetToDefault) {
+        if (column.generated) refuse_generated(column, position_of(cell));
+        values.cells.push_back(bind_assigned(binder, cell, scope, column));
+      } else if (column.identity_step != 0) {
+        values.cells.push_back(
+            identity_value(build, table, column, build.integer(++defaults_used[i], TypeId::int8)));
+      } else {
+        values.cells.push_back(column.generated ? build.null(column.type)
+                                                : bind_default(binder, column));
+      }
+    }
+  }
+  Rows rows = binder.leaf(std::move(values));
+  binder.close_level(rows, level);
+  return rows;
+}
+
+bool is_plain_values(const SelectStmt& query) {
+  return query.valuesLists != nullptr && query.sortClause == nullptr &&
+         query.limitCount == nullptr && query.limitOffset == nullptr &&
+         query.withClause == nullptr && query.lockingClause == nullptr;
+}
+
+/// The rows that an UPDATE or DELETE applies to.
+struct TargetRows {
+  TargetRows(Binder& binder, const RangeVar& relation, const WithClause* with, const List* from,
+             const Node* where)
+      : table(target_table(binder, relation)), is_joined(from != nullptr) {
+    bind_with(binder, with, with_scope);
+    const std::string name =
+        relation.alias != nullptr ? relation.alias->aliasname : relation.relname;
+    BoundQuery scan = scan_table(binder, table, name, &row_id);
+    rows = std::move(scan.rows);
+    scope.sources.push_back(
+        {name, std::make_shared<ColumnSet>(std::move(scan.columns), table->columns.size()),
+         relation.alias != nullptr ? "" : table->name.schema, relation.relname});
+    bind_from(binder, from, scope, rows);
+    ExpressionIds conditions = bind_conditions(binder, where, scope, {"WHERE"});
+    if (!conditions.empty()) binder.stack(rows, Filter{std::move(conditions)});
+  }
+
+  /// A row that joins with several others is still written once, with the values of one of them.
+  void keep_one_match(Binder& binder, RowValues& values) {
+    binder.close_level(rows, level);
+    if (!is_joined) return;
+    Aggregate aggregate;
+    row_id = binder.define(aggregate.keys, "row_id", row_id);
+    const auto keep_first = [&](std::string_view name, ExpressionId& value) {
+      const ColumnId column = binder.add_column(name, binder.build.type(value));
+      aggregate.calls.push_back({column, AggregateKind::first, {value}});
+      value = binder.read(column);
+    };
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (values[i]) keep_first(table->columns[i].name, *values[i]);
+    }
+    // For RETURNING. The planner drops those that nothing reads.
+    for (Source& source : scope.sources) {
+      NamedValues columns = source.columns->all();
+      for (Output& column : columns) keep_first(column.name, column.expression);
+      source.columns =
+          std::make_shared<ColumnSet>(std::move(columns), source.columns->visible_count());
+    }
+    binder.stack(rows, std::move(aggregate));
+  }
+
+  std::shared_ptr<const Table> table;
+  bool is_joined;
+  Level level{.clause = {"UPDATE"}};
+  Scope with_scope;
+  Scope scope{.outer = &with_scope, .level = &level};
+  Rows rows;
+  ExpressionId row_id = 0;
+};
+
+/// Of `SET (a, b) = …`, the value for one column.
+ExpressionId bind_row_part(Binder& binder, const MultiAssignRef& syntax, const Scope& scope,
+                           const Column& column) {
+  if (tag_of(syntax.source) != T_SubLink) {
+    binder.fail(
+        "0A000",
+        "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression");
+  }
+  const ExpressionId value = bind_subquery_column(binder, as<SubLink>(syntax.source).subselect,
+                                                  scope, syntax.colno - 1, syntax.ncolumns);
+  return binder.build.assign(value, column);
+}
+
+/// The rows go to a scratch table with the returned values, so that all is computed once. The
+/// client is answered from there, and the write then reads it too.
+void add_returning(Binder& binder, Rows& rows, Write& write, Returning returning) {
+  NamedValues kept;
+  for (size_t i = 0; i < write.values.size(); ++i)
+    kept.push_back({write.table->columns[i].name, write.values[i]});
+  if (!kept.empty()) returning.scope->sources[0].columns = std::make_shared<ColumnSet>(kept);
+  Level level{.clause = {"RETURNING"}};
+  const Override in_clause(returning.scope->level, &level);
+  const NamedValues returned = bind_plain_items(binder, returning.items, *returning.scope);
+  if (binder.statement.explain) return;
+  // Inserted rows are returned in the order in which they came.
+  const size_t place = kept.size();
+  kept.push_back({"place", write.row_id
+                               ? *write.row_id
+                               : add_ranking(binder, rows, WindowKind::row_number, {}, {})});
+  kept.append_range(returned);
+  binder.close_level(rows, level);
+  const auto table = make_scratch_table(binder, "returning", kept);
+  BoundQuery answer = scan_scratch_table(binder, table);
+  binder.stack(answer.rows, Sort{{{answer.columns[place].expression}}});
+  answer.columns.erase(answer.columns.begin(), answer.columns.end() - returned.size());
+  std::vector<Prelude>& preludes = binder.statement.preludes;
+  preludes.push_back(make_prelude(binder, Prelude::Kind::fill,
+                                  write_scratch_table(binder, {std::move(rows), kept}, table)));
+  preludes.push_back(make_prelude(binder, Prelude::Kind::answer, std::move(answer)));
+  BoundQuery source = scan_scratch_table(binder, table);
+  rows = std::move(source.rows);
+  for (size_t i = 0; i < place; ++i) write.values[i] = source.columns[i].expression;
+  if (write.row_id) write.row_id = source.columns[place].expression;
+}
+
+void finish_write(Binder& binder, Rows rows, Write write, Returning returning) {
+  if (returning.items != nullptr) add_returning(binder, rows, write, returning);
+  binder.statement.written_table = write.table->name;
+  write.count = binder.add_column("count", {TypeId::int8});
+  const ExpressionId count = binder.read(write.count);
+  binder.stack(rows, std::move(write));
+  binder.finish({std::move(rows), {{"count", count}}});
+}
+
+}  // namespace
+
+ExpressionId bind_assigned(Binder& binder, const Node* node, const Scope& scope,
+                           const Column& column) {
+  // '{}'::jsonb is a value for an opaque column, though no expression can have that type.
+  while (!column.opaque_type.empty() && tag_of(node) == T_TypeCast &&
+         !read_type(*as<TypeCast>(node).typeName, binder.catalog).opaque.empty()) {
+    node = as<TypeCast>(node).arg;
+  }
+  if (const auto literal = read_literal(binder.build, node, column.type)) return *literal;
+  const ExpressionId value = bind_expression(binder, node, scope);
+  const Override at(binder.build.position, position_of(node));
+  return binder.build.assign(value, column);
+}
+
+ExpressionId bind_default(Binder& binder, const Column& column) {
+  return column.default_sql ? bind_stored_expression(binder, column, {})
+                            : binder.build.null(column.type);
+}
+
+ExpressionId bind_generated(Binder& binder, const Table& table, const Column& column,
+                            const RowValues& values) {
+  NamedValues others;
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (!table.columns[i].generated) others.push_back({table.columns[i].name, *values[i]});
+  }
+  return bind_stored_expression(
+      binder, column, {{table.name.name, std::make_shared<ColumnSet>(std::move(others))}});
+}
+
+void write_rows(Binder& binder, Rows rows, std::shared_ptr<const Table> table, RowValues values,
+                std::optional<ExpressionId> row_id, Returning returning) {
+  std::optional<ExpressionId> row_number;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const Column& column = table->columns[i];
+    if (values[i] || column.generated) continue;
+    if (column.identity_step != 0 && !row_number) {
+      row_number = add_ranking(binder, rows, WindowKind::row_number, {}, {});
+    }
+    values[i] = column.identity_step != 0
+                    ? identity_value(binder.build, *table, column, *row_number)
+                    : bind_default(binder, column);
+  }
+  Project project;
+  Write write{.table = table, .row_id = row_id};
+  for (size_t i = 0; i < values.size(); ++i) {
+    const Column& column = table->columns[i];
+    write.values.push_back(binder.define(
+        project.columns, column.name,
+        column.generated ? bind_generated(binder, *table, column, values) : *values[i]));
+  }
+  binder.stack(rows, std::move(project));
+  finish_write(binder, std::move(rows), std::move(write), returning);
+}
+
+void bind_insert(Binder& binder, const InsertStmt& syntax) {
+  const std::shared_ptr<const Table> table = target_table(binder, *syntax.relation);
+  if (syntax.onConflictClause != nullptr)
+    unsupported("ON CONFLICT", syntax.onConflictClause->location);
+  if (syntax.override == OVERRIDING_USER_VALUE) binder.unsupported("OVERRIDING USER VALUE");
+  Scope scope;
+  bind_with(binder, syntax.withClause, scope);
+  RowValues values(table->columns.size());
+  Rows rows;
+  if (syntax.selectStmt == nullptr) {
+    rows = binder.one_row();
+  } else if (is_plain_values(as<SelectStmt>(syntax.selectStmt))) {
+    rows = bind_insert_values(binder, syntax, *table, scope, values);
+  } else {
+    BoundQuery query = bind_query(binder, syntax.selectStmt, &scope, true);
+    const std::vector<uint32_t> targets = insert_columns(syntax, *table, query.columns.size());
+    for (size_t i = 0; i < targets.size(); ++i) {
+      const Column& column = table->columns[targets[i]];
+      refuse_generated(column, syntax.relation->location);
+      values[targets[i]] = binder.build.assign(query.columns[i].expression, column);
+    }
+    rows = std::move(query.rows);
+  }
+  const Alias* alias = syntax.relation->alias;
+  Scope inserted{.outer = &scope,
+                 .sources = {{alias != nullptr ? alias->aliasname : syntax.relation->relname,
+                              nullptr, table->name.schema}}};
+  write_rows(binder, std::move(rows), table, std::move(values), {},
+             {syntax.returningList, &inserted});
+}
+
+void bind_update(Binder& binder, const UpdateStmt& syntax) {
+  TargetRows target(binder, *syntax.relation, syntax.withClause, syntax.fromClause,
+                    syntax.whereClause);
+  const Table& table = *target.table;
+  RowValues values;
+  for (const Output& column : target.scope.sources[0].columns->visible())
+    values.emplace_back(column.expression);
+  std::vector<bool> is_assigned(values.size());
+  for (const ResTarget* item : Items<ResTarget>(syntax.targetList)) {
+    binder.build.position = item->location;
+    const uint32_t index = target_column(table, *item);
+    const Column& column = table.columns[index];
+    if (is_assigned[index]) {
+      binder.fail("42601", concat("multiple assignments to same column ", quoted(column.name)));
+    }
+    is_assigned[index] = true;
+    const Node* value = item->val;
+    if (tag_of(value) == T_MultiAssignRef &&
+        tag_of(as<MultiAssignRef>(value).source) == T_RowExpr) {
+      const auto& part = as<MultiAssignRef>(value);
+      const Items fields(as<RowExpr>(part.source).args);
+      if (fields.size() != static_cast<size_t>(part.ncolumns)) {
+        binder.fail("42601", "number of columns does not match number of values");
+      }
+      value = fields[part.colno - 1];
+    }
+    values[index].reset();
+    if (tag_of(value) == T_SetToDefault) continue;
+    refuse_generated(column, item->location);
+    values[index] = tag_of(value) == T_MultiAssignRef
+                        ? bind_row_part(binder, as<MultiAssignRef>(value), target.scope, column)
+                        : bind_assigned(binder, value, target.scope, column);
+  }
+  target.keep_one_match(binder, values);
+  write_rows(binder, std::move(target.rows), target.table, std::move(values), target.row_id,
+             {syntax.returningList, &target.scope});
+}
+
+void bind_delete(Binder& binder, const DeleteStmt& syntax) {
+  TargetRows target(binder, *syntax.relation, syntax.withClause, syntax.usingClause,
+                    syntax.whereClause);
+  RowValues none;
+  target.keep_one_match(binder, none);
+  finish_write(binder, std::move(target.rows),
+               Write{.table = target.table, .row_id = target.row_id},
+               {syntax.returningList, &target.scope});
+}
+
+}  // namespace hotshard::sql

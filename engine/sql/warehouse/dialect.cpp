@@ -1,0 +1,461 @@
+#include "sql/warehouse/dialect.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/error.h"
+#include "sql/parse/tokens.h"
+
+namespace hotshard::sql {
+namespace {
+
+constexpr std::string_view constraint_starts = "constraint primary unique foreign check like";
+/// The words that can start a clause after a table's columns.
+constexpr std::string_view table_clause_starts =
+    "distributed distribute diststyle distkey sortkey compound interleaved sort cluster split "
+    "tablespace tablegroup using with as";
+
+class DialectReader {
+ public:
+  DialectReader(std::string_view sql, Dialect& dialect) : tokens_(sql), dialect_(dialect) {}
+
+  void read() {
+    size_t at = tokens_[0].is("explain") ? tokens_.find(1, "create") : 0;
+    if (tokens_.match(at, "alter table")) return read_alter(at + 2);
+    if (tokens_[0].is("analyze")) return read_analyze();
+    if (!tokens_[at++].is("create")) return;
+    while (tokens_[at].is_any("or replace global local temp temporary unlogged unique")) ++at;
+    if (tokens_[at].is("table")) return read_create(at + 1);
+    if (tokens_[at].is("index")) return read_index(at + 1);
+    const size_t last = tokens_.size();
+    if (const size_t quota = tokens_.find(at + 2, "quota");
+        tokens_[at].is("schema") && quota + 1 < last && !tokens_[quota + 1].is("authorization")) {
+      ignore(quota, last, "QUOTA");
+    }
+    if (tokens_[at].is("view") && last > 4 && tokens_.match(last - 4, "with no schema binding")) {
+      ignore(last - 4, last, "WITH NO SCHEMA BINDING");
+    }
+  }
+
+ private:
+  [[noreturn]] void fail_at(size_t at) const {
+    const Token& token = tokens_[at];
+    fail("42601",
+         token.kind == TokenKind::end ? "syntax error at end of input"
+                                      : concat("syntax error at or near \"", token.text, '"'),
+         static_cast<int32_t>(token.offset));
+  }
+
+  /// Each of these returns the index after what it has read.
+  size_t blank(size_t from, size_t to) {
+    if (to > tokens_.size()) fail_at(to);
+    std::fill(dialect_.text.begin() + tokens_[from].offset,
+              dialect_.text.begin() + tokens_[to - 1].end(), ' ');
+    return to;
+  }
+
+  size_t ignore(size_t from, size_t to, std::string_view clause) {
+    if (!std::count(dialect_.ignored.begin(), dialect_.ignored.end(), clause)) {
+      dialect_.ignored.emplace_back(clause);
+    }
+    return blank(from, to);
+  }
+
+  [[nodiscard]] size_t skip_group(size_t at) const {
+    if (!tokens_[at].is("(")) fail_at(at);
+    const size_t end = tokens_.skip(at);
+    if (!tokens_[end - 1].is(")")) fail_at(end);
+    return end;
+  }
+
+  /// The index of the comma or bracket that ends a list's entry.
+  [[nodiscard]] size_t entry_end(size_t at) const { return tokens_.find(at, ", )"); }
+
+  void distribute(size_t at, Distribution distribution) {
+    distribution.position = static_cast<int32_t>(tokens_[at].offset);
+    const std::optional<Distribution>& known = dialect_.distribution;
+    if (known && (known->kind != distribution.kind ||
+                  (!known->columns.empty() && !distribution.columns.empty() &&
+                   known->columns != distribution.columns))) {
+      fail("42P16", "the table has conflicting distribution clauses", distribution.position);
+    }
+    if (!known || known->columns.empty()) dialect_.distribution = std::move(distribution);
+  }
+
+  /// The columns in brackets. Greenplum may put an operator class after each.
+  size_t read_key(size_t clause, size_t open) {
+    const size_t end = skip_group(open);
+    Distribution distribution{.kind = DistributionKind::hashed};
+    for (size_t at = open + 1; at < end; at = entry_end(at) + 1) {
+      if (tokens_[clause].is("distkey") && tokens_[at].kind == TokenKind::number) {
+        distribution.column_number = static_cast<uint32_t>(read_integer(at));
+      } else if (tokens_[at].is_name()) {
+        distribution.columns.push_back(tokens_[at].value());
+        const size_t next = tokens_[at + 1].is_name() ? tokens_.skip_name(at + 1) : at + 1;
+        if (next != entry_end(at)) fail_at(next);
+      } else {
+        fail_at(at);
+      }
+    }
+    distribute(clause, std::move(distribution));
+    return blank(clause, end);
+  }
+
+  [[nodiscard]] int64_t read_integer(size_t at) const {
+    const bool is_negative = tokens_[at].is("-");
+    const std::string_view digits = tokens_[is_negative ? at + 1 : at].text;
+    int64_t value = 0;
+    if (std::from_chars(digits.data(), digits.data() + digits.size(), value).ec != std::errc())
+      fail_at(at);
+    return is_negative ? -value : value;
+  }
+
+  /// Returns `at` when there is no such clause.
+  size_t read_distribution(size_t at) {
+    const Token& next = tokens_[at + 1];
+    if (tokens_.match(at, "distribute on") && tokens_[at + 2].is_any("random replicate")) {
+      distribute(at, {tokens_[at + 2].is("random") ? DistributionKind::random
+                                                   : DistributionKind::replicated});
+      return blank(at, at + 3);
+    }
+    if (tokens_.match(at, "distribute on hash")) return read_key(at, at + 3);
+    if (tokens_.match(at, "distributed by") || tokens_.match(at, "distribute on"))
+      return read_key(at, at + 2);
+    if (tokens_.match(at, "distkey (")) return read_key(at, at + 1);
+    if (tokens_.match(at, "diststyle auto"))
+      return ignore(at, tokens_[at + 2].is("(") ? skip_group(at + 2) : at + 2, "DISTSTYLE AUTO");
+    if (!tokens_[at].is_any("distributed distribute diststyle")) return at;
+    if (!next.is_any("randomly random even replicated replicate all key")) fail_at(at + 1);
+    distribute(at, {.kind = next.is("key")                        ? DistributionKind::hashed
+                            : next.is_any("randomly random even") ? DistributionKind::random
+                                                                  : DistributionKind::replicated});
+    return blank(at, at + 2);
+  }
+
+  /// Storage options, of which only Hologres's key has an effect.
+  size_t read_options(size_t clause, size_t open) {
+    const size_t end = skip_group(open);
+    for (size_t at = open + 1; at + 1 < end; at = entry_end(at) + 1) {
+      const std::string name = tokens_[at].value();
+      if (name == "distribution_key") {
+        if (!tokens_[at + 1].is("=")) fail_at(at + 1);
+        const Token& value = tokens_[at + 2];
+        distribute(at, parse_key_list(value.kind == TokenKind::string ? value.value()
+                                                                      : std::string(value.text),
+                                      static_cast<int32_t>(value.offset)));
+      } else if (name == "reorganize") {
+        dialect_.reorganizes = true;
+      } else {
+        ignore(at, at + 1, concat("the option ", name));
+      }
+    }
+    return blank(clause, end);
+  }
+
+  /// Every vendor's form is words and brackets, up to the next clause.
+  size_t read_partitioning(size_t from) {
+    size_t at = from + 2;
+    while (at < tokens_.size() && !tokens_[at].is_any(table_clause_starts)) at = tokens_.skip(at);
+    return ignore(from, at, "PARTITION BY");
+  }
+
+  size_t read_split(size_t at) {
+    is_yugabyte_ = true;
+    if (tokens_.match(at, "split at values"))
+      return ignore(at, skip_group(at + 3), "SPLIT AT VALUES");
+    if (!tokens_[at + 1].is("into")) fail_at(at + 1);
+    if (!tokens_[at + 3].is("tablets")) fail_at(at + 3);
+    return ignore(at, at + 4, "SPLIT INTO");
+  }
+
+  /// Returns `at` when the clause is PostgreSQL's own.
+  size_t read_table_clause(size_t at) {
+    if (const size_t end = read_distribution(at); end != at) return end;
+    const Token& word = tokens_[at];
+    if (word.is_any("compound interleaved sortkey")) {
+      const size_t key = word.is("sortkey") ? at : at + 1;
+      if (!tokens_[key].is("sortkey")) fail_at(key);
+      return ignore(at, tokens_[key + 1].is_any("auto none") ? key + 2 : skip_group(key + 1),
+                    "SORTKEY");
+    }
+    if (word.is_any("sort cluster") && tokens_[at + 1].is("on")) {
+      return ignore(at, skip_group(at + 2), word.is("sort") ? "SORT ON" : "CLUSTER ON");
+    }
+    if (word.is_any("encode backup tablegroup tablespace using"))
+      return ignore(at, at + 2, to_upper(word.text));
+    if (tokens_.match(at, "no tablegroup")) return ignore(at, at + 2, "TABLEGROUP");
+    if (tokens_.match(at, "with oids")) return ignore(at, at + 2, "WITH OIDS");
+    if (tokens_.match(at, "values with (")) return skip_group(at + 2);
+    if (word.is("split")) return read_split(at);
+    if (tokens_.match(at, "with (")) return read_options(at, at + 1);
+    if (tokens_.match(at, "partition by") || tokens_.match(at, "logical partition by")) {
+      return read_partitioning(at);
+    }
+    return at;
+  }
+
+  /// YugabyteDB's `((a, b) HASH, c DESC)`. Returns the columns that are hashed.
+  std::vector<std::string> read_key_order(size_t open) {
+    const size_t end = skip_group(open);
+    std::vector<std::string> hashed;
+    for (size_t at = open + 1; at < end; at = entry_end(at) + 1) {
+      size_t order = tokens_.skip(at);
+      if (is_index_) order = tokens_.find(order, "hash asc desc , )");
+      const bool has_order = tokens_[order].is_any("hash asc desc");
+      const bool is_group = tokens_[at].is("(") && order == tokens_.skip(at) &&
+                            (tokens_[order].is("hash") || !is_index_);
+      if (at == open + 1 && (!has_order || tokens_[order].is("hash"))) {
+        for (size_t i = at; i < order; ++i) {
+          if (tokens_[i].is_name()) hashed.push_back(tokens_[i].value());
+        }
+      }
+      if (is_group && (!is_index_ || entry_end(at + 1) != order - 1)) {
+        blank(at, at + 1);
+        blank(order - 1, order);
+      }
+      if (has_order) blank(order, entry_end(order));
+      is_yugabyte_ = is_yugabyte_ || has_order || is_group;
+    }
+    return hashed;
+  }
+
+  void read_constraint(size_t at, size_t end) {
+    for (; at < end; at = tokens_.skip(at)) {
+      if (tokens_.match(at, "not enforced")) blank(at, at + 2);
+      if (tokens_.match(at, "unique (")) read_key_order(at + 1);
+      if (!tokens_.match(at, "primary key (")) continue;
+      hashed_key_ = read_key_order(at + 2);
+      if (hashed_key_.empty()) dialect_.ignored.emplace_back("range sharding");
+    }
+  }
+
+  /// Redshift's `(start, step)`.
+  size_t read_identity(size_t name, size_t open) {
+    const size_t comma = entry_end(open + 1);
+    if (!tokens_[comma].is(",")) fail_at(comma);
+    dialect_.identities[tokens_[name].value()] = {read_integer(open + 1), read_integer(comma + 1)};
+    return skip_group(open);
+  }
+
+  size_t read_column_clause(size_t name, size_t at) {
+    const Token& word = tokens_[at];
+    const Token& next = tokens_[at + 1];
+    if (tokens_[at - 1].is_any("references constraint default collate . :"))
+      return tokens_.skip(at);
+    if (tokens_.match(at, "( max )")) return blank(at, at + 3);
+    if (tokens_.match(at, "not enforced")) return blank(at, at + 2);
+    if (word.is("encode") && (next.is_name() || next.kind == TokenKind::string))
+      return ignore(at, at + 2, "ENCODE");
+    if (tokens_.match(at, "encrypted with (")) return ignore(at, skip_group(at + 2), "ENCRYPTED");
+    if (tokens_.match(at, "encoding (")) return ignore(at, skip_group(at + 1), "ENCODING");
+    if (word.is("sortkey")) return ignore(at, at + 1, "SORTKEY");
+    if (word.is("distkey")) {
+      distribute(at, {DistributionKind::hashed, {tokens_[name].value()}});
+      return blank(at, at + 1);
+    }
+    if (tokens_.match(at, "primary key") && tokens_[at + 2].is_any("hash asc desc")) {
+      return blank(at + 2, at + 3);
+    }
+    if (word.is("identity")) {
+      const bool is_standard = tokens_[at - 1].is("as");
+      if (next.is("(") && !tokens_[at + 2].is_name()) {
+        return blank(is_standard ? at + 1 : at, read_identity(name, at + 1));
+      }
+      if (!is_standard) {
+        dialect_.identities[tokens_[name].value()] = {};
+        return blank(at, at + 1);
+      }
+    }
+    return tokens_.skip(at);
+  }
+
+  void read_column(size_t name, size_t end) {
+    if (tokens_.match(name + 1, "binary varying")) {
+      blank(name + 1, name + 3);
+      dialect_.text.replace(tokens_[name + 1].offset, 7, "varbyte");
+    }
+    for (size_t at = name + 2; at < end;) at = read_column_clause(name, at);
+  }
+
+  void read_elements(size_t open, size_t close) {
+    for (size_t at = open + 1; at < close; at = entry_end(at) + 1) {
+      const size_t end = entry_end(at);
+      if (at > open + 1 && (tokens_[at].is("column") || tokens_.match(at, "default column"))) {
+        ignore(at - 1, end, "ENCODING");
+      } else if (tokens_[at].is_any(constraint_starts)) {
+        read_constraint(at, end);
+      } else {
+        read_column(at, end);
+      }
+    }
+  }
+
+  /// After the query of CREATE TABLE AS, where a lone word may also be a name.
+  void read_after_query(size_t at) {
+    for (bool follows_join = false; at < tokens_.size(); at = tokens_.skip(at)) {
+      if (tokens_[at].is_any("join on using")) follows_join = tokens_[at].is("join");
+      const Token& next = tokens_[at + 1];
+      if (tokens_[at - 1].is_any("join as .")) continue;
+      if ((tokens_[at].is("distributed") && next.is_any("by randomly replicated")) ||
+          (tokens_[at].is("distribute") && next.is_any("on replicate random")) ||
+          (tokens_[at].is_any("sort cluster") && tokens_.match(at + 1, "on (") && !follows_join)) {
+        break;
+      }
+    }
+    while (at < tokens_.size()) {
+      const size_t end = read_table_clause(at);
+      at = end != at ? end : tokens_.skip(at);
+    }
+  }
+
+  /// An export's comment stands between the bracket and the first column.
+  void read_marker(size_t open) {
+    const std::string_view gap =
+        std::string_view(dialect_.text)
+            .substr(tokens_[open].end(), tokens_[open + 1].offset - tokens_[open].end());
+    const size_t start = gap.find(distribution_marker);
+    if (start == std::string_view::npos) return;
+    std::string_view clause = gap.substr(start + distribution_marker.size());
+    clause = clause.substr(0, clause.find("*/"));
+    Dialect inner{.text = std::string(clause)};
+    DialectReader(clause, inner).read_distribution(0);
+    marked_ = inner.distribution;
+    if (marked_) marked_->position = static_cast<int32_t>(tokens_[open].offset);
+  }
+
+  void read_create(size_t at) {
+    if (tokens_.match(at, "if not exists")) at += 3;
+    at = tokens_.skip_name(at);
+    if (tokens_.match(at, "partition of")) at = tokens_.skip_name(at + 2);
+    if (tokens_[at].is("(")) {
+      const size_t end = tokens_.skip(at);
+      read_marker(at);
+      read_elements(at, end - 1);
+      at = end;
+    }
+    while (at < tokens_.size() && !tokens_[at].is("as")) {
+      const size_t end = read_table_clause(at);
+      at = end != at ? end : tokens_.skip(at);
+    }
+    read_after_query(at + 1);
+    if (marked_ &&
+        (!dialect_.distribution || dialect_.distribution->kind == DistributionKind::random))
+      dialect_.distribution = marked_;
+    if (is_yugabyte_) dialect_.hashed_key = hashed_key_;
+  }
+
+  void read_index(size_t at) {
+    is_index_ = true;
+    if (tokens_[at].is("nonconcurrently")) blank(at, at + 1);
+    at = tokens_.find(at, "(");
+    if (at == tokens_.size()) return;
+    read_key_order(at);
+    for (; at < tokens_.size(); at = tokens_.skip(at)) {
+      if (tokens_.match(at, "split into") || tokens_.match(at, "split at")) read_split(at);
+      if (tokens_.match(at, "no tablegroup")) ignore(at, at + 2, "TABLEGROUP");
+    }
+  }
+
+  void read_analyze() {
+    const size_t last = tokens_.size();
+    if (tokens_[1].is("rootpartition") && last > 2) blank(1, 2);
+    if (last > 2 && tokens_[last - 1].is("columns") && tokens_[last - 2].is_any("predicate all"))
+      blank(last - 2, last);
+  }
+
+  /// Greenplum's, on a partition as against a column of that name.
+  [[nodiscard]] bool is_partition_action(size_t at, size_t end) const {
+    if (tokens_.match(at + 1, "default partition")) return true;
+    if (!tokens_[at + 1].is_any("partition subpartition") || tokens_[at].is("attach")) return false;
+    if (tokens_[at].is("drop")) return at + 2 < end && !tokens_[at + 2].is_any("cascade restrict");
+    return !tokens_[at].is_any("add alter rename") ||
+           tokens_.find(at + 2, "for start end values partition subpartition") < end;
+  }
+
+  /// Whether the action was wholly a vendor's.
+  bool read_vendor_action(size_t at, size_t end) {
+    if (tokens_.match(at, "set (")) return read_options(at, at + 1) == end;
+    if (tokens_.match(at, "set with (") || tokens_.match(at, "set distributed")) {
+      const size_t next = tokens_[at + 1].is("with") ? read_options(at, at + 2) : at + 1;
+      if (const size_t stop = next < end ? read_distribution(next) : next; stop != end)
+        fail_at(stop);
+      return true;
+    }
+    if (is_partition_action(at, end)) {
+      if (const Token& verb = tokens_[tokens_.find(at, "drop truncate exchange detach")];
+          verb.is_name()) {
+        unsupported("removing a partition's rows", static_cast<int32_t>(verb.offset));
+      }
+      return ignore(at, end, "PARTITION BY") == end;
+    }
+    if (tokens_.match(at, "row level security")) return ignore(at, end, "row security") == end;
+    if (tokens_.match(at, "expand table")) return ignore(at, end, "EXPAND TABLE") == end;
+    if (tokens_.match(at, "append from"))
+      unsupported("ALTER TABLE APPEND", static_cast<int32_t>(tokens_[at].offset));
+    if (!tokens_[at].is("alter")) return false;
+    if (tokens_[end - 2].is("encode")) return ignore(at, end, "ENCODE") == end;
+    if (tokens_.match(tokens_.find(at, "set"), "set encoding ("))
+      return ignore(at, end, "ENCODING") == end;
+    if (end > at + 3 && tokens_.match(end - 3, "( max )")) blank(end - 3, end);
+    const size_t key = tokens_.match(at + 1, "diststyle key") ? at + 3 : at + 1;
+    if (tokens_[key].is("distkey") && key + 2 == end) {
+      distribute(key, {DistributionKind::hashed, {tokens_[key + 1].value()}});
+      return true;
+    }
+    if (tokens_.match(key, "distkey (")) return read_distribution(key) == end;
+    return tokens_[at + 1].is_any("diststyle sortkey compound") && read_table_clause(at + 1) == end;
+  }
+
+  void read_alter(size_t at) {
+    if (tokens_.match(at, "if exists")) at += 2;
+    if (tokens_[at].is("only")) ++at;
+    for (at = tokens_.skip_name(at); at < tokens_.size(); at = entry_end(at) + 1) {
+      const size_t end = entry_end(at);
+      if (read_vendor_action(at, end)) {
+        // The grammar needs an action, and this one does nothing.
+        constexpr std::string_view filler = "RESET(x)";
+        if (tokens_[end - 1].end() - tokens_[at].offset < filler.size()) fail_at(end - 1);
+        blank(at, end);
+        dialect_.text.replace(tokens_[at].offset, filler.size(), filler);
+      } else if (tokens_[at].is("add") && tokens_[at + 1].is_any(constraint_starts)) {
+        read_constraint(at + 1, end);
+      } else if (tokens_[at].is("add")) {
+        size_t name = tokens_[at + 1].is("column") ? at + 2 : at + 1;
+        if (tokens_.match(name, "if not exists")) name += 3;
+        read_column(name, end);
+      }
+    }
+    if (is_yugabyte_) dialect_.hashed_key = hashed_key_;
+  }
+
+  Tokens tokens_;
+  Dialect& dialect_;
+  bool is_yugabyte_ = false;
+  bool is_index_ = false;
+  std::vector<std::string> hashed_key_;
+  std::optional<Distribution> marked_;
+};
+
+}  // namespace
+
+Dialect read_dialect(std::string_view sql) {
+  Dialect dialect{.text = std::string(sql)};
+  if (Lexer(sql).next().is_any("create alter explain analyze")) DialectReader(sql, dialect).read();
+  return dialect;
+}
+
+Distribution parse_key_list(std::string_view text, int32_t position) {
+  const Tokens tokens(text);
+  Distribution distribution{.position = position};
+  for (size_t at = 0; at < tokens.size(); at += 2) {
+    if (!tokens[at].is_name() || (at + 1 < tokens.size() && !tokens[at + 1].is(","))) {
+      fail("22023", concat("distribution_key must be a list of columns, not '", text, "'"),
+           position);
+    }
+    distribution.kind = DistributionKind::hashed;
+    distribution.columns.push_back(tokens[at].value());
+  }
+  return distribution;
+}
+
+}  // namespace hotshard::sql

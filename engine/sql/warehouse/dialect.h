@@ -1,0 +1,54 @@
+// The warehouses' additions to CREATE and ALTER. They are read from the tokens and overwritten with
+// blanks, so that PostgreSQL's grammar takes the rest, with every position unchanged.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/settings.h"
+#include "program/placement.h"
+
+namespace hotshard::sql {
+
+struct Distribution {
+  DistributionKind kind = DistributionKind::random;
+  std::vector<std::string> columns{};
+  uint32_t column_number = 0;  ///< in place of a name, counted from 1
+  int32_t position = -1;
+};
+
+struct Identity {
+  int64_t start = 1;
+  int64_t step = 1;
+};
+
+struct Dialect {
+  std::string text;  ///< for PostgreSQL's grammar
+  std::optional<Distribution> distribution{};
+  /// YugabyteDB hashes only these columns of the primary key.
+  std::vector<std::string> hashed_key{};
+  std::map<std::string, Identity> identities{};  ///< by column
+  std::vector<std::string> ignored{};            ///< the clauses that have no effect
+  bool reorganizes = false;  ///< the rows are to be placed anew, even by the same key
+};
+
+/// Opens the comment in which an export keeps a distribution that its warehouse cannot express.
+inline constexpr std::string_view distribution_marker = "/* hotshard: ";
+
+Dialect read_dialect(std::string_view sql);
+
+/// The name of a statement that dumps hold and that has no effect here, such as GRANT.
+std::optional<std::string> ignored_statement(std::string_view sql);
+
+/// Whether the session is running a dump, each of which starts by turning off
+/// check_function_bodies.
+bool is_restoring_dump(const Settings& settings);
+
+/// Hologres gives a key as text: 'a, "B"'.
+Distribution parse_key_list(std::string_view text, int32_t position);
+
+}  // namespace hotshard::sql

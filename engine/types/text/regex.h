@@ -1,0 +1,153 @@
+// PostgreSQL's regular expressions, less back references and lookaround. A pattern compiles to a
+// small program, which is matched by backtracking that never tries one branch twice at one place:
+// the time is linear in the text, and nothing recurses.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "types/text/search.h"
+
+namespace hotshard {
+
+struct RegexOptions {
+  bool ignore_case = false;
+  bool dot_skips_newline = false;  ///< as does a negated bracket
+  bool anchors_at_lines = false;
+  bool is_expanded = false;  ///< white space and # comments are left out
+  bool is_literal = false;
+
+  /// Applies one of PostgreSQL's option letters, and tells whether it is one.
+  bool set(char letter);
+  bool operator==(const RegexOptions&) const = default;
+};
+
+class CharacterSet {
+ public:
+  enum class Class : uint8_t {
+    alnum,
+    alpha,
+    ascii,
+    blank,
+    cntrl,
+    digit,
+    graph,
+    lower,
+    print,
+    punct,
+    space,
+    upper,
+    xdigit,
+    word
+  };
+
+  void add_range(char32_t first, char32_t last) { ranges_.emplace_back(first, last); }
+  void add_class(Class added, bool is_complement) { classes_.emplace_back(added, is_complement); }
+  /// Called once, after all the additions.
+  void finish(bool is_negated, bool ignore_case);
+
+  [[nodiscard]] bool contains(char32_t character) const {
+    return character < ascii_.size() ? ascii_[character] : decide(character);
+  }
+  static bool is_in(Class tested, char32_t character);
+
+ private:
+  [[nodiscard]] bool decide(char32_t character) const;
+  [[nodiscard]] bool lists(char32_t character) const;
+
+  std::bitset<128> ascii_;
+  std::vector<std::pair<char32_t, char32_t>> ranges_;
+  std::vector<std::pair<Class, bool>> classes_;
+  bool is_negated_ = false;
+  bool ignore_case_ = false;
+};
+
+struct RegexProgram {
+  enum class Op : uint8_t {
+    character,    ///< one character of set number `operand`
+    prefer_next,  ///< goes on, and failing that jumps by `operand`
+    prefer_jump,  ///< the other way round
+    jump,
+    save,  ///< the position, as start or end of a group
+    text_start,
+    text_end,
+    line_start,
+    line_end,
+    word_start,
+    word_end,
+    word_edge,
+    no_word_edge,
+    match,
+  };
+  struct Instruction {
+    Op op = Op::match;
+    int32_t operand = 0;
+    uint32_t branch = 0;  ///< numbers the two kinds that prefer
+  };
+
+  std::vector<Instruction> code;
+  std::vector<CharacterSet> sets;
+  uint32_t group_count = 0;
+  uint32_t branch_count = 0;
+  bool prefers_shortest = false;  ///< its first quantifier is not greedy
+};
+
+/// Fails with 2201B on a bad pattern.
+RegexProgram compile_regex(std::string_view pattern, RegexOptions options);
+
+class Regex {
+ public:
+  Regex(std::string_view pattern, RegexOptions options)
+      : pattern_(pattern), options_(options), program_(compile_regex(pattern, options)) {}
+
+  [[nodiscard]] bool is_of(std::string_view pattern, RegexOptions options) const {
+    return pattern == pattern_ && options == options_;
+  }
+  [[nodiscard]] uint32_t group_count() const { return program_.group_count; }
+
+  /// Comes before the first `search` of each text.
+  void begin(std::string_view text) { budget_ = SearchBudget(text.size()); }
+  /// Whether it matches anywhere. It leaves the groups unspecified.
+  bool matches(std::string_view text) {
+    begin(text);
+    return run(text, 0, true);
+  }
+  /// Finds the leftmost match at or after an offset, and of those the longest or the shortest.
+  bool search(std::string_view text, size_t from) { return run(text, from, false); }
+
+  // The offsets of a group of the last match, which is itself group 0.
+  [[nodiscard]] bool has_group(uint32_t group) const;
+  [[nodiscard]] size_t start_of(uint32_t group) const { return best_[2 * group]; }
+  [[nodiscard]] size_t end_of(uint32_t group) const { return best_[(2 * group) + 1]; }
+
+ private:
+  /// A branch to try later or, with a negative `next`, a saved position to put back.
+  struct Pending {
+    int32_t next;
+    uint32_t position;
+  };
+
+  bool run(std::string_view text, size_t from, bool any_will_do);
+  bool match_at(size_t start, bool any_will_do);
+  bool follow(int32_t next, size_t& position);
+  bool visit(uint32_t branch, size_t position);
+  [[nodiscard]] bool holds(RegexProgram::Op assertion, size_t position) const;
+
+  std::string pattern_;
+  RegexOptions options_;
+  RegexProgram program_;
+  std::string_view text_;
+  size_t origin_ = 0;
+  size_t limit_ = 0;               ///< no match that reads past this can be the best
+  SearchBudget budget_;            ///< for all the searches of one text
+  std::vector<uint64_t> visited_;  ///< a bit per position from the origin, and branch
+  std::vector<Pending> pending_;
+  std::vector<uint32_t> saved_;
+  std::vector<uint32_t> best_;
+};
+
+}  // namespace hotshard

@@ -1,0 +1,347 @@
+// Parses a regular expression straight into its program. Jumps are relative, so that a piece of
+// code can be copied for a counted repeat.
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "base/error.h"
+#include "types/text/ascii.h"
+#include "types/text/regex.h"
+#include "types/text/utf8.h"
+
+namespace hotshard {
+namespace {
+
+using ascii::consume;
+using Class = CharacterSet::Class;
+using Op = RegexProgram::Op;
+using Instructions = std::vector<RegexProgram::Instruction>;
+
+constexpr size_t max_instructions = 20000;
+constexpr int32_t max_nesting = 100;
+constexpr int32_t max_repeat = 255;
+constexpr int32_t unbounded = -1;
+
+void require(bool holds, const char* otherwise) {
+  if (!holds) {
+    fail("2201B", concat("invalid regular expression: ", otherwise));
+  }
+}
+
+void extend(Instructions& code, const Instructions& more) {
+  require(code.size() + more.size() <= max_instructions, "regular expression is too complex");
+  code.insert(code.end(), more.begin(), more.end());
+}
+
+struct Quantifier {
+  int32_t least = 1;
+  int32_t most = 1;
+  bool is_greedy = true;
+  bool is_exact = false;  ///< written {n}, which keeps its atom's greediness
+};
+
+Instructions repeated(const Instructions& atom, Quantifier quantifier) {
+  const auto size = static_cast<int32_t>(atom.size());
+  const Op enter = quantifier.is_greedy ? Op::prefer_next : Op::prefer_jump;
+  Instructions code;
+  for (int32_t i = 0; i < quantifier.least; ++i) {
+    extend(code, atom);
+  }
+  if (quantifier.most == unbounded) {
+    if (quantifier.least == 0) {
+      code.push_back({enter, size + 2});
+      extend(code, atom);
+    }
+    code.push_back({quantifier.is_greedy ? Op::prefer_jump : Op::prefer_next, -size});
+  }
+  for (int32_t left = quantifier.most - quantifier.least; left > 0; --left) {
+    code.push_back({enter, left * (size + 1)});
+    extend(code, atom);
+  }
+  return code;
+}
+
+class Compiler {
+ public:
+  Compiler(std::string_view pattern, RegexOptions options) : rest_(pattern), options_(options) {}
+
+  RegexProgram compile() {
+    read_options();
+    while (options_.is_literal && !rest_.empty()) {
+      extend(program_.code, literal(next()));
+    }
+    const Piece whole = alternatives(0);
+    require(rest_.empty(), "parentheses () not balanced");
+    extend(program_.code, whole.code);
+    program_.code.push_back({Op::match});
+    program_.prefers_shortest = whole.is_greedy == false;
+    for (RegexProgram::Instruction& instruction : program_.code) {
+      if (instruction.op == Op::prefer_next || instruction.op == Op::prefer_jump) {
+        instruction.branch = program_.branch_count++;
+      }
+    }
+    return std::move(program_);
+  }
+
+ private:
+  struct Piece {
+    Instructions code;
+    std::optional<bool> is_greedy{};  ///< as its first quantifier is
+  };
+
+  char32_t next() {
+    size_t size = 0;
+    const char32_t character = next_character(rest_, size);
+    rest_.remove_prefix(size);
+    return character;
+  }
+  bool take(std::string_view word) {
+    const bool found = rest_.starts_with(word);
+    rest_.remove_prefix(found ? word.size() : 0);
+    return found;
+  }
+
+  void read_options() {
+    options_.is_literal = options_.is_literal || take("***=");
+    if (!options_.is_literal && rest_.size() > 2 && ascii::is_letter(rest_[2]) && take("(?")) {
+      for (const char letter : ascii::take_while(rest_, ascii::is_letter)) {
+        require(options_.set(letter), "invalid embedded option");
+      }
+      require(consume(rest_, ')'), "invalid embedded option");
+    }
+  }
+
+  void skip_blanks() {
+    while (options_.is_expanded && !rest_.empty() &&
+           (ascii::is_space(rest_[0]) || rest_[0] == '#')) {
+      rest_.remove_prefix(rest_[0] == '#' ? std::min(rest_.find('\n'), rest_.size()) : 1);
+    }
+  }
+
+  Piece alternatives(int32_t depth) {
+    require(depth <= max_nesting, "regular expression is too complex");
+    Piece result = sequence(depth);
+    while (consume(rest_, '|')) {
+      const Instructions other = sequence(depth).code;
+      const auto first_size = static_cast<int32_t>(result.code.size());
+      result.code.insert(result.code.begin(), {Op::prefer_next, first_size + 2});
+      result.code.push_back({Op::jump, static_cast<int32_t>(other.size()) + 1});
+      extend(result.code, other);
+      result.is_greedy = true;
+    }
+    return result;
+  }
+
+  Piece sequence(int32_t depth) {
+    Piece result;
+    for (skip_blanks(); !rest_.empty() && rest_[0] != '|' && rest_[0] != ')'; skip_blanks()) {
+      require(!quantifier(), "quantifier operand invalid");
+      if (const auto op = assertion()) {
+        extend(result.code, {{*op}});
+        continue;
+      }
+      Piece piece = atom(depth);
+      skip_blanks();
+      if (const auto count = quantifier()) {
+        piece.code = repeated(piece.code, *count);
+        if (!count->is_exact) {
+          piece.is_greedy = count->is_greedy;
+        }
+      }
+      extend(result.code, piece.code);
+      result.is_greedy = result.is_greedy ? result.is_greedy : piece.is_greedy;
+    }
+    return result;
+  }
+
+  int32_t count() {
+    const int64_t value = ascii::value_of(ascii::take_while(rest_, ascii::is_digit));
+    require(value <= max_repeat, "invalid repetition count(s)");
+    return value;
+  }
+
+  std::optional<Quantifier> quantifier() {
+    Quantifier result;
+    if (consume(rest_, '*')) {
+      result = {0, unbounded};
+    } else if (consume(rest_, '+')) {
+      result = {1, unbounded};
+    } else if (consume(rest_, '?')) {
+      result = {0, 1};
+    } else if (rest_.size() > 1 && ascii::is_digit(rest_[1]) && consume(rest_, '{')) {
+      result.least = count();
+      result.is_exact = !consume(rest_, ',');
+      result.most = result.is_exact ? result.least : rest_.starts_with('}') ? unbounded : count();
+      require(consume(rest_, '}'), "braces {} not balanced");
+      require(result.most == unbounded || result.least <= result.most,
+              "invalid repetition count(s)");
+    } else {
+      return std::nullopt;
+    }
+    result.is_greedy = !consume(rest_, '?');
+    return result;
+  }
+
+  std::optional<Op> assertion() {
+    const bool by_line = options_.anchors_at_lines;
+    const std::pair<std::string_view, Op> spellings[] = {
+        {"^", by_line ? Op::line_start : Op::text_start},
+        {"$", by_line ? Op::line_end : Op::text_end},
+        {"\\A", Op::text_start},
+        {"\\Z", Op::text_end},
+        {"\\m", Op::word_start},
+        {"\\M", Op::word_end},
+        {"[[:<:]]", Op::word_start},
+        {"[[:>:]]", Op::word_end},
+        {"\\y", Op::word_edge},
+        {"\\Y", Op::no_word_edge}};
+    for (const auto& [spelling, op] : spellings) {
+      if (take(spelling)) {
+        return op;
+      }
+    }
+    return std::nullopt;
+  }
+
+  Piece atom(int32_t depth) {
+    CharacterSet set;
+    if (consume(rest_, '(')) {
+      return group(depth);
+    }
+    if (consume(rest_, '.')) {
+      return {one_of(std::move(set), true)};
+    }
+    if (consume(rest_, '[')) {
+      const bool is_negated = consume(rest_, '^');
+      do {
+        read_bracket_item(set);
+      } while (!consume(rest_, ']'));
+      return {one_of(std::move(set), is_negated)};
+    }
+    const auto character = read_member(set);
+    return {character ? literal(*character) : one_of(std::move(set), false)};
+  }
+
+  Piece group(int32_t depth) {
+    if (take("?=") || take("?!") || take("?<=") || take("?<!")) {
+      unsupported("lookahead or lookbehind in a regular expression");
+    }
+    const auto slot = static_cast<int32_t>(take("?:") ? 0 : 2 * ++program_.group_count);
+    Piece inner = alternatives(depth + 1);
+    require(consume(rest_, ')'), "parentheses () not balanced");
+    if (slot != 0) {
+      inner.code.insert(inner.code.begin(), {Op::save, slot});
+      inner.code.push_back({Op::save, slot + 1});
+    }
+    return inner;
+  }
+
+  void read_bracket_item(CharacterSet& set) {
+    static constexpr std::array<std::string_view, 14> class_names{
+        "alnum", "alpha", "ascii", "blank", "cntrl", "digit",  "graph",
+        "lower", "print", "punct", "space", "upper", "xdigit", "word"};
+    require(!rest_.empty(), "brackets [] not balanced");
+    if (take("[.") || take("[=")) {
+      unsupported("a collating element in a regular expression");
+    }
+    if (take("[:")) {
+      const auto name = std::find(class_names.begin(), class_names.end(),
+                                  ascii::take_while(rest_, ascii::is_letter));
+      require(name != class_names.end() && take(":]"), "invalid character class");
+      set.add_class(static_cast<Class>(name - class_names.begin()), false);
+      return;
+    }
+    const auto first = read_member(set);
+    if (rest_.size() > 1 && rest_[1] != ']' && consume(rest_, '-')) {
+      const auto last = read_member(set);
+      require(first && last && *first <= *last, "invalid character range");
+      set.add_range(*first, *last);
+    } else if (first) {
+      set.add_range(*first, *first);
+    }
+  }
+
+  /// Reads one character, or adds a shorthand class such as \d to the set.
+  std::optional<char32_t> read_member(CharacterSet& set) {
+    if (!consume(rest_, '\\')) {
+      return next();
+    }
+    require(!rest_.empty(), "invalid escape \\ sequence");
+    const char letter = rest_[0];
+    if (!ascii::is_letter(letter) && !ascii::is_digit(letter)) {
+      return next();
+    }
+    rest_.remove_prefix(1);
+    if (const size_t at = std::string_view("dsw").find(ascii::to_lower(letter)); at < 3) {
+      set.add_class(std::array{Class::digit, Class::space, Class::word}[at],
+                    ascii::is_upper(letter));
+      return std::nullopt;
+    }
+    if (const size_t at = std::string_view("abBefnrtv").find(letter); at < 9) {
+      return "\a\b\\\x1b\f\n\r\t\v"[at];
+    }
+    if (letter >= '1' && letter <= '9') {
+      unsupported("a back reference in a regular expression");
+    }
+    require(std::string_view("0xuU").contains(letter), "invalid escape \\ sequence");
+    return read_code(letter);
+  }
+
+  char32_t read_code(char letter) {
+    const int base = letter == '0' ? 8 : 16;
+    const size_t most = letter == '0' ? 2 : letter == 'u' ? 4 : 8;
+    char32_t code = 0;
+    size_t size = 0;
+    for (; size < most && size < rest_.size() && ascii::digit_value(rest_[size]) < base; ++size) {
+      code = (code * base) + ascii::digit_value(rest_[size]);
+    }
+    require(size == most || letter == '0' || (letter == 'x' && size > 0),
+            "invalid escape \\ sequence");
+    rest_.remove_prefix(size);
+    return code;
+  }
+
+  Instructions literal(char32_t character) {
+    CharacterSet set;
+    set.add_range(character, character);
+    return one_of(std::move(set), false);
+  }
+
+  Instructions one_of(CharacterSet set, bool is_negated) {
+    require(program_.sets.size() < max_instructions, "regular expression is too complex");
+    if (is_negated && options_.dot_skips_newline) {
+      set.add_range('\n', '\n');
+    }
+    set.finish(is_negated, options_.ignore_case);
+    program_.sets.push_back(std::move(set));
+    return {{Op::character, static_cast<int32_t>(program_.sets.size() - 1)}};
+  }
+
+  std::string_view rest_;
+  RegexOptions options_;
+  RegexProgram program_;
+};
+
+}  // namespace
+
+bool RegexOptions::set(char letter) {
+  if (letter == 'i' || letter == 'c') {
+    ignore_case = letter == 'i';
+  } else if (letter == 'x' || letter == 't') {
+    is_expanded = letter == 'x';
+  } else if (letter == 'q') {
+    is_literal = true;
+  } else if (std::string_view("mnpws").contains(letter)) {
+    dot_skips_newline = letter != 'w' && letter != 's';
+    anchors_at_lines = letter != 'p' && letter != 's';
+  } else {
+    return false;
+  }
+  return true;
+}
+
+RegexProgram compile_regex(std::string_view pattern, RegexOptions options) {
+  return Compiler(pattern, options).compile();
+}
+
+}  // namespace hotshard
