@@ -10,4 +10,8 @@ void unsupported(std::string_view feature, int32_t position) {
   fail("0A000", concat(feature, " is not supported"), position);
 }
 
+void broken(const char* invariant) {
+  fail("XX000", concat("internal error: expected ", invariant));
+}
+
 }  // namespace hotshard

@@ -25,10 +25,13 @@ struct SqlError {
 /// Fails with 0A000: "<feature> is not supported".
 [[noreturn]] void unsupported(std::string_view feature, int32_t position = -1);
 
-/// Fails with XX000 when an invariant is broken. It stays on in release builds.
+/// Fails with XX000: "internal error: expected <invariant>".
+[[noreturn]] void broken(const char* invariant);
+
+/// Asserts an invariant. It stays on in release builds.
 inline void ensure(bool holds, const char* invariant) {
   if (!holds) [[unlikely]] {
-    fail("XX000", concat("internal error: expected ", invariant));
+    broken(invariant);
   }
 }
 

@@ -74,6 +74,7 @@ constexpr auto definitions = std::to_array<Definition>({
     {"debug_distribution", choice<&Settings::debug_distribution>(distributions),
      "Override the distribution of new tables"},
     {"debug_rewrites", &Settings::debug_rewrites, "Apply the planner's optional rewrites"},
+    {"debug_verify_plans", &Settings::debug_verify_plans, "Check the plan after each planner pass"},
     {"enable_estimate_hash_table_size", &Settings::enable_estimate_hash_table_size,
      "Reserve a hash table from the estimate"},
     {"enable_skew_join", &Settings::enable_skew_join, "Spread NULL and heavy join keys"},

@@ -36,6 +36,7 @@ struct Settings {
   // Hostile settings for tests. None may change an answer.
   ForcedDistribution debug_distribution = ForcedDistribution::off;  ///< overrides CREATE TABLE's
   bool debug_rewrites = true;
+  bool debug_verify_plans = false;
   bool debug_constant_hash = false;  ///< every key of a hash table collides
 
   /// What was set of the names that are accepted and have no effect, such as `application_name`.

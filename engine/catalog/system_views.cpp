@@ -17,6 +17,8 @@ constexpr SystemColumn shards_columns[] = {
 constexpr SystemColumn table_skew_columns[] = {
     {"table_name", text},   {"distribution", text}, {"skew", float8}, {"hot_node", int4},
     {"null_share", float8}, {"row_count", int8},    {"bytes", int8},  {"schema_name", text}};
+constexpr SystemColumn skewed_tables_columns[] = {
+    {"table_name", text}, {"hot_node", int4}, {"cause", text}, {"schema_name", text}};
 constexpr SystemColumn column_stats_columns[] = {
     {"table_name", text},      {"column_name", text}, {"row_count", int8},   {"null_share", float8},
     {"distinct_values", int8}, {"top_value", text},   {"top_share", float8}, {"schema_name", text}};
@@ -57,6 +59,7 @@ constexpr SystemView views[] = {
     {SystemViewId::nodes, "sys", "nodes", nodes_columns},
     {SystemViewId::shards, "sys", "shards", shards_columns},
     {SystemViewId::table_skew, "sys", "table_skew", table_skew_columns},
+    {SystemViewId::skewed_tables, "sys", "skewed_tables", skewed_tables_columns},
     {SystemViewId::column_stats, "sys", "column_stats", column_stats_columns},
     {SystemViewId::query_log, "sys", "query_log", query_log_columns},
     {SystemViewId::operator_stats, "sys", "operator_stats", operator_stats_columns},

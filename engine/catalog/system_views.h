@@ -13,6 +13,7 @@ enum class SystemViewId : uint8_t {
   nodes,
   shards,
   table_skew,
+  skewed_tables,
   column_stats,
   query_log,
   operator_stats,

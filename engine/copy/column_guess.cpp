@@ -124,7 +124,7 @@ bool ColumnGuess::add_number(std::string_view text, uint64_t line) {
       const TypeId needed = parse_integer(respelled_, TypeId::int4)   ? TypeId::int4
                             : parse_integer(respelled_, TypeId::int8) ? TypeId::int8
                                                                       : TypeId::numeric;
-      integer_type_ = std::max(integer_type_, needed);
+      if (widens(integer_type_, needed)) integer_type_ = needed;
     }
   }
   return narrow(fits, marked, text, line);

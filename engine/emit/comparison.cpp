@@ -45,8 +45,7 @@ Scalar compare_bytes(const SqlValue& a, const SqlValue& b) {
   Emitter& emitter = *a.value.emitter;
   const auto compare = [&] {
     return make_value({.id = TypeId::int4},
-                      emitter.call("compare", compare_boxed,
-                                   emitter.i32(static_cast<int32_t>(a.type.id)), a.value, b.value));
+                      emitter.call("compare", facts_of(a.type.id).compare, a.value, b.value));
   };
   return unless_null(either(a.null, b.null), compare).value;
 }
@@ -84,7 +83,7 @@ Scalar load_short_string(Scalar bytes, Scalar size) {
 
 Scalar emit_equal(const SqlValue& a, const SqlValue& b) {
   const auto [left, right] = align(a, b);
-  if (left.type.id == TypeId::text || left.type.id == TypeId::varchar) {
+  if (is_plain_text(left.type.id)) {
     return equal_strings(left.value, right.value);
   }
   if (left.form == Form::bytes) {

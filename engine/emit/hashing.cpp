@@ -33,12 +33,11 @@ Scalar hash_string(Scalar bytes) {
 
 Scalar hash_present(const SqlValue& value) {
   Emitter& emitter = *value.value.emitter;
-  if (value.type.id == TypeId::text || value.type.id == TypeId::varchar) {
+  if (is_plain_text(value.type.id)) {
     return hash_string(value.value);
   }
   if (value.form == Form::bytes) {
-    return emitter.call("hash_boxed", hash_boxed, emitter.i32(static_cast<int32_t>(value.type.id)),
-                        value.value);
+    return emitter.call("hash_boxed", facts_of(value.type.id).hash, value.value);
   }
   if (is_float(value.type.id)) {
     return emitter.call("hash_float", hash_float, convert(value.value, WasmType::f64));

@@ -1,4 +1,5 @@
-// Hashes of SQL values in generated code. They agree with types/value.h and base/hash.h.
+// Hashes of SQL values in generated code. emit_hash is the twin of ValueView::hash, and
+// tests/unit/emit/hashing_test.cpp compares the two on every type.
 #pragma once
 
 #include <span>

@@ -7,18 +7,11 @@ namespace hotshard {
 namespace {
 
 Bounds bounds_of(Type type) {
-  switch (type.id) {
-    case TypeId::boolean: return {0, 1};
-    case TypeId::int2: return {INT16_MIN, INT16_MAX};
-    case TypeId::int4:
-    case TypeId::date: return {INT32_MIN, INT32_MAX};
-    default: break;
-  }
   if (type.id == TypeId::numeric && form_of(type) == Form::i64) {
     const int64_t largest = powers_of_ten[type.length] - 1;
     return {-largest, largest};
   }
-  return {};
+  return facts_of(type.id).bounds;
 }
 
 }  // namespace

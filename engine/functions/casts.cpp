@@ -87,7 +87,7 @@ SqlValue to_text(const SqlValue& value, Type type, bool is_explicit) {
 
 int64_t numeric_to_integer(Numeric value, TypeId type) {
   const auto whole = to_scaled(value, 0);
-  const Bounds limit = integer_range(type);
+  const Bounds limit = facts_of(type).bounds;
   if (!whole || *whole < limit.min || *whole > limit.max) {
     fail("22003", concat(type_name({type}), " out of range"));
   }
@@ -97,7 +97,7 @@ int64_t numeric_to_integer(Numeric value, TypeId type) {
 SqlValue to_integer(const SqlValue& value, TypeId type) {
   if (is_float(value.type.id)) {
     const Scalar whole = unary(Unary::nearest, value.value);
-    const int64_t least = integer_range(type).min;
+    const int64_t least = facts_of(type).bounds.min;
     const Scalar past_most = whole.emitter->floating(whole.type, -static_cast<double>(least));
     fail_integer_range(!((whole >= least) & (whole < past_most)), type);
     return make_value({type}, convert(whole, wasm_type(form_of({type}))));

@@ -18,7 +18,7 @@ enum Trait : uint8_t {
 
 struct FunctionDefinition {
   /// "name alias(type, type='default', type...) result", with the types named as in TypeId, or
-  /// `any`. Each of anyint, anyfloat and anystamp makes one overload per type of its kind.
+  /// `any`. Each of anyint, anyfloat and anystamp makes one overload per type of its family.
   const char* signature = nullptr;
   SqlValue (*emit)(const FunctionCall& call) = nullptr;
   uint8_t traits = 0;

@@ -28,7 +28,7 @@ Bounds Range::clamped(Bounds limit) const {
 Range range_of(const SqlValue& value) {
   const Bounds limit =
       value.form == Form::i32
-          ? integer_range(value.type.id == TypeId::int2 ? TypeId::int2 : TypeId::int4)
+          ? facts_of(value.type.id == TypeId::int2 ? TypeId::int2 : TypeId::int4).bounds
           : Bounds{};
   const Bounds bounds = Range{value.bounds.min, value.bounds.max}.clamped(limit);
   return {bounds.min, bounds.max};
@@ -84,7 +84,7 @@ void fail_integer_range(Scalar condition, TypeId type) {
 }
 
 SqlValue checked_integer(TypeId type, Scalar value, Range range) {
-  const Bounds limit = integer_range(type);
+  const Bounds limit = facts_of(type).bounds;
   if (!range.is_within(limit)) {
     fail_integer_range(is_outside(value, limit), type);
   }

@@ -1,32 +1,24 @@
 #include "functions/registry.h"
 
 #include <algorithm>
-#include <array>
 
 #include "base/error.h"
+#include "base/named.h"
 #include "functions/definition.h"
 
 namespace hotshard {
 namespace {
 
-/// Types that are neighbours in TypeId, and the word that stands for each of them in turn.
-struct Kind {
-  std::string_view name;
-  TypeId first;
-  TypeId last;
-};
+/// The words that stand for each type of a family in turn.
+constexpr Named<TypeFamily> family_names[] = {{TypeFamily::integer, "anyint"},
+                                              {TypeFamily::floating, "anyfloat"},
+                                              {TypeFamily::timestamp, "anystamp"}};
 
-constexpr std::array<Kind, 3> kinds{{{"anyint", TypeId::int2, TypeId::int8},
-                                     {"anyfloat", TypeId::float4, TypeId::float8},
-                                     {"anystamp", TypeId::timestamp, TypeId::timestamptz}}};
-
-TypeId type_named(std::string_view name, TypeId of_kind) {
-  static constexpr std::array<std::string_view, 17> names{
-      "any",  "boolean",   "int2",        "int4",     "int8", "numeric", "float4", "float8", "date",
-      "time", "timestamp", "timestamptz", "interval", "text", "varchar", "bpchar", "uuid"};
-  const auto found = std::find(names.begin(), names.end(), name);
-  ensure(found != names.end() || of_kind != TypeId::unknown, "a known type in a signature");
-  return found != names.end() ? static_cast<TypeId>(found - names.begin()) : of_kind;
+TypeId type_named(std::string_view name, TypeId of_family) {
+  if (name == "any") return TypeId::unknown;
+  const TypeId type = find_type(name).value_or(of_family);
+  ensure(type != TypeId::unknown, "a known type in a signature");
+  return type;
 }
 
 /// Removes and returns what stands before the separator, or everything.
@@ -37,11 +29,11 @@ std::string_view take_until(std::string_view& text, std::string_view separator) 
 }
 
 void add_overloads(std::vector<Function>& functions, const FunctionDefinition& definition,
-                   TypeId of_kind) {
+                   TypeId of_family) {
   std::string_view rest = definition.signature;
   std::string_view names = take_until(rest, "(");
   std::string_view parameters = take_until(rest, ") ");
-  Function function{.result = type_named(rest, of_kind),
+  Function function{.result = type_named(rest, of_family),
                     .emit = definition.emit,
                     .variadic = parameters.ends_with("..."),
                     .strict = (definition.traits & sees_null) == 0,
@@ -52,7 +44,7 @@ void add_overloads(std::vector<Function>& functions, const FunctionDefinition& d
   std::vector<std::string_view> defaults;
   while (!parameters.empty()) {
     std::string_view parameter = take_until(parameters, ", ");
-    function.parameters.push_back(type_named(take_until(parameter, "='"), of_kind));
+    function.parameters.push_back(type_named(take_until(parameter, "='"), of_family));
     if (!parameter.empty()) {
       defaults.push_back(take_until(parameter, "'"));
     }
@@ -68,13 +60,12 @@ void add_overloads(std::vector<Function>& functions, const FunctionDefinition& d
 }
 
 void add_definition(std::vector<Function>& functions, const FunctionDefinition& definition) {
-  for (const Kind& kind : kinds) {
-    if (std::string_view(definition.signature).contains(kind.name)) {
-      for (auto id = static_cast<int>(kind.first); id <= static_cast<int>(kind.last); ++id) {
-        add_overloads(functions, definition, static_cast<TypeId>(id));
-      }
-      return;
+  for (const auto& [family, name] : family_names) {
+    if (!std::string_view(definition.signature).contains(name)) continue;
+    for (const TypeFacts& facts : all_types()) {
+      if (facts.family == family) add_overloads(functions, definition, facts.id);
     }
+    return;
   }
   add_overloads(functions, definition, TypeId::unknown);
 }

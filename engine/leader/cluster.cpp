@@ -2,11 +2,17 @@
 
 #include <utility>
 
+#include "node/errors.h"
+
 namespace hotshard {
 namespace {
 
-/// A row id has room for no more.
-constexpr RecordId max_record_id = (RecordId{1} << 28U) - 1;
+/// A row id has room for no more, and its sign stays clear.
+constexpr RecordId max_record_id =
+    (RecordId{1} << (63 - RowAddress::shard_bits - RowAddress::chunk_bits - RowAddress::row_bits)) -
+    1;
+static_assert(max_nodes * ShardMap::shards_per_node <= 1U << RowAddress::shard_bits);
+static_assert(max_chunk_rows <= 1U << RowAddress::row_bits);
 
 }  // namespace
 
@@ -32,6 +38,7 @@ bool Correspondent::strike_off(Address node) {
 }
 
 std::shared_ptr<RecordSummary> Cluster::make_record(uint32_t nodes) {
+  ensure(nodes >= 1 && nodes <= max_nodes, "a record within the pool");
   if (last_record_ == max_record_id) {
     fail("54000", concat("these workers have taken their limit of ", max_record_id, " writes"));
   }
@@ -55,8 +62,14 @@ void Cluster::receive_from_node(Address from, std::span<const std::byte> message
   const auto header = reader.read<MessageHeader>();
   const auto found = correspondents_.find(header.run);
   if (found == correspondents_.end()) return;
-  found->second->receive(from, header, reader);
-  found->second->task_.wake();
+  Correspondent& correspondent = *found->second;
+  try {
+    ensure(from >= 0 && from < max_nodes, "a message from a node of the pool");
+    correspondent.receive(from, header, reader);
+  } catch (...) {
+    correspondent.abandon(current_error());
+  }
+  correspondent.task_.wake();
 }
 
 void Cluster::lose_node(Address node) {

@@ -22,7 +22,9 @@ class Correspondent {
   Correspondent(const Correspondent&) = delete;
   virtual ~Correspondent();
 
+  /// What it throws is passed to `abandon`.
   virtual void receive(Address from, const MessageHeader& header, WireReader& body) = 0;
+  virtual void abandon(SqlError error) = 0;
   /// That node will never answer.
   virtual void lose(Address node) = 0;
 

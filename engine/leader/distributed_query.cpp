@@ -24,6 +24,7 @@ QuerySpec completed(QuerySpec spec, RunId run, const PackedProgram& packed) {
 
 PackedProgram::PackedProgram(Program compiled)
     : program(std::move(compiled)), receivers(program.stages.size()) {
+  ensure(!program.stages.empty() && program.stages[0].on_leader, "a last stage on the leader");
   for (const Stage& stage : program.stages) {
     find_receivers(stage.root, workers_of(stage), receivers);
     if (!stage.on_leader) nodes = std::max(nodes, stage.node_count);
@@ -63,6 +64,7 @@ void DistributedQuery::start_nodes() {
   const QuerySpec& spec = local_.spec();
   // Every node has a part in a record, if only to take in the records that it replaces.
   const uint32_t nodes = std::max(packed_->nodes, spec.record != 0 ? spec.shard_map.nodes : 0);
+  ensure(nodes <= max_nodes, "a query within the pool");
   profile_.nodes.assign(std::max(nodes, spec.shard_map.nodes), {.stopped_ms = 0});
   WireWriter head;
   head.write(MessageHeader{MessageKind::start, run_}, spec);
@@ -104,9 +106,12 @@ void DistributedQuery::fail_with(QueryFailure failure) {
 void DistributedQuery::receive(Address from, const MessageHeader& header, WireReader& body) {
   if (header.kind != MessageKind::report) return local_.receive(from, header, body.rest);
   if (header.last && !strike_off(from)) return;
+  ensure(static_cast<size_t>(from) < profile_.nodes.size(), "reports only from nodes that started");
   profile_.nodes[from] = body.read<WorkerReport>();
   if (!header.last) return;
   auto ending = body.read<QueryEnding>();
+  ensure(profile_.nodes[from].stopped_ms.has_value(), "a last report from a node that has stopped");
+  ensure(!ending.written || local_.spec().record != 0, "a record only from a query that writes");
   if (ending.written) written_.push_back(std::move(*ending.written));
   if (ending.failure) fail_with(std::move(*ending.failure));
 }

@@ -43,6 +43,7 @@ class DistributedQuery final : public Correspondent {
 
  private:
   void receive(Address from, const MessageHeader& header, WireReader& body) override;
+  void abandon(SqlError error) override { fail_with({std::move(error)}); }
   void lose(Address node) override;
   void start_nodes();
   void fail_with(QueryFailure failure);

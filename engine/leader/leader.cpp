@@ -39,6 +39,7 @@ class Leader final : public Cluster {
   /// The messages that get no reply. Returns false for any other.
   bool take_notice(Request& message) {
     const std::string& type = message.type;
+    ensure(message.node >= 0 && message.node < max_nodes, "a node of the pool");
     if (type == "lost") {
       lose_node(message.node);
       for (const auto& [id, session] : sessions_) session->database().lose_node(message.node);

@@ -4,19 +4,21 @@
 #include <array>
 #include <utility>
 
-#include "advice/advice.h"
+#include "advice/diagnose.h"
+#include "advice/wording/advice.h"
 #include "base/interrupt.h"
 #include "leader/jobs/jobs.h"
 #include "node/errors.h"
+#include "profile/profile_json.h"
 
 namespace hotshard {
 namespace {
 
 bool is_timeout(const SqlError& error) { return error.message == timeout_error().message; }
 
-std::string_view state_after(const SqlError& error) {
-  if (error.code != "57014") return "failed";
-  return is_timeout(error) ? "timed_out" : "cancelled";
+RunState state_after(const SqlError& error) {
+  if (error.code != "57014") return RunState::failed;
+  return is_timeout(error) ? RunState::timed_out : RunState::cancelled;
 }
 
 bool writes(const BoundStatement& bound) {
@@ -28,6 +30,16 @@ bool writes(const BoundStatement& bound) {
 bool has_spilled(const WorkerReport& report) {
   return std::any_of(report.operators.begin(), report.operators.end(),
                      [](const OperatorCounters& counters) { return counters.spill_bytes > 0; });
+}
+
+void judge(Profile& profile, const Settings& settings) {
+  try {
+    profile.findings = diagnose(profile, settings);
+    if (profile.state != RunState::running) profile.advice = word_advice(profile, settings);
+  } catch (const SqlError&) {
+    // The statement's outcome is settled, and must reach the client.
+    profile.findings.clear();
+  }
 }
 
 void write_notices(JsonWriter& json, const std::vector<std::string>& messages) {
@@ -50,7 +62,7 @@ RequestTask::RequestTask(Cluster& cluster, Index& index, std::shared_ptr<Session
       result_(replies_, request_.stream),
       texts_(split_script(request_.sql)) {
   if (texts_.empty() && !request_.script) texts_.emplace_back();
-  index_[request_.id] = this;
+  ensure(index_.emplace(request_.id, this).second, "an id of its own for each request");
 }
 
 RequestTask::~RequestTask() { index_.erase(request_.id); }
@@ -183,8 +195,9 @@ Poll RequestTask::work(double until_ms) {
 Poll RequestTask::deliver() {
   if (!result_.flush()) return Poll::blocked;
   RunningStatement& statement = *statement_;
+  ensure(!statement.query || statement.query->has_ended(), "idle nodes before a commit");
   session_->end_statement(std::move(statement.changed));
-  statement.profile.state = "done";
+  statement.profile.state = RunState::done;
   session_->database().log.record(measure());
   if (request_.type == "query") {
     // The statement has committed, so this must not fail.
@@ -262,8 +275,8 @@ const Profile& RequestTask::measure() {
   profile.duration_ms = statement_->elapsed_ms();
   if (statement_->query) {
     statement_->query->measure();
-    if (profile.state != "running") profile.advice = advice_for(profile, statement_->settings);
-  } else if (profile.state != "running") {
+    judge(profile, statement_->settings);
+  } else if (profile.state != RunState::running) {
     profile.leader.stopped_ms = profile.duration_ms;
   }
   if (has_spilled(profile.leader) ||

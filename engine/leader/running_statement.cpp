@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "advice/memory_error.h"
+#include "advice/diagnose.h"
+#include "advice/wording/memory_error.h"
 #include "node/errors.h"
 
 namespace hotshard {
@@ -32,10 +33,7 @@ RunningStatement::RunningStatement(const RequestContext& context, std::string_vi
   profile.sql = sql;
   profile.timeout_ms = settings.statement_timeout_ms;
   profile.work_mem_bytes = settings.work_mem_bytes;
-  const MemoryLimits limits = memory_limits();
-  profile.node_memory_bytes = limits.usable_bytes();
-  profile.resource_group = limits.group;
-  profile.group_percent = limits.group_percent;
+  profile.limits = memory_limits();
   refresh_catalog();
 }
 
@@ -93,19 +91,25 @@ QuerySpec RunningStatement::query_spec() {
 
 void RunningStatement::launch(std::shared_ptr<const PackedProgram> packed, QuerySpec spec,
                               RowSink& sink) {
+  ensure(!query || query->has_ended(), "one query of a statement at a time");
   if (packed->nodes > 0) {
     session.database().require_nodes(std::max(packed->nodes, spec.shard_map.nodes));
   }
+  profile.is_complete = false;
   query = std::make_unique<DistributedQuery>(cluster, task, std::move(packed), std::move(spec),
                                              sink, profile);
 }
 
 Poll RunningStatement::run_query(double until_ms) {
   const Poll poll = query->run(until_ms);
-  if (poll != Poll::done || !query->failure()) return poll;
-  const QueryFailure& failure = *query->failure();
-  if (failure.memory) throw explain_memory_failure(failure, profile, settings, memory_limits());
-  throw SqlError(failure.error);
+  if (poll != Poll::done) return poll;
+  const std::optional<QueryFailure>& failure = query->failure();
+  profile.is_complete = !failure;
+  if (!failure) return poll;
+  if (!failure->memory) throw SqlError(failure->error);
+  profile.refusal = failure;
+  profile.findings = diagnose(profile, settings);
+  throw word_memory_error(profile, settings);
 }
 
 void RunningStatement::start_result(std::span<const ResultField> fields) const {

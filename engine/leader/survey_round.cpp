@@ -20,8 +20,9 @@ bool SurveyRound::is_complete() const {
   return awaited_ == 0;
 }
 
-void SurveyRound::receive(Address from, const MessageHeader& /*header*/, WireReader& body) {
+void SurveyRound::receive(Address from, const MessageHeader& header, WireReader& body) {
   if (!strike_off(from) || error_) return;
+  ensure(header.kind == MessageKind::answer, "an answer to a survey");
   body(error_);
   if (!error_) body(answers[from], states[from]);
 }

@@ -24,6 +24,7 @@ class SurveyRound final : public Correspondent {
 
  private:
   void receive(Address from, const MessageHeader& header, WireReader& body) override;
+  void abandon(SqlError error) override { error_ = std::move(error); }
   void lose(Address node) override;
 
   std::optional<SqlError> error_;

@@ -52,6 +52,7 @@ LocalQuery::LocalQuery(WorkerBase& worker, QuerySpec spec, const Program& progra
 }
 
 std::unique_ptr<Operator> LocalQuery::open_receiver(uint32_t stage, const RowLayout& /*layout*/) {
+  ensure(spec_.receivers[stage].contains(worker_.address), "a reader only where rows are sent");
   return std::make_unique<Receiver>(*channels_[stage]);
 }
 
@@ -62,10 +63,13 @@ std::unique_ptr<Operator> LocalQuery::open_copy(const CopySpec& spec, const RowL
 void LocalQuery::receive(Address from, const MessageHeader& header,
                          std::span<const std::byte> body) {
   if (has_ended()) return;
+  std::optional<uint32_t> motion;
   try {
+    ensure(header.stage < channels_.size() && channels_[header.stage], "a motion for each message");
+    motion = program_.stages[header.stage].motion_id;
     channels_[header.stage]->receive(from, header, body);
   } catch (...) {
-    note_failure(program_.stages[header.stage].motion_id);
+    note_failure(motion);
     stop();
   }
 }
@@ -175,7 +179,9 @@ Poll LocalQuery::step_stage(RunningStage& stage) {
   if (stage.sender) return stage.sender->step();
   if (program_.stages[stage.number].output == StageOutput::result) return step_result();
   RowSpan none;
-  return operators_->root(stage.number).next(none);
+  const Poll poll = operators_->root(stage.number).next(none);
+  ensure(poll != Poll::rows, "a shared stage that keeps its rows");
+  return poll;
 }
 
 Poll LocalQuery::step_result() {
@@ -256,6 +262,11 @@ void LocalQuery::stop() {
   writer_.reset();
   module_.reset();
   channels_.clear();
+  try {
+    ensure(memory_->tracker().used_bytes() == 0, "a query to give back all its memory");
+  } catch (...) {
+    if (!ending_.failure) note_failure(std::nullopt);
+  }
   memory_.reset();
   report_.stopped_ms = now_ms() - spec_.start_ms;
 }

@@ -46,7 +46,10 @@ struct MessageHeader {
   RunId run = 0;
   uint32_t stage = 0;
   bool last = false;
+  uint32_t page = 0;  ///< of `rows`: how many this sender has sent to this receiver before
 };
+
+static_assert(max_nodes < 32, "sets of nodes are kept as a bit for each");
 
 /// The leader alone, or the first few nodes.
 struct AddressRange {

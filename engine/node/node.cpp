@@ -156,6 +156,7 @@ class Node final : public WorkerBase {
 
   void start(const MessageHeader& header, WireReader& reader) {
     try {
+      ensure(header.run > latest_run_, "runs to start in increasing order");
       if (header.kind == MessageKind::survey) {
         scheduler.add(std::make_unique<SurveyTask>(*this, tasks_, header.run, reader));
       } else {

@@ -1,29 +1,20 @@
 #include "plan/cast_rules.h"
 
 #include "types/numeric/numeric.h"
-#include "types/time/datetime.h"
 
 namespace hotshard {
 namespace {
 
-/// These stand in TypeId from the narrowest to the widest.
-bool is_number(TypeId id) { return id >= TypeId::int2 && id <= TypeId::float8; }
-bool has_date(TypeId id) { return id == TypeId::date || is_timestamp(id); }
-
 /// The most digits before the point.
 int32_t whole_digits(Type type) {
-  switch (type.id) {
-    case TypeId::int2: return 5;
-    case TypeId::int4: return 10;
-    case TypeId::int8: return 19;
-    default: return type.length > 0 ? type.length - type.scale : max_numeric_digits;
-  }
+  if (is_integer(type.id)) return facts_of(type.id).digits;
+  return type.length > 0 ? type.length - type.scale : max_numeric_digits;
 }
 
 bool number_cast_can_fail(Type from, Type to) {
   if (to.id != TypeId::numeric) {
     // Only a numeric with no precision can be too small for a float.
-    return to.id < from.id || (from.id == TypeId::numeric && from.length < 0);
+    return widens(to.id, from.id) || (from.id == TypeId::numeric && from.length < 0);
   }
   if (is_float(from.id)) {
     return true;
@@ -40,9 +31,11 @@ CastContext cast_context(TypeId from, TypeId to) {
   if (from == to || from == TypeId::unknown || (is_string(from) && is_string(to))) {
     return CastContext::implicit;
   }
-  if ((is_number(from) && is_number(to)) || (has_date(from) && has_date(to)) ||
-      (from == TypeId::time && to == TypeId::interval)) {
-    return from < to ? CastContext::implicit : CastContext::assignment;
+  if (widens(from, to) || (from == TypeId::time && to == TypeId::interval)) {
+    return CastContext::implicit;
+  }
+  if (widens(to, from)) {
+    return CastContext::assignment;
   }
   if (is_string(to) || (to == TypeId::time && (is_timestamp(from) || from == TypeId::interval))) {
     return CastContext::assignment;

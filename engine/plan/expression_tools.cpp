@@ -302,14 +302,11 @@ bool has_unlike_equals(Type type) {
 }
 
 ExpressionId without_widening(const Plan& plan, ExpressionId id) {
-  const auto is_plain_text = [](TypeId type) {
-    return type == TypeId::text || type == TypeId::varchar;
-  };
   while (plan.expressions[id].kind == cast && plan.expressions[id].type.length < 0) {
     const ExpressionId argument = plan.expressions[id].arguments[0];
     const TypeId from = plan.expressions[argument].type.id;
     const TypeId to = plan.expressions[id].type.id;
-    const bool widens_integer = is_integer(from) && to > from && to <= TypeId::numeric;
+    const bool widens_integer = is_integer(from) && widens(from, to) && !is_float(to);
     if (from != to && !widens_integer && !(is_plain_text(from) && is_plain_text(to))) break;
     id = argument;
   }

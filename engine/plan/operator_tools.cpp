@@ -7,37 +7,6 @@
 namespace hotshard::planning {
 namespace {
 
-std::vector<ColumnId*> defined_columns(PlanOperator& op) {
-  std::vector<ColumnId*> slots;
-  const auto add_each = [&](auto& items) {
-    for (auto& item : items) slots.push_back(&item.column);
-  };
-  const auto add_all = [&](std::vector<ColumnId>& columns) {
-    for (ColumnId& column : columns) slots.push_back(&column);
-  };
-  std::visit(Overloaded{
-                 [&](Scan& scan) { add_each(scan.columns); },
-                 [&](Values& values) { add_all(values.columns); },
-                 [&](Series& series) { slots.push_back(&series.column); },
-                 [&](Project& project) { add_each(project.columns); },
-                 [&](Join& join) {
-                   if (join.kind == JoinKind::mark) slots.push_back(&join.mark);
-                 },
-                 [&](Aggregate& aggregate) {
-                   add_each(aggregate.keys);
-                   add_each(aggregate.calls);
-                   if (!aggregate.grouping_sets.empty()) slots.push_back(&aggregate.set_column);
-                 },
-                 [&](Window& window) { add_each(window.calls); },
-                 [&](SetOperation& set) { add_all(set.columns); },
-                 [&](SharedScan& scan) { add_all(scan.columns); },
-                 [&](Write& write) { slots.push_back(&write.count); },
-                 [](auto&) {},
-             },
-             op.details);
-  return slots;
-}
-
 bool passes_columns_of(const PlanOperator& op, size_t input) {
   const Join* join = as<Join>(op);
   if (join == nullptr) return !is<Aggregate, SetOperation, Write>(op);
@@ -72,6 +41,37 @@ bool is_stored_without_nulls(const Scan& scan, ColumnId column) {
 }
 
 }  // namespace
+
+std::vector<ColumnId*> defined_columns(PlanOperator& op) {
+  std::vector<ColumnId*> slots;
+  const auto add_each = [&](auto& items) {
+    for (auto& item : items) slots.push_back(&item.column);
+  };
+  const auto add_all = [&](std::vector<ColumnId>& columns) {
+    for (ColumnId& column : columns) slots.push_back(&column);
+  };
+  std::visit(Overloaded{
+                 [&](Scan& scan) { add_each(scan.columns); },
+                 [&](Values& values) { add_all(values.columns); },
+                 [&](Series& series) { slots.push_back(&series.column); },
+                 [&](Project& project) { add_each(project.columns); },
+                 [&](Join& join) {
+                   if (join.kind == JoinKind::mark) slots.push_back(&join.mark);
+                 },
+                 [&](Aggregate& aggregate) {
+                   add_each(aggregate.keys);
+                   add_each(aggregate.calls);
+                   if (!aggregate.grouping_sets.empty()) slots.push_back(&aggregate.set_column);
+                 },
+                 [&](Window& window) { add_each(window.calls); },
+                 [&](SetOperation& set) { add_all(set.columns); },
+                 [&](SharedScan& scan) { add_all(scan.columns); },
+                 [&](Write& write) { slots.push_back(&write.count); },
+                 [](auto&) {},
+             },
+             op.details);
+  return slots;
+}
 
 PlanPointer make_operator(OperatorDetails details) {
   return std::make_unique<PlanOperator>(std::move(details));

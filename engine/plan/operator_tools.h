@@ -62,6 +62,8 @@ void transform(PlanPointer& op, const std::function<void(PlanPointer&)>& visit);
 void for_each_tree(Plan& plan, const std::function<void(PlanPointer&, const Slots&)>& visit);
 Slots tree_slots(PlanOperator& op);
 
+/// Where this one operator keeps the columns that it defines.
+std::vector<ColumnId*> defined_columns(PlanOperator& op);
 std::vector<ColumnId> output_columns(const PlanOperator& op);
 /// The columns that a tree reads and does not define.
 std::vector<ColumnId> free_columns(const Plan& plan, const PlanOperator& op);

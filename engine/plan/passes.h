@@ -1,4 +1,5 @@
-// The planner's passes, in the order in which planner.cpp runs them. Each states what it leaves.
+// The planner's passes, in the order in which planner.cpp runs them. Each states what it leaves,
+// and verify.h checks that.
 #pragma once
 
 #include "plan/operator_tools.h"
@@ -17,8 +18,10 @@ void expand_subqueries(Plan& plan, const PlannerContext& context);
 /// Leaves no grouping set, INTERSECT or EXCEPT, and only literals in Values.
 void lower_operator(Plan& plan, PlanPointer& op);
 
-/// Inlines the WITH queries that have one reader.
+/// Inlines the WITH queries that have one reader, where it may.
 void inline_shared_plans(Plan& plan, const Settings& settings);
+/// Not one that is MATERIALIZED, volatile or very deep.
+bool may_inline(const Plan& plan, const SharedPlan& shared);
 /// Drops the shared plans that nothing reads, and puts each after those that it reads.
 void sort_shared_plans(Plan& plan);
 

@@ -2,6 +2,7 @@
 
 #include "plan/order/estimator.h"
 #include "plan/passes.h"
+#include "plan/verify.h"
 
 namespace hotshard {
 namespace {
@@ -14,27 +15,39 @@ void number_operators(PlanOperator& op, uint32_t& next) {
   for (const PlanPointer& input : op.inputs) number_operators(*input, next);
 }
 
-void rewrite_logical_plan(Plan& plan, const PlannerContext& context) {
-  fold_values(plan, context);
-  expand_subqueries(plan, context);
-  sort_shared_plans(plan);
-  inline_shared_plans(plan, context.settings);
-  inline_projects(plan);
-  fold_constants(plan, context);
-  if (decorrelate(plan, context)) inline_projects(plan);
-  push_down_filters(plan, context);
-}
-
 }  // namespace
 
 void plan_statement(Plan& plan, const PlannerContext& context) {
-  rewrite_logical_plan(plan, context);
+  const auto verify = [&](Pass after) {
+    if (context.settings.debug_verify_plans) verify_plan(plan, after, context.settings);
+  };
+  fold_values(plan, context);
+  expand_subqueries(plan, context);
+  verify(Pass::expand_subqueries);
+  sort_shared_plans(plan);
+  verify(Pass::sort_shared_plans);
+  inline_shared_plans(plan, context.settings);
+  verify(Pass::inline_shared_plans);
+  inline_projects(plan);
+  verify(Pass::inline_projects);
+  fold_constants(plan, context);
+  verify(Pass::fold_constants);
+  if (decorrelate(plan, context)) inline_projects(plan);
+  verify(Pass::decorrelate);
+  push_down_filters(plan, context);
+  verify(Pass::push_down_filters);
   ColumnSet carried = prune(plan);
+  verify(Pass::prune);
   if (lower_aggregates(plan)) carried = prune(plan);
+  verify(Pass::lower_aggregates);
+
   Estimator estimator(plan, std::move(carried));
   order_joins(plan, estimator, context);
+  verify(Pass::order_joins);
   reduce_early(plan, estimator, context);
+  verify(Pass::reduce_early);
   distribute(plan, estimator, context);
+  verify(Pass::distribute);
   number_operators(*plan.root, plan.operator_count);
   for (size_t i = plan.shared.size(); i-- > 0;) {
     number_operators(*plan.shared[i].root, plan.operator_count);

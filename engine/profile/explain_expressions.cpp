@@ -6,7 +6,7 @@
 
 #include "base/overloaded.h"
 #include "base/text.h"
-#include "profile/explain.h"
+#include "profile/outline.h"
 
 namespace hotshard {
 namespace {
@@ -67,7 +67,7 @@ std::string literal_text(const Expression& node) {
   if (is_null(node.value)) return "NULL";
   if (node.type.id == TypeId::boolean) return std::get<int64_t>(node.value) != 0 ? "true" : "false";
   const std::string text = format_value(node.value, node.type);
-  if (node.type.id <= TypeId::float8) return text;
+  if (node.type.id == TypeId::unknown || is_number(node.type.id)) return text;
   std::string quoted = "'";
   for (const char c : text) {
     const bool starts_character = (static_cast<uint8_t>(c) & 0xC0U) != 0x80;

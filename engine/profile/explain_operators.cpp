@@ -24,7 +24,8 @@ class OperatorExplainer {
   void operator()(const Scan& scan) {
     const std::string& table = scan.table->name.name;
     const bool has_alias = !scan.alias.empty() && scan.alias != table;
-    name("scan", "Seq Scan", concat("Seq Scan on ", table, has_alias ? " " + scan.alias : ""));
+    name(OperatorKind::scan, "Seq Scan",
+         concat("Seq Scan on ", table, has_alias ? " " + scan.alias : ""));
     out_.identity = {{"Relation Name", {table}}, {"Alias", {has_alias ? scan.alias : table}}};
     if (scan.shards) {
       std::string shards;
@@ -38,13 +39,15 @@ class OperatorExplainer {
 
   void operator()(const Values& values) {
     if (values.view != nullptr)
-      return name("values", "Function Scan", concat("Function Scan on ", values.view->name));
-    name("values", values.columns.empty() || values.rows == 0 ? "Result" : "Values Scan");
+      return name(OperatorKind::values, "Function Scan",
+                  concat("Function Scan on ", values.view->name));
+    name(OperatorKind::values,
+         values.columns.empty() || values.rows == 0 ? "Result" : "Values Scan");
     if (values.rows == 0) add("One-Time Filter", "false");
   }
 
   void operator()(const Series& series) {
-    name("series", "Function Scan", "Function Scan on generate_series");
+    name(OperatorKind::series, "Function Scan", "Function Scan on generate_series");
     add("Series",
         concat(printer_.text(series.start), " to ", printer_.text(series.stop), " by ",
                printer_.text(series.step), series.split ? ", split among the nodes" : ""));
@@ -65,10 +68,10 @@ class OperatorExplainer {
     const std::string_view kind = join_names[static_cast<size_t>(join.kind)];
     const std::string suffix = join.kind == JoinKind::inner ? "" : concat(' ', kind);
     if (join.keys.empty()) {
-      name("hash_join", "Nested Loop",
+      name(OperatorKind::hash_join, "Nested Loop",
            concat("Nested Loop", suffix, suffix.empty() ? "" : " Join"));
     } else {
-      name("hash_join", "Hash Join", concat("Hash", suffix, " Join"));
+      name(OperatorKind::hash_join, "Hash Join", concat("Hash", suffix, " Join"));
     }
     out_.identity = {{"Join Type", {std::string(kind)}}};
     std::string keys;
@@ -87,7 +90,7 @@ class OperatorExplainer {
         !aggregate.calls.empty() && std::all_of(aggregate.calls.begin(), aggregate.calls.end(),
                                                 [](const auto& call) { return call.combines; });
     const std::string mode = aggregate.partial ? "Partial" : is_final ? "Finalize" : "Simple";
-    name("aggregate", "Aggregate",
+    name(OperatorKind::aggregate, "Aggregate",
          concat(is_final || aggregate.partial ? mode + " " : "",
                 is_plain ? "Aggregate" : "HashAggregate"));
     out_.identity = {{"Strategy", {is_plain ? "Plain" : "Hashed"}}, {"Partial Mode", {mode}}};
@@ -98,14 +101,14 @@ class OperatorExplainer {
   }
 
   void operator()(const Window& window) {
-    name("window", "WindowAgg");
+    name(OperatorKind::window, "WindowAgg");
     add_expressions("Partition By", window.partition);
     add("Order By", printer_.sort_keys(window.order));
     add_calls(window.calls);
   }
 
   void operator()(const Sort& sort) {
-    name("sort", "Sort", sort.limit ? "Top-N Sort" : "Sort");
+    name(OperatorKind::sort, "Sort", sort.limit ? "Top-N Sort" : "Sort");
     std::vector<std::string> keys;
     for (const SortKey& key : sort.keys) keys.push_back(printer_.sort_keys({key}));
     add_list("Sort Key", std::move(keys));
@@ -113,23 +116,24 @@ class OperatorExplainer {
   }
 
   void operator()(const Limit& limit) {
-    name("limit", "Limit");
+    name(OperatorKind::limit, "Limit");
     if (limit.count) add("Count", printer_.text(*limit.count));
     if (limit.offset) add("Offset", printer_.text(*limit.offset));
   }
 
-  void operator()(const SetOperation&) { name("union", "Append"); }
+  void operator()(const SetOperation&) { name(OperatorKind::union_all, "Append"); }
 
   void operator()(const SharedScan& scan) {
     const std::string& shared = plan_.shared[scan.index].name;
-    name("shared_scan", "Shared Scan", "Shared Scan on " + shared);
+    name(OperatorKind::shared_scan, "Shared Scan", "Shared Scan on " + shared);
     out_.identity = {{"CTE Name", {shared}}};
   }
 
   void operator()(const Motion& motion) {
-    if (motion.kind == MotionKind::gather) return name("gather", "Gather Motion");
-    if (motion.kind == MotionKind::broadcast) return name("broadcast", "Broadcast Motion");
-    name("redistribute", "Redistribute Motion");
+    if (motion.kind == MotionKind::gather) return name(OperatorKind::gather, "Gather Motion");
+    if (motion.kind == MotionKind::broadcast)
+      return name(OperatorKind::broadcast, "Broadcast Motion");
+    name(OperatorKind::redistribute, "Redistribute Motion");
     add_expressions("Hash Key", motion.keys);
     if (motion.keys.empty()) add("Deal", "round-robin");
     if (motion.stay_when) add("Skew Stay", printer_.text(*motion.stay_when));
@@ -139,12 +143,12 @@ class OperatorExplainer {
 
   void operator()(const Write& write) {
     const std::string operation = write.row_id ? "Delete" : "Insert";
-    name("write", "ModifyTable", concat(operation, " on ", write.table->name.name));
+    name(OperatorKind::write, "ModifyTable", concat(operation, " on ", write.table->name.name));
     out_.identity = {{"Operation", {operation}}, {"Relation Name", {write.table->name.name}}};
   }
 
  private:
-  void name(std::string_view kind, std::string_view type, std::string_view label = {}) {
+  void name(OperatorKind kind, std::string_view type, std::string_view label = {}) {
     out_.description.kind = kind;
     out_.description.label = label.empty() ? type : label;
     out_.node_type = type;

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "profile/explain.h"
 #include "profile/explain_expressions.h"
+#include "profile/outline.h"
 
 namespace hotshard {
 

@@ -5,11 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "profile/finding.h"
+#include "profile/operator_kind.h"
+
 namespace hotshard {
 
 struct LoggedOperator {
   uint32_t operator_id = 0;
-  std::string kind;
+  OperatorKind kind = OperatorKind::other;
   int32_t node = 0;
   uint64_t rows_in = 0;
   uint64_t rows_out = 0;
@@ -23,7 +26,7 @@ struct LoggedOperator {
 struct LoggedQuery {
   uint64_t query_id = 0;
   std::string sql;
-  std::string state;     ///< running, done, failed, cancelled or timed_out
+  RunState state = RunState::running;
   std::string sqlstate;  ///< empty unless it failed
   double duration_ms = 0;
   uint64_t memory_bytes = 0;

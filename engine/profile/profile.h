@@ -1,5 +1,4 @@
-// All that is known of one run of one statement, and its JSON, as wasm/client/profile.ts defines
-// it.
+// All that is known of one run of one statement.
 #pragma once
 
 #include <cstdint>
@@ -10,49 +9,46 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/json_writer.h"
+#include "base/spread.h"
 #include "catalog/catalog.h"
-#include "profile/explain.h"
+#include "node/messages.h"
+#include "profile/finding.h"
+#include "profile/outline.h"
 #include "program/report.h"
 
 namespace hotshard {
 
+/// A finding in words, with a script that applies its remedy.
 struct Advice {
-  std::string kind;
+  std::string_view kind;
   std::string message;
-  std::string sql;  ///< one script that applies the remedy; empty when there is none
+  std::string sql;  ///< empty when there is none
 };
-
-/// What is the same for every run of a plan.
-struct PlanOutline {
-  std::vector<OperatorDescription> operators{};
-  std::string expressions_json = R"({"dagNodes":0,"treeNodes":0,"nodes":[]})";
-  size_t wasm_bytes = 0;
-  std::vector<std::shared_ptr<const Table>> scanned{};
-  const Plan* plan = nullptr;  ///< null for COPY FROM
-};
-
-/// It points into the physical plan.
-PlanOutline outline_plan(const Plan& plan, std::string_view sql);
 
 struct Profile {
   /// Zeros where the query has not started.
   [[nodiscard]] static const OperatorCounters& counters(const WorkerReport& worker, uint32_t id);
-  /// The largest node's rows in, over the mean.
-  [[nodiscard]] double skew(uint32_t id) const;
+  /// One counter of an operator, over the nodes.
+  template <class Counter>
+  [[nodiscard]] Spread spread(uint32_t id, Counter OperatorCounters::* counter) const {
+    return Spread::of(nodes, [&](const WorkerReport& node) { return counters(node, id).*counter; });
+  }
+  [[nodiscard]] bool ran_on_leader(const OperatorDescription& op) const;
   [[nodiscard]] double compile_ms() const;
+  /// Those that were read or written, each once. One that was both is as the write left it.
+  [[nodiscard]] std::vector<const Table*> tables() const;
+  /// Its place among those.
+  [[nodiscard]] uint32_t index_of(const Table& table) const;
 
   uint64_t query_id = 0;
   std::string_view sql;
-  std::string_view state = "running";
+  RunState state = RunState::running;
   std::optional<SqlError> error;
   double start_ms = 0;  ///< by the Host's clock; the other times count from it
   double duration_ms = 0;
   uint64_t timeout_ms = 0;
   uint64_t work_mem_bytes = 0;
-  uint64_t node_memory_bytes = 0;
-  std::string resource_group;  ///< empty for none
-  uint32_t group_percent = 100;
+  MemoryLimits limits;
   std::string_view spill_medium;
   double plan_ms = 0;
   double codegen_ms = 0;
@@ -62,13 +58,10 @@ struct Profile {
   std::shared_ptr<const Table> written;
   std::vector<WorkerReport> nodes;
   WorkerReport leader;
+  bool is_complete = false;             ///< the outline's query has run to its end
+  std::optional<QueryFailure> refusal;  ///< the failure that ended it, if that was for memory
+  Findings findings;
   std::vector<Advice> advice;
 };
-
-/// As the member "profile".
-void write_profile(JsonWriter& json, const Profile& profile);
-
-/// For EXPLAIN ANALYZE.
-Measurements measurements_of(const Profile& profile);
 
 }  // namespace hotshard

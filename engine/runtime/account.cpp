@@ -20,7 +20,8 @@ constexpr uint64_t huge_rows_per_limit = 12;
 }  // namespace
 
 Account::Account(QueryContext& query)
-    : memory("work_mem", &query.memory, query.options.work_mem_bytes), query_(query) {}
+    : memory(std::string(work_mem_name), &query.memory, query.options.work_mem_bytes),
+      query_(query) {}
 
 size_t Account::budget_bytes() const {
   return std::clamp(memory.fair_share_bytes(), least_budget_bytes, largest_budget_bytes);

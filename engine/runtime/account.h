@@ -14,6 +14,9 @@
 
 namespace hotshard {
 
+/// Of an operator's tracker, as MemoryTracker::refused_by gives it.
+inline constexpr std::string_view work_mem_name = "work_mem";
+
 struct QueryContext;
 struct RowShape;
 

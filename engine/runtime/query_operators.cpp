@@ -151,7 +151,7 @@ std::optional<uint32_t> QueryOperators::failed_operator() const {
   // An aggregate's table fills while the operator beneath it runs.
   for (uint32_t id = 0; id < context_->accounts.size(); ++id) {
     const auto& account = context_->accounts[id];
-    if (account != nullptr && account->memory.refused_by() == "work_mem") {
+    if (account != nullptr && account->memory.refused_by() == work_mem_name) {
       return id;
     }
   }

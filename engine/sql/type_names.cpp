@@ -6,37 +6,11 @@
 
 #include "base/error.h"
 #include "base/quoting.h"
-#include "sql/expression/arrays.h"
 #include "sql/names.h"
 #include "sql/parse/tokens.h"
 
 namespace hotshard::sql {
 namespace {
-
-struct Spellings {
-  TypeId type;
-  std::string_view names;
-};
-
-// The first is PostgreSQL's internal name, into which its grammar turns the standard ones.
-constexpr std::array<Spellings, 16> spellings{{
-    {TypeId::boolean, "bool boolean"},
-    {TypeId::int2, "int2 smallint smallserial serial2"},
-    {TypeId::int4, "int4 integer int serial serial4"},
-    {TypeId::int8, "int8 bigint bigserial serial8 oid"},
-    {TypeId::numeric, "numeric decimal"},
-    {TypeId::float4, "float4 real"},
-    {TypeId::float8, "float8 float double"},
-    {TypeId::date, "date"},
-    {TypeId::time, "time"},
-    {TypeId::timestamp, "timestamp datetime"},
-    {TypeId::timestamptz, "timestamptz"},
-    {TypeId::interval, "interval"},
-    {TypeId::text, "text name"},
-    {TypeId::varchar, "varchar nvarchar"},
-    {TypeId::bpchar, "bpchar char"},
-    {TypeId::uuid, "uuid"},
-}};
 
 constexpr std::string_view opaque_types =
     "json jsonb jsonpath xml bytea money bit varbit timetz inet cidr macaddr macaddr8 tsvector "
@@ -91,15 +65,16 @@ void apply_modifiers(DeclaredType& declared, const TypeName& name) {
     }
     return value;
   };
-  if (type.id == TypeId::numeric && modifiers.size() <= 2) {
+  const TypeModifier allowed = facts_of(type.id).modifier;
+  if (allowed == TypeModifier::precision_and_scale && modifiers.size() <= 2) {
     const int32_t most = max_declared_precision;
     type.length = check("precision", modifiers[0], 1, most);
     type.scale = modifiers.size() == 2 ? check("scale", modifiers[1], -most, most) : 0;
-  } else if (is_string(type.id) && type.id != TypeId::text && modifiers.size() == 1) {
+  } else if (allowed == TypeModifier::length && modifiers.size() == 1) {
     type.length = check("length", modifiers[0], 1, max_string_length);
-  } else if (type.id >= TypeId::time && type.id <= TypeId::timestamptz && modifiers.size() == 1) {
+  } else if (allowed == TypeModifier::second_digits && modifiers.size() == 1) {
     type.length = std::min(check("precision", modifiers[0], 0, INT32_MAX), max_second_digits);
-  } else if (type.id == TypeId::interval) {
+  } else if (allowed == TypeModifier::fields) {
     declared.last_field = last_interval_field(modifiers[0]);
     if (modifiers.size() == 2) type.length = std::min(modifiers[1], max_second_digits);
   } else {
@@ -131,9 +106,8 @@ DeclaredType read_type(const TypeName& name, const Catalog& catalog) {
   const auto opaque = [&] { return DeclaredType{{TypeId::text}, spelling_of(name)}; };
   if (name.arrayBounds != nullptr) return opaque();
   const bool is_builtin = length(name.names) == 1 || names_of(name.names)[0] == "pg_catalog";
-  for (const Spellings& entry : spellings) {
-    if (!is_builtin || !is_listed(last, entry.names)) continue;
-    DeclaredType declared{.type = {entry.type}, .is_serial = last.contains("serial")};
+  if (const std::optional<TypeId> type = is_builtin ? find_type(last) : std::nullopt) {
+    DeclaredType declared{.type = {*type}, .is_serial = last.contains("serial")};
     apply_modifiers(declared, name);
     return declared;
   }
@@ -143,7 +117,11 @@ DeclaredType read_type(const TypeName& name, const Catalog& catalog) {
   // A dump gives the schema of every type that a user or an extension made.
   if (length(name.names) > 1 || is_listed(last, opaque_types)) return opaque();
   Suggestion suggestion(last);
-  for (const Spellings& entry : spellings) suggestion.consider_words(entry.names);
+  for (const TypeFacts& facts : all_types()) {
+    for (const char* known : facts.names) {
+      if (known != nullptr) suggestion.consider(known);
+    }
+  }
   suggestion.consider_words(opaque_types);
   const std::string hint = suggestion.hint();
   throw SqlError{"42704", concat("type ", quoted(last), " does not exist"), "",
@@ -151,10 +129,8 @@ DeclaredType read_type(const TypeName& name, const Catalog& catalog) {
 }
 
 std::optional<TypeId> type_of_cast_function(std::string_view name) {
-  for (const Spellings& entry : spellings) {
-    if (entry.names.substr(0, entry.names.find(' ')) == name) return entry.type;
-  }
-  return std::nullopt;
+  const std::optional<TypeId> type = find_type(name);
+  return type && name == facts_of(*type).names[0] ? type : std::nullopt;
 }
 
 }  // namespace hotshard::sql

@@ -4,20 +4,11 @@
 #include <bit>
 #include <numeric>
 
-#include "base/hash.h"
-#include "types/numeric/numeric.h"
-
 namespace hotshard {
 namespace {
 
 constexpr size_t overread_bytes = 64;
 using RowBits = std::array<uint8_t, (max_chunk_rows / 8) + overread_bytes>;
-
-double float_of(const ChunkColumn& column, uint32_t row) {
-  const int64_t bits = column.word(row);
-  return column.type.id == TypeId::float4 ? std::bit_cast<float>(static_cast<uint32_t>(bits))
-                                          : std::bit_cast<double>(bits);
-}
 
 }  // namespace
 
@@ -43,22 +34,17 @@ ColumnView all_null_view() {
           .entries = 1};
 }
 
-Value ChunkColumn::value(uint32_t row) const {
-  if (is_null(row)) return {};
-  if (form_of(type) == Form::bytes) return std::string(bytes(row).view());
-  if (is_float(type.id)) return float_of(*this, row);
-  if (type.id == TypeId::numeric) return box_value(Numeric{word(row), type.scale});
-  return word(row);
+ValueView ChunkColumn::value_view(uint32_t row) const {
+  const Form form = form_of(type);
+  return {type.id, form, type.scale,
+          form == Form::bytes ? std::bit_cast<Datum>(bytes(row)) : static_cast<Datum>(word(row))};
 }
 
-uint64_t ChunkColumn::hash(uint32_t row) const {
-  if (is_null(row)) return 0;
-  if (type.id == TypeId::text || type.id == TypeId::varchar) return hash_bytes(bytes(row));
-  if (form_of(type) == Form::bytes) return hash_boxed(type.id, bytes(row));
-  if (is_float(type.id)) return hash_float(float_of(*this, row));
-  if (type.id == TypeId::numeric) return hash_decimal(word(row), type.scale);
-  return hash_word(word(row));
+Value ChunkColumn::value(uint32_t row) const {
+  return is_null(row) ? Value() : value_view(row).copy();
 }
+
+uint64_t ChunkColumn::hash(uint32_t row) const { return is_null(row) ? 0 : value_view(row).hash(); }
 
 uint64_t Chunk::bytes() const {
   uint64_t total = 0;

@@ -43,8 +43,9 @@ struct ChunkColumn {
     const uint32_t* offset = view.offsets + word(row);
     return {view.heap + offset[0], offset[1] - offset[0]};
   }
+  /// It is not NULL.
+  [[nodiscard]] ValueView value_view(uint32_t row) const;
   [[nodiscard]] Value value(uint32_t row) const;
-  /// Equals hash_value of `value`.
   [[nodiscard]] uint64_t hash(uint32_t row) const;
 
   Type type;  ///< `unknown` where the chunk has no column of this storage id

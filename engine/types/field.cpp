@@ -3,22 +3,10 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "base/hash.h"
 #include "types/numeric/numeric.h"
-#include "types/output.h"
 
 namespace hotshard {
 namespace {
-
-int64_t word_at(const Field& field, const std::byte* row) {
-  return field.form == Form::i32 ? load<int32_t>(row + field.offset)
-                                 : load<int64_t>(row + field.offset);
-}
-
-double float_at(const Field& field, const std::byte* row) {
-  return field.form == Form::f32 ? load<float>(row + field.offset)
-                                 : load<double>(row + field.offset);
-}
 
 int64_t word_for(const Field& field, const Value& value) {
   if (field.type.id != TypeId::numeric) {
@@ -30,20 +18,6 @@ int64_t word_for(const Field& field, const Value& value) {
 }
 
 }  // namespace
-
-Value read_field(const Field& field, const std::byte* row) {
-  if (field.is_null(row)) {
-    return {};
-  }
-  if (field.form == Form::bytes) {
-    return std::string(load<Bytes>(row + field.offset).view());
-  }
-  if (is_float(field.type.id)) {
-    return float_at(field, row);
-  }
-  const int64_t word = word_at(field, row);
-  return field.type.id == TypeId::numeric ? box_value(Numeric{word, field.scale}) : word;
-}
 
 void write_field(const Field& field, std::byte* row, const Value& value, Arena& arena) {
   if (field.null_offset != 0) {
@@ -65,32 +39,6 @@ void write_field(const Field& field, std::byte* row, const Value& value, Arena& 
       bytes.copy(copy, bytes.size());
       store(place, Bytes(copy, bytes.size()));
     }
-  }
-}
-
-uint64_t hash_field(const Field& field, const std::byte* row) {
-  if (field.is_null(row)) {
-    return 0;
-  }
-  if (field.form == Form::bytes) {
-    return hash_boxed(field.type.id, load<Bytes>(row + field.offset));
-  }
-  if (is_float(field.type.id)) {
-    return hash_float(float_at(field, row));
-  }
-  const int64_t word = word_at(field, row);
-  return field.type.id == TypeId::numeric ? hash_decimal(word, field.scale) : hash_word(word);
-}
-
-void append_field_text(std::string& out, const Field& field, const std::byte* row) {
-  if (field.form == Form::bytes) {
-    append_boxed(out, load<Bytes>(row + field.offset), field.type.id);
-  } else if (is_float(field.type.id)) {
-    append_float(out, float_at(field, row), field.type.id);
-  } else if (field.type.id == TypeId::numeric) {
-    append_numeric(out, {word_at(field, row), field.scale});
-  } else {
-    append_word(out, word_at(field, row), field.type.id);
   }
 }
 

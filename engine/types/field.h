@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 
 #include "base/memory.h"
 #include "types/type.h"
@@ -22,14 +21,21 @@ struct Field {
   [[nodiscard]] bool is_null(const std::byte* row) const {
     return null_offset != 0 && row[null_offset] != std::byte{0};
   }
+  /// It is not NULL.
+  [[nodiscard]] ValueView view(const std::byte* row) const {
+    const std::byte* at = row + offset;
+    const int64_t bits = size_of(form) == sizeof(int32_t) ? load<int32_t>(at) : load<int64_t>(at);
+    return {type.id, form, scale, static_cast<uint64_t>(bits)};
+  }
 };
 
-Value read_field(const Field& field, const std::byte* row);
+inline Value read_field(const Field& field, const std::byte* row) {
+  return field.is_null(row) ? Value() : field.view(row).copy();
+}
+inline uint64_t hash_field(const Field& field, const std::byte* row) {
+  return field.is_null(row) ? 0 : field.view(row).hash();
+}
 /// Copies any bytes into the arena.
 void write_field(const Field& field, std::byte* row, const Value& value, Arena& arena);
-/// Equals hash_value of read_field, with no allocation.
-uint64_t hash_field(const Field& field, const std::byte* row);
-/// Appends format_value of read_field, with no other allocation. The field is not NULL.
-void append_field_text(std::string& out, const Field& field, const std::byte* row);
 
 }  // namespace hotshard

@@ -4,28 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "types/numeric/numeric.h"
-#include "types/text/ascii.h"
-#include "types/time/datetime.h"
-#include "types/time/interval.h"
-#include "types/uuid.h"
-
 namespace hotshard {
-
-void append_word(std::string& out, int64_t value, TypeId type) {
-  switch (type) {
-    case TypeId::boolean: out += value != 0 ? 't' : 'f'; break;
-    case TypeId::date: append_date(out, static_cast<int32_t>(value)); break;
-    case TypeId::time: append_time(out, value); break;
-    case TypeId::timestamp:
-    case TypeId::timestamptz: append_timestamp(out, value, type); break;
-    default:
-      if (value < 0) {
-        out += '-';
-      }
-      ascii::append_digits(out, value < 0 ? -static_cast<uint64_t>(value) : value);
-  }
-}
 
 void append_float(std::string& out, double value, TypeId type) {
   if (!std::isfinite(value)) {
@@ -42,15 +21,6 @@ void append_float(std::string& out, double value, TypeId type) {
   out.append(text.data(),
              is_real ? std::to_chars(text.data(), end, static_cast<float>(value), format).ptr
                      : std::to_chars(text.data(), end, value, format).ptr);
-}
-
-void append_boxed(std::string& out, Bytes value, TypeId type) {
-  switch (type) {
-    case TypeId::numeric: append_numeric(out, load<Numeric>(value.data())); break;
-    case TypeId::interval: append_interval(out, load<Interval>(value.data())); break;
-    case TypeId::uuid: append_uuid(out, load<Uuid>(value.data())); break;
-    default: out += value.view();
-  }
 }
 
 }  // namespace hotshard

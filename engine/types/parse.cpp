@@ -84,7 +84,7 @@ std::optional<bool> parse_boolean(std::string_view text) {
 }
 
 std::optional<int64_t> parse_integer(std::string_view text, TypeId type) {
-  const Bounds range = integer_range(type);
+  const Bounds range = facts_of(type).bounds;
   const bool negative = text.starts_with('-');
   const char* first = text.data() + (negative ? 1 : 0);
   const char* end = text.data() + text.size();

@@ -1,30 +1,28 @@
 #include "types/type.h"
 
-#include <array>
-#include <string_view>
-
 #include "base/text.h"
 
 namespace hotshard {
 
+std::optional<TypeId> find_type(std::string_view name) {
+  for (const TypeFacts& facts : all_types()) {
+    for (const char* known : facts.names) {
+      if (known != nullptr && name == known) return facts.id;
+    }
+  }
+  return std::nullopt;
+}
+
 std::string type_name(Type type) {
-  static constexpr std::array<std::string_view, 17> names{
-      "unknown",          "boolean", "smallint", "integer",   "bigint",    "numeric",  "real",
-      "double precision", "date",    "time",     "timestamp", "timestamp", "interval", "text",
-      "varchar",          "char",    "uuid"};
-  std::string name(names[static_cast<size_t>(type.id)]);
+  const TypeFacts& facts = facts_of(type.id);
+  // Plain `char` would mean char(1).
+  if (type.id == TypeId::bpchar && type.length < 0) return facts.names[0];
+  std::string name(facts.modified_name.empty() ? facts.standard_name : facts.modified_name);
   if (type.length >= 0) {
-    name +=
-        concat('(', type.length, type.id == TypeId::numeric ? concat(',', type.scale) : "", ')');
-  } else if (type.id == TypeId::bpchar) {
-    return "bpchar";
+    const bool has_scale = facts.modifier == TypeModifier::precision_and_scale;
+    name += concat('(', type.length, has_scale ? concat(',', type.scale) : "", ')');
   }
-  if (type.id == TypeId::time || type.id == TypeId::timestamp) {
-    name += " without time zone";
-  } else if (type.id == TypeId::timestamptz) {
-    name += " with time zone";
-  }
-  return name;
+  return name += facts.name_suffix;
 }
 
 }  // namespace hotshard

@@ -23,27 +23,10 @@ std::map<std::string, uint32_t> schema_oids(const ViewContext& view) {
   return oids;
 }
 
-std::string standard_name(TypeId type) {
-  switch (type) {
-    case TypeId::varchar: return "character varying";
-    case TypeId::bpchar: return "character";
-    case TypeId::time: return "time without time zone";
-    case TypeId::timestamp: return "timestamp without time zone";
-    case TypeId::timestamptz: return "timestamp with time zone";
-    default: return type_name({type});
-  }
-}
-
 /// In bits, but for a numeric.
 std::optional<int32_t> numeric_precision(Type type) {
-  switch (type.id) {
-    case TypeId::int2: return 16;
-    case TypeId::int4: return 32;
-    case TypeId::int8: return 64;
-    case TypeId::float4: return 24;
-    case TypeId::float8: return 53;
-    default: return null_unless(type.id == TypeId::numeric && type.length > 0, type.length);
-  }
+  if (const int32_t bits = facts_of(type.id).bits; bits > 0) return bits;
+  return null_unless(type.id == TypeId::numeric && type.length > 0, type.length);
 }
 
 void add_column(ViewContext& view, const QualifiedName& relation, size_t position,

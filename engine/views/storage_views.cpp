@@ -1,5 +1,6 @@
 // The system views over stored data. Redshift's slice is a shard, and its block one column of a
 // chunk.
+#include "advice/diagnose.h"
 #include "catalog/distribution.h"
 #include "catalog/surveyed_table.h"
 #include "views/view_context.h"
@@ -74,6 +75,15 @@ void table_skew_rows(ViewContext& view) {
     view.add_row(table->name.name, "DISTRIBUTED " + distribution_text(*table), stored.skew(),
                  hot_node(stored), rows == 0 ? 0 : nulls / rows, rows, bytes, table->name.schema);
     ++index;
+  }
+}
+
+void skewed_table_rows(ViewContext& view) {
+  for (const Table* table : view.tables()) {
+    if (const std::optional<Finding> skew = diagnose(*table, view.catalog.shard_map)) {
+      view.add_row(table->name.name, *skew->node, name_of(cause_names, skew->cause),
+                   table->name.schema);
+    }
   }
 }
 

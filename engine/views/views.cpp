@@ -20,7 +20,7 @@ void node_rows(ViewContext& view) {
 
 void query_log_rows(ViewContext& view) {
   for (const LoggedQuery* query : view.live.query_log) {
-    view.add_row(query->query_id, query->sql, query->state,
+    view.add_row(query->query_id, query->sql, name_of(run_state_names, query->state),
                  null_unless(!query->sqlstate.empty(), query->sqlstate), query->duration_ms,
                  query->memory_bytes, query->spill_bytes);
   }
@@ -29,8 +29,9 @@ void query_log_rows(ViewContext& view) {
 void operator_rows(ViewContext& view) {
   for (const LoggedQuery* query : view.live.query_log) {
     for (const LoggedOperator& op : query->operators) {
-      view.add_row(query->query_id, op.operator_id, op.kind, op.node, op.rows_in, op.rows_out,
-                   op.time_ms, op.memory_bytes, op.spill_bytes, op.batches, op.fragments);
+      view.add_row(query->query_id, op.operator_id, name_of(operator_kind_names, op.kind), op.node,
+                   op.rows_in, op.rows_out, op.time_ms, op.memory_bytes, op.spill_bytes, op.batches,
+                   op.fragments);
     }
   }
 }
@@ -52,6 +53,7 @@ RowMaker maker_of(SystemViewId view) {
     case SystemViewId::nodes: return {node_rows, node_survey};
     case SystemViewId::shards: return {shard_rows};
     case SystemViewId::table_skew: return {table_skew_rows, table_skew_survey};
+    case SystemViewId::skewed_tables: return {skewed_table_rows};
     case SystemViewId::column_stats: return {statistics_rows};
     case SystemViewId::query_log: return {query_log_rows};
     case SystemViewId::operator_stats: return {operator_rows};

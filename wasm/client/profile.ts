@@ -1,5 +1,6 @@
 // The profile of one statement: plain JSON, in format version 1. Times are milliseconds since the
-// statement reached the leader.
+// statement reached the leader. This is its declaration: tsc holds the playground's schema to it,
+// and tests/node/profile.test.mjs holds the engine and the canvas to that schema.
 
 export interface Profile {
   version: 1;
@@ -27,6 +28,8 @@ export interface Profile {
   leader: WorkerProfile;
   /** The tables that the statement read or wrote. */
   tables: TableProfile[];
+  /** What went wrong. The advice, hints, EXPLAIN and the canvas put these into words. */
+  findings: Finding[];
   advice: Advice[];
 }
 
@@ -148,6 +151,40 @@ export interface ShardProfile {
   rows: number;
   /** Set if the statement's scans skipped it. */
   pruned?: true;
+}
+
+export interface Finding {
+  /** Such as 'straggler', 'bad_estimate' or 'out_of_memory'. Later releases may add kinds. */
+  kind: string;
+  /** Why, such as 'null_key' or 'broadcast_build_side'. */
+  cause?: string;
+  /** -1 for the leader. */
+  node?: number;
+  /** An operator's id. */
+  operator?: number;
+  /** As in `tables`. */
+  table?: string;
+  evidence: Evidence;
+  /** Whether some of the evidence comes from a sample, and so is approximate. */
+  sampled: boolean;
+  /** A script that mends this one fault. */
+  remedy?: string;
+}
+
+export interface Evidence {
+  rows?: number;
+  meanRows?: number;
+  expectedRows?: number;
+  keptRows?: number;
+  probeRows?: number;
+  movedRows?: number;
+  distinctValues?: number;
+  fragments?: number;
+  bytes?: number;
+  lateMs?: number;
+  /** The value at fault, and its share of the rows. */
+  key?: string | number | boolean | null;
+  share?: number;
 }
 
 export interface Advice {

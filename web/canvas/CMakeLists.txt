@@ -1,8 +1,9 @@
 # canvas.wasm, and the tests of its layout. model/ and layout/ know neither ImGui nor GL.
 file(GLOB layout_sources CONFIGURE_DEPENDS model/*.cpp layout/*.cpp)
+list(APPEND layout_sources ${PROJECT_SOURCE_DIR}/engine/advice/symptoms.cpp)
 compile_sources(FOR size ${layout_sources})
 add_library(canvas_layout OBJECT ${layout_sources})
-target_include_directories(canvas_layout PUBLIC ..)
+target_include_directories(canvas_layout PUBLIC .. ${PROJECT_SOURCE_DIR}/engine)
 target_link_libraries(canvas_layout PRIVATE header_libraries)
 
 foreach(shader list.vert list.frag cells.frag)

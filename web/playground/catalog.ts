@@ -6,7 +6,8 @@ export interface Table {
   name: string;
   distribution: string;
   skew: number;
-  hotNode: number;
+  /** Set where the engine finds that this node stores too much. */
+  hotNode?: number;
   rowsPerNode: number[];
   columns: Field[];
 }
@@ -24,23 +25,27 @@ export async function readTables(database: Database): Promise<Table[]> {
   // A session of its own is untouched by the user's settings and transaction.
   const session = await database.session();
   try {
-    const [skews, shards, columns] = await session.exec(
-      `SELECT schema_name, table_name, distribution, skew, hot_node FROM sys.table_skew;
+    const [skews, skewed, shards, columns] = await session.exec(
+      `SELECT schema_name, table_name, distribution, skew FROM sys.table_skew;
+       SELECT schema_name, table_name, hot_node FROM sys.skewed_tables;
        SELECT schema_name, table_name, node, row_count FROM sys.shards;
        SELECT table_schema, table_name, column_name, data_type FROM information_schema.columns`,
       { rowMode: 'array' },
     );
     const tables = new Map<string, Table>();
-    for (const [schema, table, distribution, skew, hotNode] of skews?.rows ?? []) {
+    for (const [schema, table, distribution, skew] of skews?.rows ?? []) {
       const name = nameOf(schema, table);
       tables.set(name, {
         name,
         distribution: String(distribution),
         skew: Number(skew),
-        hotNode: Number(hotNode),
         rowsPerNode: new Array(database.nodes).fill(0),
         columns: [],
       });
+    }
+    for (const [schema, table, hotNode] of skewed?.rows ?? []) {
+      const entry = tables.get(nameOf(schema, table));
+      if (entry) entry.hotNode = Number(hotNode);
     }
     for (const [schema, table, node, rows] of shards?.rows ?? []) {
       const counts = tables.get(nameOf(schema, table))?.rowsPerNode ?? [];

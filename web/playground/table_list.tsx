@@ -9,14 +9,11 @@ import { KeyDialog } from './key_dialog.tsx';
 import type { Workbench } from './workbench.ts';
 
 const WAREHOUSES = ['Redshift', 'Greenplum', 'Yellowbrick', 'Hologres', 'Citus', 'YugabyteDB'];
-// The same thresholds as the canvas's.
-const NOTABLE_SKEW = 1.2;
-const FEWEST_ROWS_FOR_SKEW = 200;
 
 function TableEntry({ table, onAdvise }: { table: Table; onAdvise: () => void }) {
   const { name, distribution, skew, hotNode, rowsPerNode, columns } = table;
   const largest = Math.max(1, ...rowsPerNode);
-  const isSkewed = skew >= NOTABLE_SKEW && largest >= FEWEST_ROWS_FOR_SKEW;
+  const isSkewed = hotNode !== undefined;
   const rows = /replicated/i.test(distribution)
     ? (rowsPerNode[0] ?? 0)
     : rowsPerNode.reduce((sum, count) => sum + count, 0);
@@ -37,7 +34,7 @@ function TableEntry({ table, onAdvise }: { table: Table; onAdvise: () => void })
           {rowsPerNode.map((count, node) => (
             <i
               key={node}
-              class={isSkewed && node === hotNode ? 'hot' : ''}
+              class={node === hotNode ? 'hot' : ''}
               style={{ height: `${(100 * count) / largest}%` }}
             />
           ))}

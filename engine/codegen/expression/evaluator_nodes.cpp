@@ -103,7 +103,7 @@ SqlValue Evaluator::emit_call(const Expression& node) {
 SqlValue Evaluator::emit_conversion(const Expression& node) {
   const SqlValue value = known_.at(node.arguments[0]);
   const auto emit = [&] { return emit_cast(without_null(value), node.type, node.index != 0); };
-  const bool is_widening = is_integer(value.type.id) && value.type.id <= node.type.id &&
+  const bool is_widening = is_integer(value.type.id) && !widens(node.type.id, value.type.id) &&
                            (is_integer(node.type.id) || is_float(node.type.id));
   return is_widening ? with_null(emit(), value.null) : unless_null(value.null, emit);
 }

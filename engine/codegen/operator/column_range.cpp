@@ -18,13 +18,11 @@ struct Fraction {
   Wide denominator = 1;
 };
 
-bool is_timestamp(TypeId id) { return id == TypeId::timestamp || id == TypeId::timestamptz; }
-
 /// Whether a cast keeps every value exactly.
 bool is_exact(Type from, Type to) {
   const bool to_any_numeric = to.id == TypeId::numeric && to.length < 0;
   if (is_integer(from.id)) {
-    return to_any_numeric || (is_integer(to.id) && to.id >= from.id);
+    return to_any_numeric || (is_integer(to.id) && !widens(to.id, from.id));
   }
   return from.id == TypeId::numeric ? to_any_numeric
                                     : (from.id == TypeId::date || is_timestamp(from.id)) &&

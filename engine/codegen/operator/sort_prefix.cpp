@@ -34,7 +34,7 @@ Ordinal ascending(const SqlValue& value) {
     const Scalar is_nan = binary(Binary::not_equal, value.value, value.value);
     return {select(is_nan, emitter.i64(-1), bits ^ ((bits >> 63) | INT64_MIN))};
   }
-  const Bounds form = value.form == Form::i32 ? integer_range(TypeId::int4) : Bounds{};
+  const Bounds form = value.form == Form::i32 ? facts_of(TypeId::int4).bounds : Bounds{};
   const int64_t min = std::max(value.bounds.min, form.min);
   const int64_t max = std::min(value.bounds.max, form.max);
   return {convert(value.value, WasmType::i64) - min,

@@ -16,7 +16,7 @@ bool product_overflows(int64_t a, int64_t b) {
 
 void check_bigint(Binary op, Scalar a, Scalar b, Scalar result) {
   if (op == Binary::multiply) {
-    const Bounds half = integer_range(TypeId::int4);
+    const Bounds half = facts_of(TypeId::int4).bounds;
     a.emitter->when(is_outside(a, half) | is_outside(b, half), [&] {
       fail_integer_range(a.emitter->call("product_overflows", product_overflows, a, b),
                          TypeId::int8);
@@ -28,7 +28,7 @@ void check_bigint(Binary op, Scalar a, Scalar b, Scalar result) {
 
 SqlValue emit_arithmetic(Binary op, TypeId type, const SqlValue& a, const SqlValue& b) {
   const Range range = range_of(op, range_of(a), range_of(b));
-  const Bounds limit = integer_range(type);
+  const Bounds limit = facts_of(type).bounds;
   const WasmType width = range.is_within(limit) ? wasm_type(form_of({type})) : WasmType::i64;
   const Scalar left = convert(a.value, width);
   const Scalar right = convert(b.value, width);
@@ -50,7 +50,7 @@ SqlValue division(const FunctionCall& call) {
   const SqlValue& a = call.arguments[0];
   const SqlValue& b = call.arguments[1];
   const TypeId type = call.function.result;
-  const Bounds limit = integer_range(type);
+  const Bounds limit = facts_of(type).bounds;
   if (range_of(b).contains(0)) {
     call.emitter.fail_if(!b.value, "22012", "division by zero");
   }
@@ -71,7 +71,7 @@ SqlValue absolute_value(const FunctionCall& call) {
   const SqlValue& value = call.arguments[0];
   const TypeId type = call.function.result;
   return bounded_value(type, select(value.value < 0, negate(call).value, value.value),
-                       absolute(range_of(value)).clamped(integer_range(type)));
+                       absolute(range_of(value)).clamped(facts_of(type).bounds));
 }
 
 template <Binary op>
@@ -89,7 +89,7 @@ SqlValue complement(const FunctionCall& call) {
 }
 
 int64_t checked(__int128 value, TypeId type) {
-  if (value > integer_range(type).max) {
+  if (value > facts_of(type).bounds.max) {
     fail("22003", concat(type_name({type}), " out of range"));
   }
   return value;

@@ -141,7 +141,7 @@ Bounds field_bounds(TimeUnit unit, const SqlValue& timestamp) {
       const Bounds finite = range_of(timestamp).clamped(finite_timestamps);
       return {field_of(unit, finite.min), field_of(unit, finite.max)};
     }
-    default: return integer_range(TypeId::int4);
+    default: return facts_of(TypeId::int4).bounds;
   }
 }
 

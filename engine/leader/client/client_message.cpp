@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "profile/profile_json.h"
+
 namespace hotshard {
 namespace {
 
@@ -35,7 +37,7 @@ Parameter parameter_of(const Json& json) {
   const std::string name = text_of(json, "type");
   for (const TypeId id :
        {TypeId::boolean, TypeId::int4, TypeId::int8, TypeId::numeric, TypeId::float8}) {
-    if (name == type_name({id})) parameter.type = id;
+    if (name == standard_name(id)) parameter.type = id;
   }
   return parameter;
 }

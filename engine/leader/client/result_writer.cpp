@@ -34,7 +34,7 @@ void append_cell(std::string& out, const Field& field, const std::byte* row) {
         !std::isfinite(field.form == Form::f32 ? load<float>(value) : load<double>(value));
     // No other type's text has a character that JSON escapes.
     if (quoted) out += '"';
-    append_field_text(out, field, row);
+    field.view(row).append_text(out);
     if (quoted) out += '"';
   }
 }
@@ -56,6 +56,7 @@ void ResultWriter::start(std::span<const ResultField> fields, uint64_t max_bytes
 }
 
 void ResultWriter::take(const RowLayout& layout, RowSpan& span) {
+  ensure(layout.fields.size() >= columns_, "a field for each column of the result");
   if (!make_room()) return;
   for (uint32_t taken = 0; taken < step_rows && span.count > 0 && rows_.size() < reply_bytes;
        ++taken) {

@@ -48,27 +48,9 @@ Type type_named(std::string_view spelled) {
   const std::string text = lowered(trimmed(spelled));
   const size_t open = std::min(text.find('('), text.size());
   const std::string_view name = trimmed(std::string_view(text).substr(0, open));
-  constexpr std::pair<std::string_view, TypeId> names[] = {{"boolean", TypeId::boolean},
-                                                           {"smallint", TypeId::int2},
-                                                           {"integer", TypeId::int4},
-                                                           {"int", TypeId::int4},
-                                                           {"bigint", TypeId::int8},
-                                                           {"numeric", TypeId::numeric},
-                                                           {"decimal", TypeId::numeric},
-                                                           {"real", TypeId::float4},
-                                                           {"double precision", TypeId::float8},
-                                                           {"date", TypeId::date},
-                                                           {"time", TypeId::time},
-                                                           {"timestamp", TypeId::timestamp},
-                                                           {"timestamptz", TypeId::timestamptz},
-                                                           {"interval", TypeId::interval},
-                                                           {"text", TypeId::text},
-                                                           {"varchar", TypeId::varchar},
-                                                           {"char", TypeId::bpchar},
-                                                           {"uuid", TypeId::uuid}};
-  Type type;
-  for (const auto& [known, id] : names) {
-    if (name == known || name == type_name({id})) type.id = id;
+  Type type{find_type(name).value_or(TypeId::unknown)};
+  for (const TypeFacts& facts : all_types()) {
+    if (name == facts.standard_name) type.id = facts.id;
   }
   bool valid = type.id != TypeId::unknown;
   if (open < text.size()) {
@@ -79,7 +61,7 @@ Type type_named(std::string_view spelled) {
       type.scale = parse_integer(inside.substr(comma + 1), TypeId::int4).value_or(-1);
     const bool numeric = type.id == TypeId::numeric && type.length <= max_numeric_digits &&
                          type.scale >= 0 && type.scale <= type.length;
-    const bool string = (type.id == TypeId::varchar || type.id == TypeId::bpchar) &&
+    const bool string = facts_of(type.id).modifier == TypeModifier::length &&
                         comma == inside.size() &&
                         type.length <= static_cast<int32_t>(max_line_bytes);
     valid = text.back() == ')' && type.length > 0 && (numeric || string);

@@ -16,18 +16,22 @@ std::shared_ptr<const PlanOutline> outline_copy(const Table& table, const std::s
   // Each node reads all the rows of a replicated table, and so keeps its own.
   const bool moves = table.distribution != DistributionKind::replicated;
   outline->operators = {
-      {.id = 0, .children = {1}, .kind = "gather", .label = "Gather Motion"},
+      {.id = 0, .children = {1}, .kind = OperatorKind::gather, .label = "Gather Motion"},
       {.id = 1,
        .children = {2},
-       .kind = "write",
+       .kind = OperatorKind::write,
        .label = concat("Insert on ", table.name.name),
        .stage = 1},
       {.id = 2,
        .children = {3},
-       .kind = moves ? "redistribute" : "result",
+       .kind = moves ? OperatorKind::redistribute : OperatorKind::result,
        .label = moves ? "Redistribute Motion" : "Result",
        .stage = 1},
-      {.id = 3, .kind = "scan", .label = "File Scan", .detail = file, .stage = moves ? 2U : 1U}};
+      {.id = 3,
+       .kind = OperatorKind::scan,
+       .label = "File Scan",
+       .detail = file,
+       .stage = moves ? 2U : 1U}};
   for (OperatorDescription& op : std::span(outline->operators).subspan(2)) op.estimated_rows = rows;
   return outline;
 }
@@ -69,7 +73,7 @@ class CopyJob final : public Job {
   /// Until the load has operators of its own, the profile tells how far the first reading has come.
   Poll show_examining() {
     auto outline = std::make_shared<PlanOutline>();
-    outline->operators = {{.kind = "scan",
+    outline->operators = {{.kind = OperatorKind::scan,
                            .label = "Examine File",
                            .detail = command_.path,
                            .estimated_rows = planner_->expected_rows()}};

@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "advice/diagnose.h"
 #include "base/interrupt.h"
 #include "catalog/analyze.h"
 #include "codegen/compile.h"
@@ -174,10 +175,11 @@ class QueryJob final : public Job {
     const ExplainOptions& options = *bound_.explain;
     statement_.start_result(std::array{ResultField{"QUERY PLAN"}});
     if (options.analyze || !options.wasm) {
-      const Measurements measured = measurements_of(statement_.profile);
+      Profile& profile = statement_.profile;
+      if (options.analyze) profile.findings = diagnose(profile, statement_.settings);
       for (const std::string& line :
            explain_plan(*compiled_->plan, statement_.catalog->shard_map,
-                        {options.verbose, options.json}, options.analyze ? &measured : nullptr)) {
+                        {options.verbose, options.json}, options.analyze ? &profile : nullptr)) {
         statement_.result.add({line});
       }
     }

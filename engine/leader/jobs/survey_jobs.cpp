@@ -3,7 +3,7 @@
 
 #include "catalog/analyze.h"
 #include "leader/jobs/jobs.h"
-#include "profile/explain.h"
+#include "profile/outline.h"
 #include "sql/warehouse/export_ddl.h"
 #include "views/views.h"
 
@@ -43,7 +43,7 @@ double rows_moved(const RunningStatement& statement, const Catalog& catalog,
     if (!bound.plan) continue;
     optimise(statement, *bound.plan, catalog.shard_map);
     for (const OperatorDescription& op : describe_operators(*bound.plan)) {
-      if (op.kind == "redistribute" || op.kind == "broadcast") rows += op.estimated_rows;
+      if (counts_received_rows(op.kind)) rows += op.estimated_rows;
     }
   }
   return rows;

@@ -11,7 +11,9 @@ TableWrite::TableWrite(RunningStatement& statement, std::shared_ptr<const Packed
                        std::shared_ptr<const Table> table, const ShardMap& shard_map)
     : statement_(statement),
       table_(std::move(table)),
-      record_(statement.cluster.make_record(shard_map.nodes)) {
+      record_(statement.cluster.make_record(shard_map.nodes)),
+      nodes_(shard_map.nodes) {
+  ensure(table_->is_scratch() || statement.session.holds_write_lock(), "the lock for each write");
   // A commit can add this record to another session's only while it replaces none.
   if (!statement.session.is_stale(table_->name)) absorbed_ = records_to_absorb(table_->records);
   QuerySpec spec = statement.query_spec();
@@ -33,6 +35,7 @@ void TableWrite::take(const RowLayout& layout, RowSpan& span) {
 Poll TableWrite::run(double until_ms) {
   const Poll poll = statement_.run_query(until_ms);
   if (poll != Poll::done) return poll;
+  ensure(statement_.query->written().size() == nodes_, "a part of the record from every node");
   const RecordId id = record_->id;
   *record_ = combine_summaries(statement_.query->written(),
                                table_->distribution == DistributionKind::replicated);

@@ -28,6 +28,7 @@ class TableWrite final : private RowSink {
   std::shared_ptr<const Table> table_;
   /// Made before the run, so that its going also drops what a failed run left on the nodes.
   std::shared_ptr<RecordSummary> record_;
+  uint32_t nodes_;
   uint32_t absorbed_ = 0;
   int64_t counted_rows_ = 0;
 };

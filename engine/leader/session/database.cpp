@@ -8,6 +8,7 @@
 namespace hotshard {
 
 bool WriteLock::try_acquire(uint32_t session, Task& task) {
+  ensure(session != 0, "a session's number, as 0 means that nobody holds the lock");
   if (holder_ == session) return true;
   if (std::find(queue_.begin(), queue_.end(), &task) == queue_.end()) queue_.push_back(&task);
   if (holder_ != 0 || queue_.front() != &task) return false;

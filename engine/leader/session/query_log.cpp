@@ -27,8 +27,7 @@ void add_worker(LoggedQuery& entry, const Profile& profile, int32_t node,
 uint64_t QueryLog::open(std::string_view sql, std::span<const Parameter> parameters) {
   size_t size = std::min(sql.size(), max_sql_bytes);
   while (size < sql.size() && (sql[size] & 0xC0) == 0x80) ++size;
-  entries_.push_back(
-      {.query_id = ++last_id_, .sql = std::string(sql.substr(0, size)), .state = "running"});
+  entries_.push_back({.query_id = ++last_id_, .sql = std::string(sql.substr(0, size))});
   size_t parameter_bytes = 0;
   for (const Parameter& each : parameters)
     parameter_bytes += sizeof each + (each.text ? each.text->size() : 0);
@@ -52,7 +51,7 @@ void QueryLog::record(const Profile& profile) {
   LoggedQuery& entry = entries_[profile.query_id - entries_.front().query_id];
   entry = {.query_id = entry.query_id,
            .sql = std::move(entry.sql),
-           .state = std::string(profile.state),
+           .state = profile.state,
            .sqlstate = profile.error ? profile.error->code : "",
            .duration_ms = profile.duration_ms};
   for (size_t node = 0; node < profile.nodes.size(); ++node) {

@@ -79,11 +79,14 @@ bool Session::try_lock(Task& task) {
 }
 
 bool Session::is_stale(const QualifiedName& table) const {
+  ensure(snapshot_ != nullptr, "a snapshot before a write");
   return find_table(*snapshot_, table) != find_table(*database_->catalog(), table);
 }
 
 void Session::end_statement(std::optional<Catalog> changed) {
   if (changed) {
+    ensure(snapshot_ && holds_write_lock(), "a snapshot and the lock for each change");
+    ensure(!has_failed() && !is_read_only(), "a change only in a transaction that may write");
     // A conflict is reported by the statement that causes it, not left for COMMIT.
     if (snapshot_ != database_->catalog())
       merge_catalogs(*snapshot_, *changed, *database_->catalog());
@@ -99,10 +102,12 @@ void Session::fail_statement() {
 }
 
 void Session::begin(bool read_only, double time_ms) {
+  ensure(!block_ && !changed_, "a new transaction to start with no changes");
   block_ = {time_ms, read_only, false, settings_, settings_};
 }
 
 void Session::commit() {
+  ensure(!has_failed(), "no commit of a transaction that has failed");
   if (block_) settings_ = std::move(block_->after_commit);
   block_.reset();
   publish();
@@ -115,10 +120,12 @@ void Session::rollback() {
 }
 
 void Session::save(std::string savepoint) {
+  ensure(in_block(), "a savepoint within a transaction");
   block_->savepoints.push_back({std::move(savepoint), changed_, settings_, block_->after_commit});
 }
 
 void Session::unwind_to(std::string_view savepoint) {
+  ensure(in_block(), "a savepoint within a transaction");
   std::vector<Savepoint>& all = block_->savepoints;
   const auto found = std::find_if(all.rbegin(), all.rend(),
                                   [&](const Savepoint& each) { return each.name == savepoint; });
@@ -141,6 +148,7 @@ void Session::rollback_to(std::string_view savepoint) {
 }
 
 void Session::publish() {
+  ensure(!changed_ || holds_write_lock(), "the lock for a commit");
   if (changed_ && snapshot_ != database_->catalog()) {
     changed_ =
         std::make_shared<Catalog>(merge_catalogs(*snapshot_, *changed_, *database_->catalog()));

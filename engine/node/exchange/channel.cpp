@@ -10,6 +10,7 @@ Channel::Channel(Mailer& mailer, Address self, const QuerySpec& spec, const Prog
       self_(self),
       run_(spec.run),
       stage_(stage),
+      pages_in_flight_(spec.pages_in_flight),
       senders_(workers_of(program.stages[stage])),
       receivers_(spec.receivers[stage]),
       shape_(program.stages[stage].root.layout),
@@ -17,20 +18,42 @@ Channel::Channel(Mailer& mailer, Address self, const QuerySpec& spec, const Prog
       outlets_(receivers_.count, Outlet{.credits = spec.pages_in_flight}),
       open_receivers_(receivers_.count),
       demanded_(!program.stages[stage].on_demand),
+      inlets_(senders_.count),
       sending_(receivers_.contains(self) ? (1U << senders_.count) - 1 : 0),
-      must_demand_(program.stages[stage].on_demand) {}
+      must_demand_(program.stages[stage].on_demand) {
+  ensure(pages_in_flight_ > 0, "a credit for each sender to start with");
+  ensure(senders_.count <= max_nodes && receivers_.count <= max_nodes, "a motion within the pool");
+}
 
 void Channel::receive(Address from, const MessageHeader& header, std::span<const std::byte> body) {
   stirred_ = true;
-  if (header.kind == MessageKind::rows) {
-    if (!closed_)
-      arrive(from, body.empty() ? RowPage() : RowPage(memory_, shape_, body), header.last);
-    return;
-  }
+  if (header.kind != MessageKind::rows) return take_signal(from, header.kind);
+  if (!closed_) arrive(from, header, body.empty() ? RowPage() : RowPage(memory_, shape_, body));
+}
+
+void Channel::take_signal(Address from, MessageKind kind) {
+  ensure(senders_.contains(self_) && receivers_.contains(from), "a signal to a motion's sender");
   Outlet& outlet = outlets_[receivers_.index_of(from)];
-  if (header.kind == MessageKind::credit) ++outlet.credits;
-  if (header.kind == MessageKind::demand) demanded_ = true;
-  if (header.kind == MessageKind::close && !std::exchange(outlet.closed, true)) --open_receivers_;
+  switch (kind) {
+    case MessageKind::credit:
+      ensure(outlet.credits < pages_in_flight_, "a credit only for a page that was sent");
+      ++outlet.credits;
+      break;
+    case MessageKind::demand: demanded_ = true; break;
+    case MessageKind::close:
+      if (!std::exchange(outlet.closed, true)) --open_receivers_;
+      break;
+    default: broken("only rows and signals on a channel");
+  }
+}
+
+MessageHeader Channel::depart(Outlet& outlet, bool last) const {
+  ensure(demanded_, "no rows before they are demanded");
+  ensure(!outlet.ended, "no page after the last");
+  ensure(last || outlet.credits > 0, "a credit for each page but the last");
+  if (!last) --outlet.credits;
+  outlet.ended = last;
+  return {MessageKind::rows, run_, stage_, last, outlet.sent_pages++};
 }
 
 void Channel::send_page(uint32_t receiver, RowPage& page, bool last) {
@@ -38,23 +61,29 @@ void Channel::send_page(uint32_t receiver, RowPage& page, bool last) {
   if (page.count() == 0) return send_image(receiver, {}, last);
   if (outlet.closed) return page.clear();
   if (receivers_[receiver] != self_) return send_image(receiver, page.take_image(), last);
-  if (!last) --outlet.credits;
   stirred_ = true;
-  arrive(self_, std::exchange(page, RowPage()), last);
+  arrive(self_, depart(outlet, last), std::exchange(page, RowPage()));
 }
 
 void Channel::send_image(uint32_t receiver, std::span<const std::byte> image, bool last) {
   Outlet& outlet = outlets_[receiver];
   if (outlet.closed || (image.empty() && !last)) return;
-  if (!last) --outlet.credits;
-  const MessageHeader header{MessageKind::rows, run_, stage_, last};
+  const MessageHeader header = depart(outlet, last);
   if (receivers_[receiver] == self_) return receive(self_, header, image);
   mailer_.send(receivers_[receiver], header, image);
 }
 
-void Channel::arrive(Address from, RowPage page, bool last) {
-  if (page.count() > 0) arrivals_.push_back({from, std::move(page)});
-  if (last) sending_ &= ~(1U << senders_.index_of(from));
+void Channel::arrive(Address from, const MessageHeader& header, RowPage page) {
+  const uint32_t sender = senders_.index_of(from);
+  ensure(senders_.contains(from) && is_sending(sender), "rows only from a sender that has more");
+  Inlet& inlet = inlets_[sender];
+  ensure(header.page == inlet.arrived_pages++, "each page once, and in order");
+  ensure(header.last || inlet.untaken_pages < pages_in_flight_, "no more pages than credits");
+  if (page.count() > 0) {
+    arrivals_.push_back({from, std::move(page)});
+    ++inlet.untaken_pages;
+  }
+  if (header.last) sending_ &= ~(1U << sender);
 }
 
 Poll Channel::next(RowSpan& out) {
@@ -64,7 +93,9 @@ Poll Channel::next(RowSpan& out) {
   const Address from = arrivals_.front().from;
   lent_ = std::move(arrivals_.front().page);
   arrivals_.pop_front();
-  if (is_sending(senders_.index_of(from))) signal(from, MessageKind::credit);
+  const uint32_t sender = senders_.index_of(from);
+  --inlets_[sender].untaken_pages;
+  if (is_sending(sender)) signal(from, MessageKind::credit);
   out = lent_.rows();
   return Poll::rows;
 }

@@ -3,6 +3,9 @@
 // A sender may have a fixed number of untaken pages at each receiver. That cannot deadlock: stages
 // form a tree and run independently, so what a reader waits for never depends on an input that it
 // is not reading; and a reader that stops early closes the channel, which frees its senders.
+//
+// It needs links that keep their order and lose nothing. Pages are numbered, so a link that fails
+// at this fails the query, and never changes its answer.
 #pragma once
 
 #include <cstdint>
@@ -50,14 +53,23 @@ class Channel {
  private:
   struct Outlet {
     uint32_t credits = 0;
-    bool closed = false;
+    uint32_t sent_pages = 0;
+    bool closed = false;  ///< by its receiver
+    bool ended = false;   ///< the last page has gone
+  };
+  struct Inlet {
+    uint32_t arrived_pages = 0;
+    uint32_t untaken_pages = 0;
   };
   struct Arrival {
     Address from;
     RowPage page;
   };
 
-  void arrive(Address from, RowPage page, bool last);
+  /// Spends a credit, and gives the header of the next page.
+  MessageHeader depart(Outlet& outlet, bool last) const;
+  void arrive(Address from, const MessageHeader& header, RowPage page);
+  void take_signal(Address from, MessageKind kind);
   void signal(Address sender, MessageKind kind);
   void signal_all(MessageKind kind);
   [[nodiscard]] bool is_sending(uint32_t sender) const { return (sending_ >> sender & 1U) != 0; }
@@ -66,6 +78,7 @@ class Channel {
   Address self_;
   RunId run_;
   uint32_t stage_;
+  uint32_t pages_in_flight_;
   AddressRange senders_;
   AddressRange receivers_;
   RowShape shape_;
@@ -76,6 +89,7 @@ class Channel {
   uint32_t open_receivers_;
   bool demanded_;
 
+  std::vector<Inlet> inlets_;
   std::deque<Arrival> arrivals_;
   RowPage lent_;
   uint32_t sending_;  ///< a bit for each sender from which more rows are wanted

@@ -8,6 +8,10 @@ namespace {
 constexpr size_t first_page_bytes = 1024;
 constexpr size_t page_growth = 4;
 
+static_assert(route_stay > UINT16_MAX && route_spread > route_stay && route_copy > route_stay,
+              "no route is a placement hash");
+static_assert(max_nodes <= UINT8_MAX, "a receiver's number fits a byte");
+
 }  // namespace
 
 Sender::Sender(QueryOperators& operators, const Program& program, uint32_t stage, Channel& channel,
@@ -21,6 +25,8 @@ Sender::Sender(QueryOperators& operators, const Program& program, uint32_t stage
       pages_(1),
       own_receiver_(channel.receivers().index_of(spec.options.node)) {
   const uint32_t receivers = channel.receivers().count;
+  ensure(page_rows_ > 0, "room for a row in a page");
+  ensure(stage_.output != StageOutput::gather || receivers <= 1, "one receiver of a gather");
   if (stage_.output == StageOutput::gather || receivers == 0) return;
   operators.counters(stage_.motion_id).sent_rows.resize(receivers);
   if (stage_.output != StageOutput::redistribute) return;
@@ -46,6 +52,7 @@ Poll Sender::step() {
     const Poll poll = root_.next(span);
     if (poll == Poll::done) finish();
     if (poll != Poll::rows) return poll;
+    ensure(span.count > 0, "a row from an operator that says it has some");
     pending_ = span;
     operators_.counters(stage_.motion_id).rows_in += span.count;
     if (keys_ != nullptr) keys_->observe(span);
@@ -80,7 +87,8 @@ bool Sender::pack_by_route() {
     } else if (route == route_copy) {
       if (pack_copies(rest.rows)) continue;
       break;
-    } else if (route == route_spread || receiver >= receivers) {
+    } else if (route != route_stay || receiver >= receivers) {
+      ensure(route == route_spread || route == route_stay, "a hash or a route in each row");
       receiver = next_dealt_;
       dealt = true;
     }
@@ -169,6 +177,7 @@ void Sender::flush() {
 
 void Sender::finish() {
   if (!channel_.is_abandoned()) {
+    ensure(pending_.count == 0, "every row packed before the last page goes");
     for (uint32_t index = 0; index < pages_.size(); ++index) send(index, true);
   }
   pages_.clear();

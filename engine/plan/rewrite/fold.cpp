@@ -28,7 +28,7 @@ ExpressionId literal_for(Plan& plan, ExpressionId original, Value value, Type ty
 /// Whether the cast gives what reading the value's text as the target type gives.
 bool casts_like_input(const Expression& cast, TypeId from) {
   const TypeId to = cast.type.id;
-  if (from == TypeId::text || from == TypeId::varchar) {
+  if (is_plain_text(from)) {
     return is_string(to) && (cast.index == 0 || cast.type.length < 0);
   }
   if (is_integer(from) && is_integer(to)) return true;

@@ -90,6 +90,11 @@ class ProjectInliner {
 
 }  // namespace
 
+bool may_inline(const Plan& plan, const SharedPlan& shared) {
+  return shared.materialized != true && depth_of(*shared.root) <= max_inlined_depth &&
+         !has_volatile(plan, *shared.root);
+}
+
 void inline_shared_plans(Plan& plan, const Settings& settings) {
   if (plan.shared.empty() || !settings.debug_rewrites) return;
   std::vector<uint32_t> readers(plan.shared.size());
@@ -102,10 +107,7 @@ void inline_shared_plans(Plan& plan, const Settings& settings) {
     const SharedScan* scan = as<SharedScan>(*op);
     if (scan == nullptr || readers[scan->index] != 1) return;
     SharedPlan& shared = plan.shared[scan->index];
-    if (shared.materialized == true || depth_of(*shared.root) > max_inlined_depth ||
-        has_volatile(plan, *shared.root)) {
-      return;
-    }
+    if (!may_inline(plan, shared)) return;
     std::vector<Definition> columns;
     for (size_t i = 0; i < scan->columns.size(); ++i) {
       columns.push_back({scan->columns[i], shared.outputs[i]});

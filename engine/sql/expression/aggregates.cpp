@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "sql/expression/arrays.h"
 #include "sql/expression/column_names.h"
 #include "sql/expression/comparisons.h"
 #include "sql/expression/expressions.h"
@@ -135,7 +134,7 @@ class Expansion {
   ExpressionId sum_of_squares(ExpressionId value) {
     const TypeId type = build_.type_id(value);
     const ExpressionId wide =
-        build_.convert(value, type < TypeId::int8 ? TypeId::int8 : TypeId::numeric);
+        build_.convert(value, widens(type, TypeId::int8) ? TypeId::int8 : TypeId::numeric);
     const ExpressionId square = build_.call("*", {wide, wide});
     if (!parts_.distinct) return sum(square);
     // x and -x are distinct values with one square, so each sign is summed apart.

@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "plan/cast_rules.h"
-#include "sql/expression/arrays.h"
 #include "types/numeric/numeric.h"
 #include "types/text/ascii.h"
 
@@ -45,27 +44,8 @@ std::optional<TypeId> comparison_type(TypeId left, TypeId right) {
 
 }  // namespace
 
-TypeCategory category_of(TypeId type) {
-  if (type >= TypeId::int2 && type <= TypeId::float8) return TypeCategory::number;
-  if (type >= TypeId::date && type <= TypeId::timestamptz) return TypeCategory::date_time;
-  if (is_string(type)) return TypeCategory::string;
-  if (type == TypeId::boolean) return TypeCategory::boolean;
-  if (type == TypeId::interval) return TypeCategory::interval;
-  return type == TypeId::uuid ? TypeCategory::uuid : TypeCategory::unknown;
-}
-
-bool is_preferred(TypeId type) {
-  return type == TypeId::boolean || type == TypeId::float8 || type == TypeId::timestamptz ||
-         type == TypeId::interval || type == TypeId::text;
-}
-
 bool casts_implicitly(TypeId from, TypeId to) {
   return from == to || from == TypeId::unknown || cast_context(from, to) == CastContext::implicit;
-}
-
-std::string plain_type_name(TypeId type) {
-  if (type == TypeId::varchar) return "character varying";
-  return type == TypeId::bpchar ? "character" : type_name({type});
 }
 
 std::string_view comparison_symbol(ExpressionKind kind) {
@@ -201,11 +181,10 @@ std::optional<ExpressionId> Builder::try_cast(ExpressionId id, Type type, CastCo
   if (source.kind == ExpressionKind::constant) {
     if (hotshard::is_null(source.value)) return null(type);
     // These cannot fail, and the planner prunes shards and estimates by constants.
-    if (is_integer(from) && is_integer(type.id) && type.id > from) {
+    if (is_integer(from) && is_integer(type.id) && widens(from, type.id)) {
       return constant(source.value, type);
     }
-    if (is_integer(from) && type.id >= TypeId::numeric && type.id <= TypeId::float8 &&
-        type.length < 0) {
+    if (is_integer(from) && (type.id == TypeId::numeric || is_float(type.id)) && type.length < 0) {
       return parse(format_value(source.value, source.type), type);
     }
   }
@@ -221,7 +200,7 @@ std::optional<ExpressionId> Builder::try_cast(ExpressionId id, Type type, CastCo
 ExpressionId Builder::cast(ExpressionId id, Type type) {
   if (const auto result = try_cast(id, type, CastContext::explicit_only)) return *result;
   fail("42846",
-       concat("cannot cast type ", plain_type_name(type_id(id)), " to ", plain_type_name(type.id)),
+       concat("cannot cast type ", standard_name(type_id(id)), " to ", standard_name(type.id)),
        position);
 }
 
@@ -232,16 +211,16 @@ ExpressionId Builder::convert(ExpressionId id, TypeId type) {
 ExpressionId Builder::require(ExpressionId id, TypeId type, std::string_view construct) {
   if (const auto result = try_cast(id, {type}, CastContext::assignment)) return *result;
   fail("42804",
-       concat("argument of ", construct, " must be type ", plain_type_name(type), ", not type ",
-              plain_type_name(type_id(id))),
+       concat("argument of ", construct, " must be type ", standard_name(type), ", not type ",
+              standard_name(type_id(id))),
        position);
 }
 
 ExpressionId Builder::assign(ExpressionId id, const Column& column) {
   if (const auto result = try_cast(id, column.type, CastContext::assignment)) return *result;
   throw SqlError{"42804",
-                 concat("column \"", column.name, "\" is of type ", plain_type_name(column.type.id),
-                        " but expression is of type ", plain_type_name(type_id(id))),
+                 concat("column \"", column.name, "\" is of type ", standard_name(column.type.id),
+                        " but expression is of type ", standard_name(type_id(id))),
                  "", "You will need to rewrite or cast the expression.", position};
 }
 
@@ -251,7 +230,7 @@ std::optional<TypeId> Builder::try_common_type(std::span<const ExpressionId> val
     const TypeId next = type_id(id);
     if (next == TypeId::unknown || next == common) continue;
     if (common != TypeId::unknown && category_of(next) != category_of(common)) return std::nullopt;
-    if (!is_preferred(common) && casts_implicitly(common, next) &&
+    if (!facts_of(common).is_preferred && casts_implicitly(common, next) &&
         (common == TypeId::unknown || !casts_implicitly(next, common))) {
       common = next;
     }
@@ -290,8 +269,8 @@ Type Builder::unify(std::span<ExpressionId> values, std::string_view construct, 
     size_t count = 2;
     while (try_common_type(values.first(count))) ++count;
     fail("42804",
-         concat(construct, " types ", plain_type_name(*try_common_type(values.first(count - 1))),
-                " and ", plain_type_name(type_id(values[count - 1])), " cannot be matched"),
+         concat(construct, " types ", standard_name(*try_common_type(values.first(count - 1))),
+                " and ", standard_name(type_id(values[count - 1])), " cannot be matched"),
          position);
   }
   Type result{*common};
@@ -321,13 +300,11 @@ void Builder::make_comparable(ExpressionId& left, ExpressionId& right, std::stri
   apply_suggested_types(both);
   const TypeId a = type_id(both[0]);
   const TypeId b = type_id(both[1]);
-  const auto is_unpadded = [](TypeId type) {
-    return type == TypeId::text || type == TypeId::varchar;
-  };
   std::optional<TypeId> common;
   if (a == TypeId::unknown || b == TypeId::unknown) {
     common = try_common_type(both);
-  } else if (a != b && !(is_integer(a) && is_integer(b)) && !(is_unpadded(a) && is_unpadded(b))) {
+  } else if (a != b && !(is_integer(a) && is_integer(b)) &&
+             !(is_plain_text(a) && is_plain_text(b))) {
     common = comparison_type(a, b);
     if (!common) fail_no_overload(symbol, both);
   }

@@ -19,14 +19,7 @@ namespace hotshard::sql {
 
 using ExpressionIds = std::vector<ExpressionId>;
 
-enum class TypeCategory : uint8_t { unknown, boolean, number, date_time, interval, string, uuid };
-
-TypeCategory category_of(TypeId type);
-/// The type that others of its category give way to.
-bool is_preferred(TypeId type);
 bool casts_implicitly(TypeId from, TypeId to);
-/// Without a typmod, as PostgreSQL's messages spell it.
-std::string plain_type_name(TypeId type);
 
 /// What becomes of typmods that differ.
 enum class TypmodRule : uint8_t { drop, widest };

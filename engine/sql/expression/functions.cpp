@@ -177,7 +177,8 @@ std::optional<ExpressionId> bind_scaled_random(Binder& binder, std::string_view 
     return build.call("+", {arguments[0], build.call("*", {build.call(name, {}), arguments[1]})});
   }
   if (name != "random" || arguments.size() != 2) return std::nullopt;
-  const TypeId type = std::max(build.unify(arguments, name).id, TypeId::int4);
+  const TypeId common = build.unify(arguments, name).id;
+  const TypeId type = widens(common, TypeId::int4) ? TypeId::int4 : common;
   if (!is_integer(type)) binder.unsupported("random between values that are no integers");
   return build.convert(build.call("$between", {build.call(name, {}), arguments[0], arguments[1]}),
                        type);
@@ -226,7 +227,7 @@ std::optional<ExpressionId> bind_rewritten(Binder& binder, std::string_view name
   if (const auto zoned = bind_in_zone(build, name, arguments)) return zoned;
   if (count != 1) return std::nullopt;
   if (name == "setseed") return bind_setseed(binder, arguments[0]);
-  if (name == "pg_typeof") return build.text(plain_type_name(build.type_id(arguments[0])));
+  if (name == "pg_typeof") return build.text(standard_name(build.type_id(arguments[0])));
   if (name == "age") {
     const TypeId type =
         build.type_id(arguments[0]) == TypeId::timestamp ? TypeId::timestamp : TypeId::timestamptz;

@@ -57,7 +57,7 @@ void narrow_by_category(Candidates& candidates, const Types& types) {
     }
     if (conflict && chosen != TypeCategory::string) return;
     const auto preferred = [&](const Function* f) {
-      return category(f) == chosen && is_preferred(parameter_type(*f, i));
+      return category(f) == chosen && facts_of(parameter_type(*f, i)).is_preferred;
     };
     const bool has_preferred = std::any_of(candidates.begin(), candidates.end(), preferred);
     std::erase_if(kept, [&](const Function* function) {
@@ -99,7 +99,8 @@ const Function* Builder::choose_overload(std::string_view name,
   if (candidates.empty()) fail_no_overload(name, arguments);
   keep_best(candidates, types, [](TypeId given, TypeId wanted) { return given == wanted; });
   keep_best(candidates, types, [](TypeId given, TypeId wanted) {
-    return given == wanted || (is_preferred(wanted) && category_of(given) == category_of(wanted));
+    return given == wanted ||
+           (facts_of(wanted).is_preferred && category_of(given) == category_of(wanted));
   });
   if (candidates.size() > 1) narrow_by_category(candidates, types);
   if (candidates.size() > 1) {
@@ -147,11 +148,11 @@ ExpressionId Builder::call(std::string_view name, ExpressionIds arguments) {
 
 void Builder::fail_no_overload(std::string_view name, std::span<const ExpressionId> arguments,
                                bool is_ambiguous) const {
-  const auto type_at = [&](size_t i) { return plain_type_name(type_id(arguments[i])); };
+  const auto type_at = [&](size_t i) { return standard_name(type_id(arguments[i])); };
   std::string message;
   if (is_operator(name)) {
     message = concat(is_ambiguous ? "operator is not unique: " : "operator does not exist: ",
-                     arguments.size() == 2 ? type_at(0) + " " : "", name, " ",
+                     arguments.size() == 2 ? concat(type_at(0), ' ') : "", name, " ",
                      type_at(arguments.size() - 1));
   } else {
     message = concat("function ", name, "(");

@@ -78,8 +78,8 @@ void bind_range_bound(Binder& binder, FrameBound& bound, ExpressionId offset,
   if ((!is_number && category != TypeCategory::date_time && category != TypeCategory::interval) ||
       !casts_implicitly(build.type_id(offset), offset_type)) {
     binder.unsupported(concat("RANGE with offset PRECEDING/FOLLOWING for column type ",
-                              plain_type_name(type), " and offset type ",
-                              plain_type_name(build.type_id(offset))));
+                              standard_name(type), " and offset type ",
+                              standard_name(build.type_id(offset))));
   }
   constexpr std::string_view negative = "invalid preceding or following size in window function";
   if (!build.is_untyped(offset)) check_offset(binder, offset, negative);

@@ -4,7 +4,6 @@
 #include <cstdlib>
 
 #include "base/error.h"
-#include "sql/expression/arrays.h"
 #include "sql/parse/tokens.h"
 
 extern "C" {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "sql/expression/arrays.h"
 #include "types/text/ascii.h"
 
 namespace hotshard::sql {

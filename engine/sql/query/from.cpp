@@ -4,7 +4,6 @@
 #include <array>
 #include <unordered_set>
 
-#include "sql/expression/arrays.h"
 #include "sql/expression/expressions.h"
 #include "sql/parse/tokens.h"
 #include "sql/query/queries.h"

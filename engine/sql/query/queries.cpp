@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "sql/expression/arrays.h"
 #include "sql/expression/expressions.h"
 #include "sql/expression/windows.h"
 #include "sql/query/from.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "catalog/system_views.h"
-#include "sql/expression/arrays.h"
 #include "sql/expression/expressions.h"
 #include "sql/parse/tokens.h"
 #include "sql/query/from.h"

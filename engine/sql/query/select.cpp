@@ -4,7 +4,6 @@
 #include <set>
 #include <unordered_map>
 
-#include "sql/expression/arrays.h"
 #include "sql/expression/column_names.h"
 #include "sql/expression/expressions.h"
 #include "sql/expression/windows.h"

@@ -34,7 +34,7 @@ TypeId resolve_series(Builder& build, ExpressionIds& arguments) {
   const TypeId common = build.unify(arguments, "generate_series").id;
   if (!is_integer(common) && common != TypeId::numeric) refuse();
   if (arguments.size() == 2) arguments.push_back(build.integer(1));
-  const TypeId type = std::max(common, TypeId::int4);
+  const TypeId type = widens(common, TypeId::int4) ? TypeId::int4 : common;
   for (ExpressionId& argument : arguments) {
     argument = build.convert(argument, is_integer(type) ? TypeId::int8 : type);
   }

@@ -1,6 +1,5 @@
 #include "sql/statement/calls.h"
 
-#include "sql/expression/arrays.h"
 #include "sql/expression/column_names.h"
 #include "sql/expression/functions.h"
 #include "sql/parse/tokens.h"

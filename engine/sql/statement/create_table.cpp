@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "sql/expression/arrays.h"
 #include "sql/query/from.h"
 #include "sql/query/queries.h"
 #include "sql/statement/table_definition.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "sql/expression/arrays.h"
 #include "sql/parse/tokens.h"
 #include "sql/statement/writes.h"
 #include "sql/type_names.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "sql/expression/arrays.h"
 #include "sql/expression/comparisons.h"
 #include "sql/expression/expressions.h"
 #include "sql/expression/windows.h"

@@ -8,7 +8,6 @@
 #include "sql/names.h"
 #include "sql/parse/parse_tree.h"
 #include "sql/parse/tokens.h"
-#include "sql/query/relations.h"
 #include "sql/type_names.h"
 #include "sql/warehouse/dialect.h"
 

@@ -34,10 +34,6 @@ inline constexpr std::array<std::string_view, 12> month_names{
 inline constexpr std::array<std::string_view, 7> weekday_names{
     "Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"};
 
-constexpr bool is_datetime(TypeId id) { return id >= TypeId::date && id <= TypeId::timestamptz; }
-constexpr bool is_timestamp(TypeId id) {
-  return id == TypeId::timestamp || id == TypeId::timestamptz;
-}
 constexpr bool is_finite_date(int32_t date) { return date != INT32_MIN && date != INT32_MAX; }
 constexpr bool is_finite_timestamp(int64_t at) { return at != INT64_MIN && at != INT64_MAX; }
 

@@ -67,7 +67,7 @@ TEST(Layout, EveryViewStaysReadableAtTheExtremes) {
 
 TEST(Layout, AViewWithNothingToShowSaysWhyAndNamesALesson) {
   Profile profile = join_profile(4);
-  profile.operators[1].kind = "sort";
+  profile.operators[1].kind = OperatorKind::sort;
   const Scene scene = lay_out(profile, request_for(View::join));
   EXPECT_TRUE(says(scene, "no hash join"));
   EXPECT_EQ(scene.suggested_lesson, "unsplittable-batch");
@@ -104,7 +104,9 @@ TEST(Load, TellsAPromptStopFromARunaway) {
   Profile profile = join_profile(4);
   profile.state = RunState::timed_out;
   profile.deadline_ms = 95;
-  const auto headline = [&] { return lay_out(profile, request_for(View::load)).findings[0]; };
+  const auto headline = [&] {
+    return lay_out(diagnosed(profile), request_for(View::load)).findings[0];
+  };
   EXPECT_EQ(headline(), "The client gave up at 95 ms; all work ended 4 ms later.");
   profile.nodes[2].stopped_ms = 2095;
   EXPECT_EQ(headline(), "The client gave up at 95 ms, but work went on for 2 s more.");
@@ -135,7 +137,8 @@ Profile hungry_profile(double peak_bytes) {
   profile.operators[1].hot_keys.clear();
   for (int count = 0; count < 4; count++) {
     for (Counters& node :
-         profile.operators[add_operator(profile, "aggregate", "HashAggregate", 0)].nodes)
+         profile.operators[add_operator(profile, OperatorKind::aggregate, "HashAggregate", 0)]
+             .nodes)
       node.memory_bytes = 256 * 1024;
   }
   for (Worker& node : profile.nodes) node.peak_memory_bytes = peak_bytes;
@@ -150,7 +153,7 @@ TEST(Load, ShowsWhatFilledTheMemory) {
   profile.group_share = 0.05;
   for (const float width : {348.0F, 720.0F}) {
     const Request request = request_for(View::load, width);
-    const Scene scene = lay_out(profile, request);
+    const Scene scene = lay_out(diagnosed(profile), request);
     expect_readable(scene, request);
     EXPECT_EQ(scene.findings[0],
               "Out of memory: on node 0, 4 HashAggregate operators held 1 MB at the same time.");
@@ -161,12 +164,22 @@ TEST(Load, ShowsWhatFilledTheMemory) {
   }
 }
 
-TEST(Load, ShowsTheNodeThatTheErrorNames) {
+TEST(Load, ShowsTheNodeAndTheOperatorThatTheFindingNames) {
   Profile profile = hungry_profile(1 << 20);
   profile.state = RunState::failed;
   profile.error_code = "53200";
-  profile.error_message = "out of memory on node 1 in HashAggregate (operator 2)";
-  EXPECT_TRUE(says(lay_out(profile, request_for(View::load)), "Out of memory: on node 1"));
+  profile.findings = {{.kind = FindingKind::out_of_memory,
+                       .node = 1,
+                       .operator_id = 1,
+                       .evidence = {.bytes = 4096}}};
+  EXPECT_EQ(lay_out(profile, request_for(View::load)).findings[0],
+            "Out of memory: on node 1, Hash Left Join held 4 kB and needed more.");
+}
+
+TEST(Load, NamesNoStragglerThatTheProfileDoesNot) {
+  Profile profile = join_profile(4);
+  profile.findings.clear();
+  EXPECT_FALSE(says(lay_out(profile, request_for(View::load)), "straggler"));
 }
 
 TEST(Load, DoesNotAddUpPeaksThatCameInTurn) {
@@ -184,8 +197,8 @@ TEST(Load, NamesTheStoredKeyBehindASkewedScan) {
   profile.operators[1].hot_keys.clear();
   profile.operators[4].nodes[0].rows_in = profile.operators[4].nodes[0].rows_out = 90000;
   profile.tables[0].shards[0].rows = 90000;
-  profile.tables[0].hot_keys = {{"'US'", 0.95, 0}};
-  EXPECT_TRUE(lay_out(profile, request_for(View::load))
+  profile.tables[0].hot_keys = {{.text = "'US'", .share = 0.95}};
+  EXPECT_TRUE(lay_out(diagnosed(profile), request_for(View::load))
                   .findings[0]
                   .ends_with("the key 'US' is 95% of the input."));
 }
@@ -214,7 +227,7 @@ TEST(Plan, SixtyOperatorsFitTheWidthWithTheirLabels) {
 TEST(Plan, NamesTheSourceOfABadEstimate) {
   Profile profile = join_profile(4);
   profile.operators[4].nodes[0].rows_out = 497000;
-  EXPECT_EQ(lay_out(profile, request_for(View::plan)).findings[0],
+  EXPECT_EQ(lay_out(diagnosed(profile), request_for(View::plan)).findings[0],
             "The planner expected 4,000 rows from Seq Scan on events, and got 500k.");
 }
 
@@ -309,6 +322,35 @@ TEST(ProfileFile, ReferencesThatLeadNowhereOrInACircleAreDropped) {
   EXPECT_EQ(profile.nodes[0].timeline[0].operator_index, -1);
   for (const View view : {View::load, View::plan, View::expressions, View::join})
     EXPECT_FALSE(lay_out(profile, request_for(view)).findings.empty());
+}
+
+TEST(ProfileFile, FindingsThatNameWhatItLacksAreDropped) {
+  const Profile profile = parse_profile(R"({"perNode": [{}], "operators": [{"id": 7}], "findings": [
+    {"kind": "straggler", "node": 1, "operator": 7}, {"kind": "straggler", "node": 0, "operator": 0},
+    {"kind": "skewed_table", "table": "t"}, {"kind": "unheard_of"}, {"kind": "out_of_memory"},
+    {"kind": "straggler", "node": 0, "operator": 7, "evidence": {"key": null, "share": 0.5}}]})");
+  ASSERT_EQ(profile.findings.size(), 2U);
+  EXPECT_EQ(profile.findings[1].operator_id, 0U);
+  EXPECT_TRUE(lay_out(profile, request_for(View::load))
+                  .findings[0]
+                  .ends_with("the key NULL is 50% of the input."));
+}
+
+TEST(ProfileFile, OneThatWasSavedWithoutFindingsGetsThem) {
+  const Profile profile = parse_profile(R"({"state": "failed", "limits": {"nodeMemoryBytes": 4096},
+    "error": {"code": "53200", "message": "out of memory on node 1 in Sort (operator 0)"},
+    "perNode": [{"peakMemoryBytes": 4096}, {"peakMemoryBytes": 2048}],
+    "operators": [
+      {"id": 0, "children": [1], "kind": "sort", "label": "Sort",
+       "perNode": [{"node": 1, "memoryBytes": 2048}]},
+      {"id": 1, "kind": "scan", "label": "Seq Scan on t a", "perNode": [{"node": 1, "rowsIn": 900}]}],
+    "tables": [{"name": "s.t", "distribution": "RANDOMLY", "shards": [{"node": 1, "rows": 900}],
+                "hotKeys": [{"value": "x", "share": 1, "node": 1}]}]
+})");
+  const Sentences words = lay_out(profile, request_for(View::load)).findings;
+EXPECT_EQ(words[0], "Out of memory: on node 1, Sort held 2 kB and needed more.");
+EXPECT_EQ(words[1],
+          "Node 1 alone took the 900 rows of Seq Scan on t a: the key 'x' is 100% of the input.");
 }
 
 TEST(Format, RoundsWithoutLosingTheUnit) {

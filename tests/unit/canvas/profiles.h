@@ -4,13 +4,20 @@
 #include <algorithm>
 #include <string>
 
+#include "canvas/model/missing_findings.h"
 #include "canvas/model/profile.h"
 
 namespace hotshard::canvas {
 
+/// With the findings that its figures now show.
+inline Profile diagnosed(Profile profile) {
+  profile.findings = find_missing_findings(profile);
+  return profile;
+}
+
 /// Node 0 gets `hot_rows` and every other node 1,000. Returns the new operator's index.
-inline int add_operator(Profile& profile, const std::string& kind, const std::string& label,
-                        int parent, double hot_rows = 1000) {
+inline int add_operator(Profile& profile, OperatorKind kind, const std::string& label, int parent,
+                        double hot_rows = 1000) {
   const int index = static_cast<int>(profile.operators.size());
   const int node_count = static_cast<int>(profile.nodes.size());
   Operator op{.id = index,
@@ -27,12 +34,12 @@ inline int add_operator(Profile& profile, const std::string& kind, const std::st
                         .time_ms = 5,
                         .memory_bytes = 4096,
                         .batches = 1});
-    if (kind == "redistribute") op.nodes.back().sent_rows.assign(node_count, 250);
+    if (kind == OperatorKind::redistribute) op.nodes.back().sent_rows.assign(node_count, 250);
   }
   if (parent >= 0) {
     profile.operators[parent].children.push_back(index);
-    op.stage =
-        profile.operators[parent].stage + (profile.operators[parent].kind == "hash_join" ? 0 : 1);
+    op.stage = profile.operators[parent].stage +
+               (profile.operators[parent].kind == OperatorKind::hash_join ? 0 : 1);
   }
   profile.operators.push_back(op);
   return index;
@@ -42,15 +49,16 @@ inline int add_operator(Profile& profile, const std::string& kind, const std::st
 inline Profile join_profile(int node_count, int joins = 1) {
   Profile profile{.duration_ms = 100, .work_mem_bytes = 65536, .node_memory_bytes = 1 << 20};
   profile.nodes.assign(node_count, {.busy_ms = 50, .peak_memory_bytes = 300000, .stopped_ms = 99});
-  int parent = add_operator(profile, "gather", "Gather Motion", -1);
+  int parent = add_operator(profile, OperatorKind::gather, "Gather Motion", -1);
   for (int join = 0; join < joins; join++) {
-    parent = add_operator(profile, "hash_join", "Hash Left Join", parent, join == 0 ? 9000 : 1000);
-    add_operator(profile, "scan", "Seq Scan on users",
-                 add_operator(profile, "redistribute", "Redistribute Motion", parent));
+    parent = add_operator(profile, OperatorKind::hash_join, "Hash Left Join", parent,
+                          join == 0 ? 9000 : 1000);
+    add_operator(profile, OperatorKind::scan, "Seq Scan on users",
+                 add_operator(profile, OperatorKind::redistribute, "Redistribute Motion", parent));
   }
-  add_operator(profile, "scan", "Seq Scan on events", parent);
+  add_operator(profile, OperatorKind::scan, "Seq Scan on events", parent);
   for (Operator& op : profile.operators) std::ranges::reverse(op.children);
-  profile.operators[1].hot_keys = {{"NULL", 0.67, 0}};
+  profile.operators[1].hot_keys = {{.text = "NULL", .is_null = true, .share = 0.67}};
   for (Worker& node : profile.nodes) {
     for (int span = 0; span < 512; span++)
       node.timeline.push_back({span * 0.19, (span * 0.19) + 0.1, 0.1, span % 4, span > 400});
@@ -62,7 +70,7 @@ inline Profile join_profile(int node_count, int joins = 1) {
                             ((shard + 1) * 65536 / shards) - 1, 250});
   }
   profile.tables = {table};
-  return profile;
+  return diagnosed(profile);
 }
 
 /// Makes node 0 of the top join split to eight batches, and loop over batch 5.

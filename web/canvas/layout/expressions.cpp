@@ -309,7 +309,7 @@ std::vector<double> tree_sizes(const Profile& profile) {
 void draw_expressions(Sketch& sketch) {
   Scene& scene = sketch.scene;
   const float top =
-      draw_sizes(sketch, sketch.page(sketch.headline(expression_findings(sketch.profile)))) + 12;
+      draw_sizes(sketch, sketch.page(sketch.headline(expression_words(sketch.profile)))) + 12;
   scene.zooms_y = true;
   scene.zoom_origin = {0, top};
   scene.most_zoom = 2;

@@ -191,7 +191,7 @@ void draw_join(Sketch& sketch, const Operator& join) {
   scene.caption =
       finished ? format_count(scene.steps, "step") : describe_event(node.join_events[replay.step]);
 
-  float y = sketch.headline(join_findings(join, node, sketch.profile.work_mem_bytes));
+  float y = sketch.headline(join_words(join, node, sketch.profile.work_mem_bytes));
   y = draw_nodes(sketch, sketch.page(y), join, replay) + 10;
   if (replay.story.batches > 1) y = draw_splits(sketch, sketch.page(y), replay) + 10;
   if (replay.story.fragment_events.empty()) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "advice/symptoms.h"
 #include "canvas/model/format.h"
 #include "canvas/model/memory_story.h"
 
@@ -86,7 +87,7 @@ float draw_bars(Sketch& sketch, Rect area, float header, const BarChart& chart, 
 
   const Rect plot{area.x, area.y + header, area.width - kValueColumn,
                   pitch * static_cast<float>(chart.values.size())};
-  const double mean = spread_of(chart.values).mean;
+  const double mean = Spread::of(chart.values).mean;
   const auto x_of = [&](double value) {
     return plot.x + (plot.width * fraction(value, chart.scale));
   };
@@ -94,7 +95,7 @@ float draw_bars(Sketch& sketch, Rect area, float header, const BarChart& chart, 
     const double value = chart.values[node];
     const Rect row{plot.x, plot.y + (pitch * static_cast<float>(node)) + 2, plot.width, pitch - 4};
     const bool is_hot =
-        (node == straggler && value > mean * kNotableSkew) ||
+        (node == straggler && value > mean * notable_skew) ||
         (chart.limit > 0 && ran_out_of_memory(sketch.profile) && value > chart.limit * 0.9);
     sketch.add(Box{.rect = row, .ink = Ink::panel, .radius = 2});
     if (value > 0) {
@@ -175,7 +176,7 @@ void draw_worker_name(Sketch& sketch, Rect row, int node, int straggler) {
 void draw_load(Sketch& sketch) {
   const float gap = 10 * roominess(sketch) * roominess(sketch);
   const double now_ms = sketch.replay_time();
-  float y = sketch.headline(load_findings(sketch.profile, sketch.request.selected_operator),
+  float y = sketch.headline(load_words(sketch.profile, sketch.request.selected_operator),
                             load_knows_cause(sketch.profile));
   y = draw_timeline(sketch, sketch.page(y), now_ms) + gap;
   if (memory_matters(sketch.profile)) y = draw_memory_holders(sketch, sketch.page(y)) + gap;

@@ -45,12 +45,13 @@ void draw_owners(Sketch& sketch, Rect row, const Table& table) {
 /// Shards narrower than the smallest mark are drawn as one bar, as tall as the largest of them.
 void draw_table(Sketch& sketch, Rect plot, int table_index, float full_height) {
   const Table& table = sketch.profile.tables[table_index];
-  const Spread stored =
-      spread_of(stored_rows_per_node(table, static_cast<int>(sketch.profile.nodes.size())));
   const bool is_pruned = std::ranges::any_of(table.shards, &Shard::pruned);
-  const int hot_node = is_skewed(stored) && !is_pruned && table.distribution != "REPLICATED"
-                           ? stored.largest_node
-                           : -1;
+  int hot_node = -1;
+  for (const Finding& finding : sketch.profile.findings) {
+    if (finding.kind == FindingKind::skewed_table && !is_pruned &&
+        finding.table == static_cast<unsigned>(table_index))
+      hot_node = finding.node.value_or(-1);
+  }
   const int count = static_cast<int>(table.shards.size());
   for (int first = 0, next = 0; first < count; first = next) {
     const float left = x_of_hash(plot, table.shards[first].hash_low);

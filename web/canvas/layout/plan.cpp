@@ -95,21 +95,23 @@ std::vector<bool> started_operators(const Profile& profile, double now_ms) {
   return started;
 }
 
+bool has_finding(const Profile& profile, FindingKind kind, const Operator& op) {
+  return find_finding(profile, kind, static_cast<int>(&op - profile.operators.data())) != nullptr;
+}
+
 void draw_node_bars(Sketch& sketch, Rect plot, const Operator& op) {
   const std::vector<double> rows = rows_per_node(op);
-  const Spread spread = spread_of(rows);
+  const Spread spread = Spread::of(rows);
   if (spread.total == 0) return;
   const float pitch = plot.width / static_cast<float>(rows.size());
-  // In an unfinished run, one node may merely be ahead of the others.
-  const bool is_hot =
-      is_skewed(spread) && (sketch.profile.state == RunState::done ||
-                            heaviest_key(op.hot_keys, spread.largest_node) != nullptr);
+  const bool is_hot = has_finding(sketch.profile, FindingKind::straggler, op);
   for (int node = 0; std::cmp_less(node, rows.size()); node++) {
     const float height = std::max(1.0F, plot.height * fraction(rows[node], spread.largest));
     const Rect bar{plot.x + (pitch * static_cast<float>(node)), plot.bottom() - height,
                    std::max(kSmallestMark, pitch - 1), height};
     sketch.add(
-        Box{.rect = bar, .ink = is_hot && node == spread.largest_node ? Ink::hot : Ink::quiet});
+        Box{.rect = bar,
+            .ink = is_hot && std::cmp_equal(node, spread.largest_node) ? Ink::hot : Ink::quiet});
   }
 }
 
@@ -154,7 +156,7 @@ std::pair<std::string_view, std::string_view> heading_of(const Sketch& sketch, c
 void draw_card(Sketch& sketch, Rect card, int index, bool started) {
   const Operator& op = sketch.profile.operators[index];
   const bool selected = index == sketch.request.selected_operator;
-  const float radius = is_motion(op) ? std::min(14.0F, card.height / 2) : 4;
+  const float radius = is_motion(op.kind) ? std::min(14.0F, card.height / 2) : 4;
   sketch.add(Box{.rect = card, .ink = Ink::paper, .radius = radius});
   sketch.add(
       Box{.rect = card, .ink = ink_of(op), .opacity = started ? 0.14F : 0.02F, .radius = radius});
@@ -187,8 +189,7 @@ void draw_card(Sketch& sketch, Rect card, int index, bool started) {
     draw_node_bars(sketch, {inner.right() - bars, lines == 3 ? y - 6 : y + 9, bars, 12}, op);
   y += 15;
   const std::string actual = started ? format_count(rows, "row") : "waiting";
-  const bool is_wrong = started && misestimate(op) >= 10 &&
-                        (rows > op.estimated_rows || sketch.profile.state == RunState::done);
+  const bool is_wrong = started && has_finding(sketch.profile, FindingKind::bad_estimate, op);
   sketch.text({inner.x, y}, actual, {.ink = Ink::text, .most_width = inner.width});
   const std::string estimate = "est. " + format_count(op.estimated_rows);
   const float x = inner.x + sketch.measure(actual) + 7;
@@ -311,7 +312,7 @@ class PlanPicture {
   void name_inputs(int index) {
     for (std::size_t position = 0; const int child : op(index).children) {
       if (op(child).stage != op(index).stage) name_stage(child);
-      if (op(index).kind == "hash_join" && gap_.y >= 20) {
+      if (op(index).kind == OperatorKind::hash_join && gap_.y >= 20) {
         sketch_.text({card(child).centre().x + 17, card(child).y - 10},
                      position == 0 ? "probe" : "build");
       }
@@ -331,7 +332,7 @@ class PlanPicture {
 
 void draw_plan(Sketch& sketch) {
   const double now_ms = sketch.replay_time();
-  float y = sketch.headline(plan_findings(sketch.profile), plan_knows_cause(sketch.profile));
+  float y = sketch.headline(plan_words(sketch.profile), plan_knows_cause(sketch.profile));
   std::vector<LegendEntry> legend = operator_legend(sketch.profile);
   legend.push_back({"hot node, bad estimate", Ink::hot});
   y = sketch.legend(sketch.page(y - 4), legend);

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "canvas/model/findings.h"
+#include "canvas/model/words.h"
 
 namespace hotshard::canvas {
 
@@ -123,7 +123,7 @@ struct Scene {
   std::vector<Label> labels;
   /// In keyboard order, including those that are scrolled out of sight.
   std::vector<Target> targets;
-  Findings findings;
+  Sentences findings;
   /// Set when there is nothing to draw: the lesson that would fill this view.
   std::string suggested_lesson;
 

@@ -95,7 +95,7 @@ float Sketch::legend(Rect area, std::span<const LegendEntry> entries) {
   return at.y + (kPitch / 2);
 }
 
-float Sketch::headline(Findings findings, bool has_cause) {
+float Sketch::headline(Sentences findings, bool has_cause) {
   scene.findings = std::move(findings);
   float y = paragraph(page(12), scene.findings.front(), {.font = Font::headline, .ink = Ink::text});
   if (has_cause && scene.findings.size() > 1)
@@ -120,11 +120,16 @@ float fraction(double value, double whole) {
 }
 
 Ink ink_of(const Operator& op) {
-  if (is_motion(op)) return Ink::motion;
-  if (op.kind.ends_with("scan")) return Ink::scan;
-  if (op.kind.ends_with("join")) return Ink::join;
-  if (op.kind.ends_with("aggregate")) return Ink::aggregate;
-  return op.kind == "sort" || op.kind == "window" ? Ink::sort : Ink::quiet;
+  if (is_motion(op.kind)) return Ink::motion;
+  switch (op.kind) {
+    case OperatorKind::scan:
+    case OperatorKind::shared_scan: return Ink::scan;
+    case OperatorKind::hash_join: return Ink::join;
+    case OperatorKind::aggregate: return Ink::aggregate;
+    case OperatorKind::sort:
+    case OperatorKind::window: return Ink::sort;
+    default: return Ink::quiet;
+  }
 }
 
 std::vector<LegendEntry> operator_legend(const Profile& profile) {

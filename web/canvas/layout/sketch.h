@@ -53,7 +53,7 @@ class Sketch {
   float heading(Rect area, std::string_view title, std::string_view note = {});
   float legend(Rect area, std::span<const LegendEntry> entries);
   /// Keeps the findings, and writes the first across the top, with the second if that is its cause.
-  float headline(Findings findings, bool has_cause = false);
+  float headline(Sentences findings, bool has_cause = false);
 
   /// Sets up a replay over time, and returns the moment that it has reached.
   double replay_time();

@@ -68,11 +68,11 @@ JoinStory story_of(const Counters& join) {
 }
 
 int telling_join(const Profile& profile, int only) {
-  if (only >= 0 && profile.operators[only].kind == "hash_join") return only;
+  if (only >= 0 && profile.operators[only].kind == OperatorKind::hash_join) return only;
   int best = -1;
   for (int index = 0; std::cmp_less(index, profile.operators.size()); index++) {
     const Operator& op = profile.operators[index];
-    if (op.kind != "hash_join") continue;
+    if (op.kind != OperatorKind::hash_join) continue;
     if (best < 0 ||
         pressure(telling_node(op, -1)) > pressure(telling_node(profile.operators[best], -1)))
       best = index;

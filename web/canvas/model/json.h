@@ -16,6 +16,7 @@ class Json {
   static std::string quote(std::string_view text);
 
   Json operator[](const char* name) const;
+  [[nodiscard]] bool exists() const { return value_ != nullptr; }
   [[nodiscard]] std::vector<Json> items() const;
   [[nodiscard]] std::optional<double> optional_number() const;
   [[nodiscard]] double number() const { return optional_number().value_or(0); }

@@ -15,26 +15,15 @@ void raise(double& value, double candidate) { value = std::max(value, candidate)
 
 }  // namespace
 
-Spread spread_of(std::span<const double> per_node) {
-  Spread spread;
-  for (int node = 0; const double value : per_node) {
-    spread.total += value;
-    if (value > spread.largest) {
-      spread.largest = value;
-      spread.largest_node = node;
-    }
-    node++;
-  }
-  if (!per_node.empty()) spread.mean = spread.total / static_cast<double>(per_node.size());
-  return spread;
-}
-
-bool is_motion(const Operator& op) {
-  return op.kind == "redistribute" || op.kind == "broadcast" || op.kind == "gather";
+const Finding* find_finding(const Profile& profile, FindingKind kind, int index) {
+  const auto found = std::ranges::find_if(profile.findings, [&](const Finding& each) {
+    return each.kind == kind && (index < 0 || each.operator_id == static_cast<unsigned>(index));
+  });
+  return found == profile.findings.end() ? nullptr : &*found;
 }
 
 std::vector<double> rows_per_node(const Operator& op) {
-  const bool receives = is_motion(op) && op.kind != "gather";
+  const bool receives = counts_received_rows(op.kind);
   std::vector<double> rows;
   rows.reserve(op.nodes.size());
   for (const Counters& node : op.nodes) rows.push_back(receives ? node.rows_out : node.rows_in);
@@ -47,33 +36,33 @@ double total(const Operator& op, double Counters::* counter) {
   return sum;
 }
 
-double misestimate(const Operator& op) {
-  constexpr double kFewRows = 1000;
-  const double actual = std::max(total(op, &Counters::rows_out), kFewRows);
-  const double estimate = std::max(op.estimated_rows, kFewRows);
-  return std::max(actual / estimate, estimate / actual);
-}
-
 int telling_operator(const Profile& profile, int only) {
   if (only >= 0) return only;
   // A skewed operator is preferred to a larger balanced one, unless it is a small part of the work.
   constexpr double kSkewedWeight = 5;
+  std::vector<bool> is_uneven(profile.operators.size());
+  for (const Finding& finding : profile.findings) {
+    if ((finding.kind == FindingKind::straggler || finding.kind == FindingKind::ahead) &&
+        finding.operator_id)
+      is_uneven[*finding.operator_id] = true;
+  }
   int best = -1;
   double best_score = -1;
   for (int index = 0; const Operator& op : profile.operators) {
-    const Spread spread = spread_of(rows_per_node(op));
-    const double score = spread.largest * (is_skewed(spread) ? kSkewedWeight : 1);
+    const Spread spread = Spread::of(rows_per_node(op));
+    const double score = spread.largest * (is_uneven[index] ? kSkewedWeight : 1);
     if (score >= best_score) {
       best = index;
       best_score = score;
     }
     index++;
   }
-  if (best < 0 || is_skewed(spread_of(rows_per_node(profile.operators[best])))) return best;
+  if (best < 0 || is_uneven[best]) return best;
   // Where all is even, a large join is what a skewed run of the same query would have shown.
   for (int index = 0; const Operator& op : profile.operators) {
-    const Spread spread = spread_of(rows_per_node(op));
-    if (op.kind == "hash_join" && spread.total > 0 && spread.largest * kSkewedWeight >= best_score)
+    const Spread spread = Spread::of(rows_per_node(op));
+    if (op.kind == OperatorKind::hash_join && spread.total > 0 &&
+        spread.largest * kSkewedWeight >= best_score)
       return index;
     index++;
   }
@@ -81,28 +70,9 @@ int telling_operator(const Profile& profile, int only) {
 }
 
 int straggler_of(const Profile& profile, int only) {
-  const Spread rows = spread_of(rows_per_node(profile.operators[telling_operator(profile, only)]));
-  // In an unfinished run, one node may merely be ahead of the others.
-  const bool is_certain = profile.state == RunState::done || rows.largest == rows.total ||
-                          hot_key_of(profile, rows.largest_node, only) != nullptr;
-  return is_skewed(rows) && is_certain ? rows.largest_node : -1;
-}
-
-const HotKey* heaviest_key(std::span<const HotKey> keys, int node) {
-  const HotKey* heaviest = nullptr;
-  for (const HotKey& key : keys) {
-    if (key.node == node && (heaviest == nullptr || key.share > heaviest->share)) heaviest = &key;
-  }
-  return heaviest;
-}
-
-const HotKey* hot_key_of(const Profile& profile, int node, int only) {
-  const HotKey* heaviest = nullptr;
-  for (const Operator& op : chosen(profile, only)) {
-    const HotKey* key = heaviest_key(op.hot_keys, node);
-    if (key != nullptr && (heaviest == nullptr || key->share > heaviest->share)) heaviest = key;
-  }
-  return heaviest;
+  const Finding* straggler =
+      find_finding(profile, FindingKind::straggler, telling_operator(profile, only));
+  return straggler != nullptr ? straggler->node.value_or(-1) : -1;
 }
 
 std::vector<double> exchange_matrix(const Profile& profile, int only) {
@@ -160,7 +130,7 @@ void Scales::include(const Profile& profile, int only) {
   raise(time_ms, end_of_run_ms(profile));
   raise(tree_nodes, profile.tree_nodes);
   if (const int telling = telling_operator(profile, only); telling >= 0) {
-    raise(node_rows, spread_of(rows_per_node(profile.operators[telling])).largest);
+    raise(node_rows, Spread::of(rows_per_node(profile.operators[telling])).largest);
   }
   for (int node = 0; std::cmp_less(node, profile.nodes.size()); node++) {
     raise(busy_ms,

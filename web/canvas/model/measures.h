@@ -2,48 +2,24 @@
 // operator that the user selected, or -1 for the whole plan.
 #pragma once
 
-#include <span>
 #include <vector>
 
+#include "base/spread.h"
 #include "canvas/model/profile.h"
 
 namespace hotshard::canvas {
 
-/// Below this ratio of the largest node to the mean, a difference is not worth a reader's
-/// attention.
-constexpr double kNotableSkew = 1.2;
-/// With fewer rows than this on the busiest node, any imbalance is chance.
-constexpr double kFewestRowsForSkew = 200;
+/// The first of that kind, or null. With `index`, it is of that operator.
+const Finding* find_finding(const Profile& profile, FindingKind kind, int index = -1);
 
-struct Spread {
-  double total = 0;
-  double mean = 0;
-  double largest = 0;
-  int largest_node = 0;
-
-  [[nodiscard]] double skew() const { return mean > 0 ? largest / mean : 1; }
-};
-
-Spread spread_of(std::span<const double> per_node);
-inline bool is_skewed(const Spread& rows) {
-  return rows.largest >= kFewestRowsForSkew && rows.skew() >= kNotableSkew;
-}
-
-bool is_motion(const Operator& op);
 /// What each node had to work through: for a redistribute or broadcast, what it received.
 std::vector<double> rows_per_node(const Operator& op);
 /// One counter summed over the nodes and the leader.
 double total(const Operator& op, double Counters::* counter);
-/// How many times too high or too low the estimate was; 1 where both figures are too small to
-/// matter.
-double misestimate(const Operator& op);
 /// The operator that best shows how rows were spread over the nodes, or -1 without a plan.
 int telling_operator(const Profile& profile, int only);
-/// The node with notably more rows than the mean, or -1.
+/// The straggler of that operator, or -1.
 int straggler_of(const Profile& profile, int only);
-/// The heaviest key that went to `node`, or null.
-const HotKey* heaviest_key(std::span<const HotKey> keys, int node);
-const HotKey* hot_key_of(const Profile& profile, int node, int only);
 /// Rows sent between nodes, at [sender * nodes + receiver].
 std::vector<double> exchange_matrix(const Profile& profile, int only);
 /// Rows that left the node they were on.

@@ -3,20 +3,23 @@
 #include <algorithm>
 #include <utility>
 
+#include "canvas/model/measures.h"
+
 namespace hotshard::canvas {
 namespace {
 
 /// Several nodes may run out together, and the picture has to agree with the error.
 int node_to_show(const Profile& profile) {
-  for (int node = 0; std::cmp_less(node, profile.nodes.size()); node++) {
-    if (profile.error_message.starts_with("out of memory on node " + std::to_string(node) + " "))
-      return node;
-  }
-  const auto fullest = std::ranges::max_element(profile.nodes, {}, &Worker::peak_memory_bytes);
-  return static_cast<int>(fullest - profile.nodes.begin());
+  const Finding* failure = find_finding(profile, FindingKind::out_of_memory);
+  return failure != nullptr && failure->node >= 0 ? *failure->node : fullest_node(profile);
 }
 
 }  // namespace
+
+int fullest_node(const Profile& profile) {
+  const auto fullest = std::ranges::max_element(profile.nodes, {}, &Worker::peak_memory_bytes);
+  return static_cast<int>(fullest - profile.nodes.begin());
+}
 
 bool ran_out_of_memory(const Profile& profile) { return profile.error_code == "53200"; }
 

@@ -20,6 +20,7 @@ struct MemoryStory {
   bool at_once = true;
 };
 
+int fullest_node(const Profile& profile);
 bool ran_out_of_memory(const Profile& profile);
 /// True where the run came near enough to the limit on a node for that to be worth a picture.
 bool memory_matters(const Profile& profile);

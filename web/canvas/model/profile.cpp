@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "canvas/model/json.h"
+#include "canvas/model/missing_findings.h"
 
 namespace hotshard::canvas {
 namespace {
@@ -22,16 +23,15 @@ int index_of(const Indexes& indexes, const Json& id) {
   return found == indexes.end() ? -1 : found->second;
 }
 
-JoinEvent::Kind read_event_kind(const std::string& kind) {
-  if (kind == "split") return JoinEvent::Kind::split;
-  if (kind == "stuck") return JoinEvent::Kind::stuck;
-  if (kind == "fragment") return JoinEvent::Kind::fragment;
-  return kind == "unmatched" ? JoinEvent::Kind::unmatched : JoinEvent::Kind::batch;
-}
+constexpr Named<JoinEvent::Kind> event_names[] = {{JoinEvent::Kind::split, "split"},
+                                                  {JoinEvent::Kind::stuck, "stuck"},
+                                                  {JoinEvent::Kind::batch, "batch"},
+                                                  {JoinEvent::Kind::fragment, "fragment"},
+                                                  {JoinEvent::Kind::unmatched, "unmatched"}};
 
 JoinEvent read_event(const Json& json) {
   JoinEvent event;
-  event.kind = read_event_kind(json["kind"].text());
+  event.kind = find_named(event_names, json["kind"].text()).value_or(JoinEvent::Kind::batch);
   event.time_ms = json["timeMs"].number();
   event.batch = std::max(0, json["batch"].integer());
   event.batches = std::max(1, json["batches"].integer());
@@ -64,17 +64,22 @@ Counters read_counters(const Json& json) {
   return counters;
 }
 
-std::vector<HotKey> read_hot_keys(const Json& owner) {
-  std::vector<HotKey> keys;
+FoundKey read_key(const Json& value, const Json& share, int node) {
+  const std::string text = value.literal();
+  return {.text = text, .is_null = text == "NULL", .share = share.number(), .node = node};
+}
+
+std::vector<FoundKey> read_hot_keys(const Json& owner) {
+  std::vector<FoundKey> keys;
   for (const Json& key : owner["hotKeys"].items())
-    keys.push_back({key["value"].literal(), key["share"].number(), key["node"].integer()});
+    keys.push_back(read_key(key["value"], key["share"], key["node"].integer()));
   return keys;
 }
 
 Operator read_operator(const Json& json, int node_count) {
   Operator result;
   result.id = json["id"].integer();
-  result.kind = json["kind"].text();
+  result.kind = find_named(operator_kind_names, json["kind"].text()).value_or(OperatorKind::other);
   result.label = json["label"].text();
   result.detail = json["detail"].text();
   result.stage = json["stage"].integer();
@@ -153,11 +158,33 @@ Table read_table(const Json& json) {
   return table;
 }
 
-RunState read_state(const std::string& state) {
-  if (state == "running") return RunState::running;
-  if (state == "failed") return RunState::failed;
-  if (state == "cancelled") return RunState::cancelled;
-  return state == "timed_out" ? RunState::timed_out : RunState::done;
+/// Nothing for one of an unknown kind, or one that names what the profile lacks.
+std::optional<Finding> read_finding(const Json& json, const Profile& profile,
+                                    const Indexes& operators) {
+  const std::optional<FindingKind> kind = find_named(finding_kind_names, json["kind"].text());
+  if (!kind) return std::nullopt;
+  Finding finding{*kind, find_named(cause_names, json["cause"].text()).value_or(Cause::none)};
+  if (json["node"].exists()) {
+    finding.node = json["node"].integer();
+    if (finding.node < kLeader || std::cmp_greater_equal(*finding.node, profile.nodes.size()))
+      return std::nullopt;
+  }
+  if (json["operator"].exists()) {
+    const int index = index_of(operators, json["operator"]);
+    if (index < 0) return std::nullopt;
+    finding.operator_id = index;
+  }
+  if (json["table"].exists()) {
+    const auto table = std::ranges::find(profile.tables, json["table"].text(), &Table::name);
+    if (table == profile.tables.end()) return std::nullopt;
+    finding.table = table - profile.tables.begin();
+  }
+  const Json evidence = json["evidence"];
+  for (const auto& [member, name] : evidence_figures)
+    finding.evidence.*member = evidence[name].optional_number();
+  if (evidence["key"].exists())
+    finding.evidence.key = read_key(evidence["key"], evidence["share"], finding.node.value_or(0));
+  return finding;
 }
 
 }  // namespace
@@ -165,9 +192,8 @@ RunState read_state(const std::string& state) {
 Profile parse_profile(std::string_view text) {
   const Json json = Json::parse(text);
   Profile profile;
-  profile.state = read_state(json["state"].text());
+  profile.state = find_named(run_state_names, json["state"].text()).value_or(RunState::done);
   profile.error_code = json["error"]["code"].text();
-  profile.error_message = json["error"]["message"].text();
   profile.duration_ms = json["durationMs"].number();
   for (const char* part : {"planMs", "codegenMs"})
     profile.preparation_ms += json["timing"][part].number();
@@ -189,6 +215,12 @@ Profile parse_profile(std::string_view text) {
   profile.leader = read_worker(json["leader"], indexes);
   profile.operators = read_operators(operators, indexes, static_cast<int>(profile.nodes.size()));
   for (const Json& table : json["tables"].items()) profile.tables.push_back(read_table(table));
+  if (!json["findings"].exists())
+    profile.findings = find_missing_findings(profile, json["error"]["message"].text());
+  for (const Json& item : json["findings"].items()) {
+    if (const auto finding = read_finding(item, profile, indexes))
+      profile.findings.push_back(*finding);
+  }
   return profile;
 }
 

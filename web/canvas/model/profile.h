@@ -8,6 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "profile/finding.h"
+#include "profile/operator_kind.h"
+
 namespace hotshard::canvas {
 
 constexpr int kLeader = -1;
@@ -50,23 +53,16 @@ struct Counters {
   std::vector<JoinEvent> join_events;
 };
 
-struct HotKey {
-  /// As SQL would spell it.
-  std::string value;
-  double share = 0;
-  int node = 0;
-};
-
 struct Operator {
   int id = 0;
   /// Indexes into Profile::operators. They form a forest: no operator has two parents.
   std::vector<int> children;
-  std::string kind;
+  OperatorKind kind = OperatorKind::other;
   std::string label;
   std::string detail;
   int stage = 0;
   double estimated_rows = 0;
-  std::vector<HotKey> hot_keys;
+  std::vector<FoundKey> hot_keys;  ///< their text is as SQL would spell it
   /// One entry for each node of the profile.
   std::vector<Counters> nodes;
   Counters leader;
@@ -102,15 +98,12 @@ struct Table {
   std::string name;
   std::string distribution;
   std::vector<Shard> shards;
-  std::vector<HotKey> hot_keys{};
+  std::vector<FoundKey> hot_keys{};
 };
-
-enum class RunState : std::uint8_t { running, done, failed, cancelled, timed_out };
 
 struct Profile {
   RunState state = RunState::done;
   std::string error_code;
-  std::string error_message;
   double duration_ms = 0;
   /// Planning and generating, during which the nodes have nothing to do.
   double preparation_ms = 0;
@@ -128,6 +121,8 @@ struct Profile {
   std::vector<Worker> nodes;
   Worker leader;
   std::vector<Table> tables;
+  /// They name operators and tables by their indexes here, and only those that exist.
+  Findings findings;
 };
 
 /// A profile may come from a file, so references that lead nowhere are dropped. Text that is not

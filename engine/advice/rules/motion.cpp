@@ -1,7 +1,7 @@
-// Advice on rows that move between nodes, and need not.
+// Finds rows that move between nodes, and need not.
 #include <algorithm>
 
-#include "advice/findings.h"
+#include "advice/rules/rules.h"
 
 namespace hotshard::advising {
 namespace {
@@ -11,11 +11,11 @@ constexpr double least_moved_share = 0.1;
 /// A table is small beside one with this many times its rows.
 constexpr double small_ratio = 4;
 
-double moved_rows(const Run& run, const PlanOperator& op) {
+double moved_rows(const MeasuredPlan& run, const PlanOperator& op) {
   return as<Motion>(op) != nullptr ? run.spread(op, &OperatorCounters::rows_out).total : 0;
 }
 
-bool is_costly(const Run& run, double moved) {
+bool is_costly(const MeasuredPlan& run, double moved) {
   return moved >= least_costly_rows && moved >= least_moved_share * run.scanned_rows;
 }
 
@@ -30,7 +30,7 @@ const PlanOperator* scan_feeding(const PlanOperator& op) {
 }
 
 /// The stored columns that a redistribute has as keys, if its table would lie evenly by them.
-std::vector<uint32_t> even_keys(const Run& run, const PlanOperator& op, const Scan& scan) {
+std::vector<uint32_t> even_keys(const MeasuredPlan& run, const PlanOperator& op, const Scan& scan) {
   if (as<Motion>(op)->copy_when) {
     return {};  // the skew join would move them all the same
   }
@@ -48,8 +48,8 @@ std::vector<uint32_t> even_keys(const Run& run, const PlanOperator& op, const Sc
   return is_even ? columns : std::vector<uint32_t>();
 }
 
-void find_colocation(const Run& run, const PlanOperator& reader, Findings& findings) {
-  Finding finding{.kind = "colocate", .message = {}, .remedies = {}, .gain = 0, .is_fault = false};
+void find_colocation(const MeasuredPlan& run, const PlanOperator& reader, Findings& findings) {
+  Findings sides;
   double moved = 0;
   for (const PlanPointer& input : reader.inputs) {
     const PlanOperator& motion = source_of(*input);
@@ -70,18 +70,18 @@ void find_colocation(const Run& run, const PlanOperator& reader, Findings& findi
       continue;
     }
     moved += moved_rows(run, motion);
-    finding.remedies.push_back(redistribute(run, table, "BY " + column_list(table, keys)));
-    finding.message += concat(count_text(moved_rows(run, motion)), " rows of ", run.name_of(table),
-                              " were redistributed by ", column_list(table, keys), ". ");
+    sides.push_back({.kind = FindingKind::colocate,
+                     .operator_id = reader.id,
+                     .table = run.profile.index_of(table),
+                     .evidence = {.moved_rows = moved_rows(run, motion)},
+                     .remedy = {redistribute(run.settings, table, column_list(table, keys))},
+                     .gain = moved_rows(run, motion) / run.shard_map.nodes});
   }
-  if (is_costly(run, moved)) {
-    finding.message += "Stored that way, they would already be on the right nodes.";
-    finding.gain = moved / run.shard_map.nodes;
-    findings.push_back(std::move(finding));
-  }
+  if (is_costly(run, moved)) findings.append_range(sides);
 }
 
-void find_replication(const Run& run, const PlanOperator& join, size_t side, Findings& findings) {
+void find_replication(const MeasuredPlan& run, const PlanOperator& join, size_t side,
+                      Findings& findings) {
   const PlanOperator& own = source_of(*join.inputs[side]);
   const Scan* scan = scan_of_side(join, side);
   if (scan == nullptr || scan->table->distribution == DistributionKind::replicated ||
@@ -99,17 +99,15 @@ void find_replication(const Run& run, const PlanOperator& join, size_t side, Fin
       !is_costly(run, moved) || gain <= 0) {
     return;
   }
-  findings.push_back(
-      {.kind = "replicate",
-       .message = concat(run.name_of(*scan->table), " has only ", count_text(rows),
-                         " rows, yet joining it moved ", count_text(moved),
-                         " between nodes. With a copy on every node, none would move."),
-       .remedies = {redistribute(run, *scan->table, "REPLICATED")},
-       .gain = gain,
-       .is_fault = false});
+  findings.push_back({.kind = FindingKind::replicate,
+                      .operator_id = join.id,
+                      .table = run.profile.index_of(*scan->table),
+                      .evidence = {.rows = rows, .moved_rows = moved},
+                      .remedy = {redistribute(run.settings, *scan->table, "REPLICATED")},
+                      .gain = gain});
 }
 
-void find_large_broadcast(const Run& run, const PlanOperator& join, size_t side,
+void find_large_broadcast(const MeasuredPlan& run, const PlanOperator& join, size_t side,
                           Findings& findings) {
   const PlanOperator& motion = source_of(*join.inputs[side]);
   const Spread copies = run.spread(motion, &OperatorCounters::rows_out);
@@ -118,25 +116,21 @@ void find_large_broadcast(const Run& run, const PlanOperator& join, size_t side,
       copies.mean < least_costly_rows || copies.total < 1.5 * redistributed) {
     return;
   }
-  Remedies remedies = refresh_statistics(run, join);
-  const bool is_misled = !remedies.empty();
-  if (!is_misled) {
-    remedies.push_back(set_setting("optimizer_enable_motion_broadcast", "off"));
+  Remedy remedy = refresh_statistics(run, join);
+  if (remedy.empty()) {
+    remedy.push_back(set_setting("optimizer_enable_motion_broadcast", "off"));
   }
   findings.push_back(
-      {.kind = "large_broadcast",
-       .message = concat(count_text(copies.mean), " rows from ", run.describe_tables(motion),
-                         " were broadcast to every node, where the planner expected ",
-                         count_text(motion.inputs[0]->estimated_rows), ". ",
-                         is_misled ? "With current statistics it would not choose that."
-                                   : "Redistributing both sides would move fewer."),
-       .remedies = std::move(remedies),
+      {.kind = FindingKind::large_broadcast,
+       .operator_id = motion.id,
+       .evidence = {.rows = copies.mean, .expected_rows = motion.inputs[0]->estimated_rows},
+       .remedy = std::move(remedy),
        .gain = 2 * (copies.total - redistributed) / run.shard_map.nodes});
 }
 
 }  // namespace
 
-void find_needless_motion(const Run& run, Findings& findings) {
+void find_needless_motion(const MeasuredPlan& run, Findings& findings) {
   if (run.shard_map.nodes == 1) {
     return;
   }

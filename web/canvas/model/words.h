@@ -1,4 +1,5 @@
-// What each view shows, in sentences. The first is the picture's headline; the page lists them all.
+// What each view shows, in sentences: the profile's findings, and the plain facts beside them. The
+// first is the picture's headline; the page lists them all.
 #pragma once
 
 #include <cstdint>
@@ -21,16 +22,17 @@ struct Item {
   bool operator==(const Item&) const = default;
 };
 
-using Findings = std::vector<std::string>;
+using Sentences = std::vector<std::string>;
 
-/// True where the second of the Load view's findings, or of the Plan view's, is why the run failed.
+/// True where the second of the Load view's sentences, or of the Plan view's, is why the run
+/// failed.
 bool load_knows_cause(const Profile& profile);
 bool plan_knows_cause(const Profile& profile);
 
-Findings load_findings(const Profile& profile, int only);
-Findings plan_findings(const Profile& profile);
-Findings expression_findings(const Profile& profile);
-Findings join_findings(const Operator& join, const Counters& node, double work_mem_bytes);
+Sentences load_words(const Profile& profile, int only);
+Sentences plan_words(const Profile& profile);
+Sentences expression_words(const Profile& profile);
+Sentences join_words(const Operator& join, const Counters& node, double work_mem_bytes);
 
 /// Everything known of one item, uncut. Empty if the profile has no such item.
 std::string describe(const Profile& profile, Item item, int only);

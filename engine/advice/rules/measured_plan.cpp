@@ -1,24 +1,10 @@
-#include "advice/run.h"
+#include "advice/rules/measured_plan.h"
 
 #include <algorithm>
 
 #include "base/quoting.h"
-#include "base/text.h"
 
 namespace hotshard::advising {
-
-Spread Spread::of(std::span<const double> per_node) {
-  Spread spread;
-  for (uint32_t node = 0; node < per_node.size(); ++node) {
-    spread.total += per_node[node];
-    if (per_node[node] > spread.most) {
-      spread.most = per_node[node];
-      spread.hot_node = node;
-    }
-  }
-  spread.mean = spread.total / static_cast<double>(per_node.size());
-  return spread;
-}
 
 const PlanOperator& source_of(const PlanOperator& op) {
   const PlanOperator* source = &op;
@@ -33,9 +19,18 @@ const Motion* as_motion(const PlanOperator& op, MotionKind kind) {
   return motion != nullptr && motion->kind == kind ? motion : nullptr;
 }
 
-Run::Run(const Plan& plan, const Settings& settings, const ShardMap& shard_map,
-         std::span<const std::vector<OperatorCounters>> per_node)
-    : plan(plan), settings(settings), shard_map(shard_map), per_node_(per_node) {
+std::string sql_name(const Settings& settings, const Table& table) {
+  const bool is_plain =
+      settings.search_path.size() == 1 && settings.search_path[0] == table.name.schema;
+  return (is_plain ? "" : quote_identifier(table.name.schema) + ".") +
+         quote_identifier(table.name.name);
+}
+
+MeasuredPlan::MeasuredPlan(const Profile& profile, const Settings& settings)
+    : profile(profile),
+      plan(*profile.outline->plan),
+      settings(settings),
+      shard_map(profile.shard_map) {
   for (const SharedPlan& shared : plan.shared) {
     if (shared.root != nullptr) {
       visit(*shared.root);
@@ -44,7 +39,7 @@ Run::Run(const Plan& plan, const Settings& settings, const ShardMap& shard_map,
   visit(*plan.root);
 }
 
-void Run::visit(const PlanOperator& op) {
+void MeasuredPlan::visit(const PlanOperator& op) {
   for (const PlanPointer& input : op.inputs) {
     visit(*input);
   }
@@ -77,7 +72,7 @@ void Run::visit(const PlanOperator& op) {
   }
 }
 
-std::optional<Origin> Run::origin_of(ExpressionId expression) const {
+std::optional<Origin> MeasuredPlan::origin_of(ExpressionId expression) const {
   const Expression* node = &plan.expressions[expression];
   // Integers of every width hash alike, and so do text and varchar.
   while (node->kind == ExpressionKind::cast && node->type.length < 0) {
@@ -96,38 +91,22 @@ std::optional<Origin> Run::origin_of(ExpressionId expression) const {
   return found->second;
 }
 
-const OperatorCounters& Run::counters(uint32_t node, const PlanOperator& op) const {
-  static const OperatorCounters none;
-  return node < per_node_.size() && op.id < per_node_[node].size() ? per_node_[node][op.id] : none;
+const OperatorCounters& MeasuredPlan::counters(uint32_t node, const PlanOperator& op) const {
+  return Profile::counters(profile.nodes[node], op.id);
 }
 
-Spread Run::spread(const PlanOperator& op, uint64_t OperatorCounters::* counter) const {
-  std::vector<double> values;
-  for (uint32_t node = 0; node < shard_map.nodes; ++node) {
-    values.push_back(static_cast<double>(counters(node, op).*counter));
-  }
-  return Spread::of(values);
+Spread MeasuredPlan::spread(const PlanOperator& op, uint64_t OperatorCounters::* counter) const {
+  return profile.spread(op.id, counter);
 }
 
-Spread Run::side_rows(const PlanOperator& join, size_t side) const {
-  std::vector<double> values;
-  for (uint32_t node = 0; node < shard_map.nodes; ++node) {
-    const OperatorCounters& own = counters(node, join);
-    values.push_back(static_cast<double>(
-        side == 1 ? own.build_rows : own.rows_in - own.build_rows + own.filtered_rows));
-  }
-  return Spread::of(values);
+Spread MeasuredPlan::side_rows(const PlanOperator& join, size_t side) const {
+  return Spread::of(profile.nodes, [&](const WorkerReport& node) {
+    const OperatorCounters& own = Profile::counters(node, join.id);
+    return side == 1 ? own.build_rows : own.rows_in - own.build_rows + own.filtered_rows;
+  });
 }
 
-std::vector<HotKey> Run::hot_keys(const PlanOperator& op) const {
-  std::vector<HotKey> keys;
-  for (uint32_t node = 0; node < shard_map.nodes; ++node) {
-    merge_hot_keys(keys, counters(node, op).hot_keys);
-  }
-  return keys;
-}
-
-std::vector<const Table*> Run::tables_under(const PlanOperator& op) const {
+std::vector<const Table*> MeasuredPlan::tables_under(const PlanOperator& op) const {
   std::vector<const Table*> tables;
   std::vector<const PlanOperator*> waiting{&op};
   std::vector<bool> visited(plan.shared.size());
@@ -147,29 +126,10 @@ std::vector<const Table*> Run::tables_under(const PlanOperator& op) const {
   return tables;
 }
 
-size_t Run::scans_of(const Table& table) const {
+size_t MeasuredPlan::scans_of(const Table& table) const {
   return std::count_if(operators.begin(), operators.end(), [&](const PlanOperator* op) {
     return as<Scan>(*op) != nullptr && as<Scan>(*op)->table->oid == table.oid;
   });
-}
-
-std::string Run::name_of(const Table& table) const {
-  const bool is_plain =
-      settings.search_path.size() == 1 && settings.search_path[0] == table.name.schema;
-  return (is_plain ? "" : quote_identifier(table.name.schema) + ".") +
-         quote_identifier(table.name.name);
-}
-
-std::string Run::describe_tables(const PlanOperator& op) const {
-  const std::vector<const Table*> tables = tables_under(op);
-  if (tables.empty()) {
-    return "computed rows";
-  }
-  const std::string first = name_of(*tables[0]);
-  if (tables.size() <= 2) {
-    return tables.size() == 1 ? first : concat(first, " and ", name_of(*tables[1]));
-  }
-  return concat(first, " and ", tables.size() - 1, " other tables");
 }
 
 }  // namespace hotshard::advising

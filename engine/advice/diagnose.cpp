@@ -1,0 +1,133 @@
+#include "advice/diagnose.h"
+
+#include <algorithm>
+#include <map>
+
+#include "advice/rules/rules.h"
+#include "advice/symptoms.h"
+#include "base/hash.h"
+#include "catalog/distribution.h"
+#include "node/query_memory.h"
+#include "profile/hot_keys.h"
+#include "runtime/account.h"
+
+namespace hotshard {
+namespace {
+
+/// For a key of several columns: the combination that is most common in the sample.
+std::vector<FoundKey> most_sampled_key(const Table& table, const ShardMap& map) {
+  std::vector<KeyValue> keys;
+  for (const uint32_t column : table.key_columns) {
+    const ColumnStatistics* statistics = advising::statistics_of(table, column);
+    if (statistics == nullptr) return {};
+    keys.resize(statistics->sample.size());
+    for (size_t row = 0; row < keys.size(); ++row) {
+      keys[row].types.push_back(table.columns[column].type);
+      keys[row].values.push_back(statistics->sample[row]);
+    }
+  }
+  std::map<std::string, double> shares;
+  std::vector<FoundKey> most;
+  for (const KeyValue& key : keys) {
+    const double share = shares[key.text()] += 1.0 / static_cast<double>(keys.size());
+    if (!most.empty() && share <= most[0].share) continue;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < key.values.size(); ++i) {
+      hash = combine_hashes(hash, hash_value(key.values[i], key.types[i].id));
+    }
+    most = {found_key(key, share, static_cast<int32_t>(map.node_of(placement_of(hash))))};
+  }
+  return most;
+}
+
+ObservedTable observe(const Table& table, const ShardMap& map) {
+  ObservedTable seen{.is_replicated = table.distribution == DistributionKind::replicated,
+                     .stored = stored_rows(table, map)};
+  if (table.distribution != DistributionKind::hashed || !is_skewed(seen.stored)) return seen;
+  if (table.key_columns.size() > 1) {
+    seen.hot_keys = most_sampled_key(table, map);
+    return seen;
+  }
+  const ColumnStatistics* statistics = advising::statistics_of(table, table.key_columns[0]);
+  seen.hot_keys = stored_keys_of(table, statistics, map);
+  if (statistics == nullptr) return seen;
+  seen.distinct_values = statistics->distinct;
+  // Among a few values that are about as common as each other, no one is to blame.
+  std::erase_if(seen.hot_keys, [&](const FoundKey& key) {
+    return !key.is_null && key.share * statistics->distinct < 2 && key.share <= 0.9;
+  });
+  return seen;
+}
+
+ObservedCounters observe(const OperatorCounters& counters) {
+  return {static_cast<double>(counters.rows_in), static_cast<double>(counters.rows_out),
+          static_cast<double>(counters.memory_bytes), counters.exhausted};
+}
+
+ObservedOperator observe(const Profile& profile, const OperatorDescription& op) {
+  ObservedOperator seen{.kind = op.kind,
+                        .children = op.children,
+                        .estimated_rows = op.estimated_rows,
+                        .leader = observe(Profile::counters(profile.leader, op.id)),
+                        .hot_keys = hot_keys_of(profile, op)};
+  for (const WorkerReport& node : profile.nodes) {
+    seen.nodes.push_back(observe(Profile::counters(node, op.id)));
+  }
+  if (const Scan* scan = op.as<Scan>()) {
+    seen.table = profile.index_of(*scan->table);
+    seen.is_pruned = scan->shards.has_value();
+  }
+  return seen;
+}
+
+ObservedRefusal observe(const Profile& profile, const QueryFailure& failure) {
+  const MemoryUsage& usage = *failure.memory;
+  const bool is_known =
+      failure.operator_id && *failure.operator_id < profile.outline->operators.size();
+  return {
+      .node = failure.worker,
+      .running_operator = is_known ? failure.operator_id : std::nullopt,
+      .by_work_mem = usage.refused_by == work_mem_name,
+      .by_small_group = usage.refused_by == group_limit_name && profile.limits.group_percent < 100,
+      .limit_bytes = static_cast<double>(profile.limits.usable_bytes()),
+      .own_bytes = static_cast<double>(usage.own_bytes),
+      .others_bytes = static_cast<double>(usage.used_bytes - usage.own_bytes)};
+}
+
+Observations observe(const Profile& profile) {
+  Observations seen{.is_complete = profile.is_complete};
+  for (const OperatorDescription& op : profile.outline->operators) {
+    seen.operators.push_back(observe(profile, op));
+  }
+  for (const Table* table : profile.tables()) {
+    seen.tables.push_back(observe(*table, profile.shard_map));
+  }
+  if (profile.refusal) seen.refusal = observe(profile, *profile.refusal);
+  if (profile.state != RunState::timed_out) return seen;
+  for (const WorkerReport& node : profile.nodes) {
+    std::optional<double>& late_ms = seen.late_ms.emplace_back(node.stopped_ms);
+    if (late_ms) *late_ms -= static_cast<double>(profile.timeout_ms);
+  }
+  return seen;
+}
+
+}  // namespace
+
+Findings diagnose(const Profile& profile, const Settings& settings) {
+  Findings findings = find_symptoms(observe(profile));
+  if (profile.refusal) advising::find_memory_causes(profile, settings, findings);
+  const bool has_ended =
+      profile.is_complete || profile.refusal || profile.state != RunState::running;
+  const auto& scanned = profile.outline->scanned;
+  // No statement can analyse a scratch table or change its key.
+  if (has_ended && !scanned.empty() && std::ranges::none_of(scanned, &Table::is_scratch)) {
+    advising::apply_rules(profile, settings, findings);
+  }
+  return findings;
+}
+
+std::optional<Finding> diagnose(const Table& table, const ShardMap& shard_map) {
+  return judge_table(observe(table, shard_map), shard_map.nodes);
+}
+
+}  // namespace hotshard
