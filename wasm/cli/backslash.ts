@@ -3,13 +3,22 @@ import { SqlError, type Warehouse } from '../node.ts';
 import { copyStatement } from './copy.ts';
 import { describeTable, listTables } from './describe.ts';
 import { isFormat } from './formats.ts';
-import type { Script } from './script.ts';
+import type { Shell } from './shell.ts';
 import { print } from './terminal.ts';
+
+/** What a command may ask of the script in which it stands. */
+export interface CommandContext {
+  readonly shell: Shell;
+  /** Runs another script, nested in this one. */
+  include(path: string): Promise<void>;
+  /** Runs SQL as though it stood on the command's line. */
+  statement(sql: string): Promise<void>;
+}
 
 interface Command {
   usage: string;
   help: string;
-  run(script: Script, argument: string): Promise<void> | void;
+  run(script: CommandContext, argument: string): Promise<void> | void;
 }
 
 const misuse = (message: string) =>
@@ -107,7 +116,7 @@ function help(): string {
     .join('');
 }
 
-export async function runBackslashCommand(script: Script, line: string): Promise<void> {
+export async function runBackslashCommand(script: CommandContext, line: string): Promise<void> {
   const [, word = '', argument = ''] = /^\\([a-z?]*)\+?(.*?);*$/is.exec(line) ?? [];
   const name = word.toLowerCase();
   if (IGNORED.includes(name)) return;

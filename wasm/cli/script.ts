@@ -3,7 +3,7 @@ import { createReadStream, fstatSync, openSync } from 'node:fs';
 import { scanScript } from '../client/split.ts';
 import { SqlError } from '../node.ts';
 import { attempt } from '../worker/node_files.ts';
-import { runBackslashCommand } from './backslash.ts';
+import { type CommandContext, runBackslashCommand } from './backslash.ts';
 import { asDumped, copyFromData, copyToOutput, readsStdin, writesStdout } from './copy.ts';
 import { linesOf } from './lines.ts';
 import type { Shell } from './shell.ts';
@@ -25,7 +25,7 @@ export interface Source {
 
 const countLines = (text: string) => text.split('\n').length - 1;
 
-export class Script {
+export class Script implements CommandContext {
   readonly shell: Shell;
   readonly #source: Source;
   #buffer = '';

@@ -1,7 +1,7 @@
 // Files on their way in and out. The code for their formats is large, and is loaded on first use.
 import { csvWriter, jsonWriter } from '../import/encode.ts';
 import { invalidArgument, SqlError } from './errors.ts';
-import type { Pool } from './pool.ts';
+import { type FileStore, withTemporaryFile } from './file_store.ts';
 import type { Batch, Field, ImportTarget, Value } from './types.ts';
 
 export type FileData = Blob | ArrayBuffer | ArrayBufferView;
@@ -23,30 +23,16 @@ export function toBlob(data: FileData): Blob {
   throw invalidArgument('a file must be a Blob, an ArrayBuffer or a typed array');
 }
 
-let temporaryFiles = 0;
-
-/** Lets COPY read a file, under a name of its own, until `use` is done. */
-async function withTemporaryFile<T>(pool: Pool, file: Blob, use: (name: string) => Promise<T>) {
-  const name = `import ${++temporaryFiles}${file instanceof File ? `: ${file.name}` : ''}`;
-  await pool.setFile(name, file);
-  try {
-    return await use(name);
-  } finally {
-    // This fails only if the pool has been closed, which removes every file.
-    await pool.setFile(name).catch(() => {});
-  }
-}
-
 /** @internal */
 export async function openImport(
-  pool: Pool,
+  store: FileStore,
   source: FileData | string,
   query: ImportTarget['query'],
 ) {
   const isPath = typeof source === 'string';
-  const file = isPath ? await pool.platform.openPath(source) : toBlob(source);
+  const file = isPath ? await store.platform.openPath(source) : toBlob(source);
   const withFile: ImportTarget['withFile'] = (blob, use) =>
-    isPath && blob === file ? use(source) : withTemporaryFile(pool, blob, use);
+    isPath && blob === file ? use(source) : withTemporaryFile(store, blob, use);
   return { file, target: { query, withFile } };
 }
 
@@ -56,15 +42,15 @@ export async function openImport(
  * @internal
  */
 export async function unpackForCopy(
-  pool: Pool,
+  store: FileStore,
   { file, encoding }: { file: string; encoding?: string },
   signal: AbortSignal | undefined,
   answer: (outcome: { file: string } | { error: object }) => Promise<unknown>,
 ): Promise<void> {
   try {
-    const packed = pool.addedFile(file) ?? (await pool.platform.openPath(file));
+    const packed = store.addedFile(file) ?? (await store.platform.openPath(file));
     const unpacked = await (await loadFormats()).unpackFile(packed, { encoding, signal });
-    await withTemporaryFile(pool, unpacked, (name) => answer({ file: name }));
+    await withTemporaryFile(store, unpacked, (name) => answer({ file: name }));
   } catch (error) {
     const { code, message, hint } =
       error instanceof SqlError

@@ -1,6 +1,7 @@
 // One leader and up to 16 node workers, shared by any number of databases. The pool starts and
 // connects them, carries requests to the leader, and notices when one dies.
 import { cancelled, closed, invalidArgument, SqlError } from './errors.ts';
+import type { FileStore } from './file_store.ts';
 import { unpackForCopy } from './files.ts';
 import type { Platform } from './platform.ts';
 import type { Profile } from './profile.ts';
@@ -33,7 +34,7 @@ export function checkNodeCount(nodes: number): void {
   throw invalidArgument(`nodes must be a whole number from 1 to ${MAX_NODES}, not ${nodes}`);
 }
 
-export class Pool {
+export class Pool implements FileStore {
   readonly platform: Platform;
   /** Counts the leaders started. A session's id means something to one leader only. */
   generation = 0;
@@ -62,7 +63,6 @@ export class Pool {
     });
   }
 
-  /** Gives every worker, present and future, a file by name. Without `file`, takes it away. */
   setFile(name: string, file?: Blob): Promise<void> {
     return this.#change(async () => {
       const shared = file && (await this.platform.shareFile(file));
