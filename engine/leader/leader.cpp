@@ -38,18 +38,19 @@ class Leader final : public Cluster {
  private:
   /// The messages that get no reply. Returns false for any other.
   bool take_notice(Request& message) {
-    const std::string& type = message.type;
+    const RequestType type = message.type;
     ensure(message.node >= 0 && message.node < max_nodes, "a node of the pool");
-    if (type == "lost") {
+    if (type == RequestType::lost) {
       lose_node(message.node);
       for (const auto& [id, session] : sessions_) session->database().lose_node(message.node);
-    } else if (type == "revived") {
+    } else if (type == RequestType::revived) {
       dead_nodes_ &= ~(1U << message.node);
       for (const auto& [id, session] : sessions_) session->database().revive_node(message.node);
-    } else if (type == "cancel" || type == "more" || type == "unpacked") {
+    } else if (type == RequestType::cancel || type == RequestType::more ||
+               type == RequestType::unpacked) {
       const auto found = requests_.find(message.id);
       if (found == requests_.end()) return true;
-      if (type == "cancel") {
+      if (type == RequestType::cancel) {
         found->second->interrupt(cancel_error());
       } else {
         found->second->receive(std::move(message));
@@ -61,32 +62,33 @@ class Leader final : public Cluster {
   }
 
   void serve(Request request, Replies& replies) {
-    const std::string& type = request.type;
-    if (type == "open") {
+    const RequestType type = request.type;
+    if (type == RequestType::open) {
       open_session(make_database(checked_node_count(request.nodes)), replies);
       return;
     }
     const auto found = sessions_.find(request.session);
     if (found == sessions_.end()) fail("08003", "the session is closed");
     const std::shared_ptr<Session> session = found->second;
-    if (type == "query" || type == "resize") {
-      if (type == "resize") request.sql = concat("resize(", checked_node_count(request.nodes), ')');
+    if (type == RequestType::query || type == RequestType::resize) {
+      if (type == RequestType::resize)
+        request.sql = concat("resize(", checked_node_count(request.nodes), ')');
       scheduler.add(std::make_unique<RequestTask>(*this, requests_, session, std::move(request)));
-    } else if (type == "session") {
+    } else if (type == RequestType::session) {
       open_session(session->shared_database(), replies);
-    } else if (type == "clone") {
+    } else if (type == RequestType::clone) {
       auto copy = make_database(session->database().catalog()->shard_map.nodes);
       copy->copy_from(session->database());
       open_session(std::move(copy), replies).adopt_settings(*session);
-    } else if (type == "reset") {
+    } else if (type == RequestType::reset) {
       reset(session->database());
       replies.post("done");
-    } else if (type == "close") {
+    } else if (type == RequestType::close) {
       clear(*session);
       sessions_.erase(found);
       replies.post("done");
     } else {
-      fail("08P01", concat("unknown request \"", type, '"'));
+      fail("08P01", "the request is of no known type");
     }
   }
 

@@ -21,12 +21,6 @@ RunState state_after(const SqlError& error) {
   return is_timeout(error) ? RunState::timed_out : RunState::cancelled;
 }
 
-bool writes(const BoundStatement& bound) {
-  if (bound.explain && !bound.explain->analyze) return false;
-  return bound.catalog || bound.written_table ||
-         std::holds_alternative<CopyFromCommand>(bound.command);
-}
-
 bool has_spilled(const WorkerReport& report) {
   return std::any_of(report.operators.begin(), report.operators.end(),
                      [](const OperatorCounters& counters) { return counters.spill_bytes > 0; });
@@ -68,7 +62,7 @@ RequestTask::RequestTask(Cluster& cluster, Index& index, std::shared_ptr<Session
 RequestTask::~RequestTask() { index_.erase(request_.id); }
 
 void RequestTask::receive(Request message) {
-  if (message.type == "more") {
+  if (message.type == RequestType::more) {
     result_.grant_credit();
   } else if (statement_) {
     statement_->unpacked = std::move(message);
@@ -134,19 +128,16 @@ Poll RequestTask::open() {
   const std::string_view sql = texts_[next_text_++].sql;
   statement_.emplace(RequestContext{cluster_, *this, *session_, request_, replies_, result_}, sql);
   if (request_.progress) progress_ms_ = statement_->profile.start_ms + progress_interval_ms;
-  if (request_.type == "resize") {
+  if (request_.type == RequestType::resize) {
     if (session_->in_block()) fail("25001", "resize cannot run inside a transaction block");
     phase_ = Phase::lock;
   } else if (sql.empty()) {
     phase_ = Phase::deliver;
-  } else if (session_->has_failed() && !statement_ends_transaction(sql)) {
-    fail("25P02",
-         "current transaction is aborted, commands ignored until end of transaction block");
-  } else if ((job_ = start_cached_query(*statement_))) {
+  } else if (!session_->has_failed() && (job_ = start_cached_query(*statement_))) {
     session_->take_snapshot();
     phase_ = Phase::work;
   } else {
-    phase_ = !session_->is_read_only() && statement_writes(sql) ? Phase::lock : Phase::bind;
+    phase_ = Phase::bind;
   }
   return Poll::working;
 }
@@ -160,21 +151,27 @@ Poll RequestTask::lock() {
 
 Poll RequestTask::bind() {
   RunningStatement& statement = *statement_;
-  statement.refresh_catalog();
-  if (request_.type == "resize") {
+  if (request_.type == RequestType::resize) {
+    statement.refresh_catalog();
     job_ = start_resize(statement, request_.nodes);
   } else {
-    BoundStatement bound =
-        bind_statement(statement.sql, statement.bind_context(*statement.catalog));
-    if (writes(bound) && !session_->holds_write_lock()) {
-      if (session_->is_read_only()) {
-        fail("25006", concat("cannot execute ", bound.tag, " in a read-only transaction"));
-      }
-      // Its words did not show it, as in SELECT create_distributed_table(…). It is bound again.
-      phase_ = Phase::lock;
-      return Poll::working;
+    const ParsedStatement parsed(statement.sql, statement.settings);
+    if (session_->has_failed() && !parsed.ends_transaction()) {
+      fail("25P02",
+           "current transaction is aborted, commands ignored until end of transaction block");
     }
-    if (bound.plan) session_->take_snapshot();
+    if (parsed.may_write() && !session_->is_read_only()) {
+      // One that has to wait is parsed again, so that a queue of writers holds no syntax trees.
+      phase_ = Phase::lock;
+      if (lock() == Poll::blocked) return Poll::blocked;
+    }
+    statement.refresh_catalog();
+    BoundStatement bound = parsed.bind(statement.bind_context(*statement.catalog));
+    if (writes(bound.command) && session_->is_read_only()) {
+      fail("25006", concat("cannot execute ", bound.tag, " in a read-only transaction"));
+    }
+    ensure(!writes(bound.command) || session_->holds_write_lock(), "the lock before a write");
+    if (query_of(bound.command) != nullptr) session_->take_snapshot();
     job_ = start_job(statement, std::move(bound));
   }
   phase_ = job_ ? Phase::work : Phase::deliver;
@@ -199,7 +196,7 @@ Poll RequestTask::deliver() {
   session_->end_statement(std::move(statement.changed));
   statement.profile.state = RunState::done;
   session_->database().log.record(measure());
-  if (request_.type == "query") {
+  if (request_.type == RequestType::query) {
     // The statement has committed, so this must not fail.
     replies_.post("result", [&](JsonWriter& json) {
       json.string("command", statement.tag);
@@ -222,7 +219,7 @@ std::optional<SqlError> RequestTask::find_interrupt(double until_ms) {
   if (now_ms < until_ms + overlong_slice_ms) return std::nullopt;
   for (std::vector<std::byte> message; !(message = cluster_.host.peek(client_address)).empty();) {
     const Request waiting = parse_request(message);
-    if (waiting.type == "cancel" && waiting.id == request_.id) return cancel_error();
+    if (waiting.type == RequestType::cancel && waiting.id == request_.id) return cancel_error();
   }
   return std::nullopt;
 }

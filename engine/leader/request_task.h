@@ -1,6 +1,8 @@
 // A `query` or `resize` request on the leader. It takes each statement through these phases:
 //
-//   open > lock, if it writes > bind > work > deliver > the next statement
+//   open > bind > work > deliver > the next statement
+//
+// A writer leaves `bind` for `lock` while another session holds the write lock.
 //
 // An error in any of them rolls the statement back, and leads to `stop`, which replies once the
 // nodes are idle. With propagate_deadline off a timeout leads to `overrun`, after the reply.

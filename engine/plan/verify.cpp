@@ -88,7 +88,7 @@ class Verifier {
                           : is<Scan, Values, SharedScan>(op) ? 0
                           : is<Join>(op)                     ? 2
                                                              : 1;
-    expect(op.inputs.size() == inputs && !std::ranges::contains(op.inputs, nullptr),
+    expect(op.inputs.size() == inputs && !std::ranges::contains(op.inputs, PlanPointer()),
            "each operator to have its inputs");
   }
 

@@ -16,11 +16,10 @@ void check_depth(const Rows& rows) {
 
 }  // namespace
 
-Binder::Binder(const BindContext& bind_context, const Catalog& bound_catalog,
-               BoundStatement& result)
+Binder::Binder(const BindContext& bind_context, const Catalog& bound_catalog)
     : context(bind_context),
       catalog(bound_catalog),
-      statement(result),
+
       owned_plan(std::make_unique<Plan>(Expressions(builtin_functions()))),
       plan(*owned_plan),
       build(plan.expressions, bind_context) {}
@@ -64,12 +63,12 @@ ExpressionId Binder::define(std::vector<Definition>& definitions, std::string_vi
   return read(column);
 }
 
-void Binder::finish(BoundQuery query) {
+bool Binder::is_cacheable() const { return !reads_live_state && !build.has_parameters() && !seed; }
+
+QueryCommand Binder::finish(BoundQuery query, Destination destination) {
   plan.root = std::move(query.rows.root);
   plan.outputs = std::move(query.columns);
-  statement.plan = std::move(owned_plan);
-  statement.cacheable =
-      !reads_live_state && !build.has_parameters() && !statement.catalog && !statement.seed;
+  return {std::move(owned_plan), std::move(destination), std::move(preludes), seed};
 }
 
 Override<uint32_t> Binder::descend() {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -55,7 +56,7 @@ class Override {
 };
 
 struct Binder {
-  Binder(const BindContext& bind_context, const Catalog& bound_catalog, BoundStatement& result);
+  Binder(const BindContext& bind_context, const Catalog& bound_catalog);
 
   using Details = decltype(PlanOperator::details);
   Rows leaf(Details details);
@@ -71,8 +72,10 @@ struct Binder {
   /// Adds a definition to the list, and returns the read of its column.
   ExpressionId define(std::vector<Definition>& definitions, std::string_view name,
                       ExpressionId value);
-  /// Hands the plan to the statement.
-  void finish(BoundQuery query);
+  /// As ToClient::cacheable, of what has been bound.
+  [[nodiscard]] bool is_cacheable() const;
+  /// Hands over the plan.
+  QueryCommand finish(BoundQuery query, Destination destination);
 
   [[nodiscard]] SearchPath search_path() const { return {catalog, context}; }
   [[noreturn]] void fail(std::string_view code, std::string_view message) const {
@@ -86,10 +89,12 @@ struct Binder {
 
   const BindContext& context;
   const Catalog& catalog;
-  BoundStatement& statement;
   std::unique_ptr<Plan> owned_plan;
   Plan& plan;
   Builder build;
+  std::vector<Prelude> preludes;
+  std::optional<double> seed;
+  bool is_explained = false;
 
   uint32_t nesting = 0;
   uint32_t query_nesting = 0;

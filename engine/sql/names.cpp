@@ -17,8 +17,8 @@ void Suggestion::consider(std::string_view candidate, std::string_view shown) {
   shown_.emplace_back(shown.empty() ? candidate : shown);
 }
 
-void Suggestion::consider_words(std::string_view list) {
-  for (const std::string_view word : split_words(list)) consider(word);
+void Suggestion::consider_all(std::span<const std::string_view> candidates) {
+  for (const std::string_view candidate : candidates) consider(candidate);
 }
 
 std::string Suggestion::hint() const {
@@ -49,7 +49,7 @@ QualifiedName parse_qualified_name(std::string_view text) {
 }
 
 bool is_system_schema(std::string_view schema) {
-  return is_listed(schema, "sys pg_catalog information_schema");
+  return schema == "sys" || schema == "pg_catalog" || schema == "information_schema";
 }
 
 std::optional<QualifiedName> SearchPath::find(const QualifiedName& written) const {

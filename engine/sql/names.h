@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,7 +21,7 @@ class Suggestion {
 
   /// `shown` is what the hint says instead of the candidate, such as its qualified name.
   void consider(std::string_view candidate, std::string_view shown = {});
-  void consider_words(std::string_view list);
+  void consider_all(std::span<const std::string_view> candidates);
   /// Empty when nothing is near.
   [[nodiscard]] std::string hint() const;
   [[noreturn]] void fail(std::string_view code, std::string message, int32_t position) const;

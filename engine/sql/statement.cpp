@@ -1,5 +1,7 @@
 #include "sql/statement.h"
 
+#include <algorithm>
+
 #include "sql/parse/tokens.h"
 #include "sql/query/queries.h"
 #include "sql/query/relations.h"
@@ -20,13 +22,16 @@ std::string command_tag(std::string_view text) {
   constexpr size_t words_needed = 8;
   const Tokens tokens(text, words_needed);
   std::string tag = to_upper(tokens[0].text);
-  if (!tokens[0].is_any("create alter drop refresh")) return tag;
+  if (!tokens[0].is_any({Keyword::create, Keyword::alter, Keyword::drop, Keyword::refresh}))
+    return tag;
   size_t at = 1;
-  while (tokens[at].is_any(
-      "or replace global local temp temporary unlogged unique recursive readable writable"))
+  while (tokens[at].is_any({Keyword::or_, Keyword::replace, Keyword::global, Keyword::local,
+                            Keyword::temp, Keyword::temporary, Keyword::unlogged, Keyword::unique,
+                            Keyword::recursive, Keyword::readable, Keyword::writable}))
     ++at;
   tag += concat(' ', to_upper(tokens[at].text));
-  if (tokens[at].is_any("materialized foreign external event constraint"))
+  if (tokens[at].is_any({Keyword::materialized, Keyword::foreign, Keyword::external, Keyword::event,
+                         Keyword::constraint}))
     tag += concat(' ', to_upper(tokens[at + 1].text));
   return tag;
 }
@@ -63,102 +68,184 @@ bool bind_definition(const Node* node, const BindContext& context, const Dialect
   return true;
 }
 
-void bind_top_select(Binder& binder, const SelectStmt& syntax, const Dialect& dialect) {
+void bind_top_select(Binder& binder, const SelectStmt& syntax, const Dialect& dialect,
+                     BoundStatement& statement) {
   if (const FuncCall* call = command_call(syntax))
-    return bind_call(*call, binder.context, binder.statement);
+    return bind_call(*call, binder.context, statement);
   if (syntax.intoClause != nullptr) {
     SelectStmt query = syntax;
     query.intoClause = nullptr;
-    Definer definer(binder.context, dialect, binder.statement);
+    Definer definer(binder.context, dialect, statement);
     return create_table_as(definer, *syntax.intoClause, node_of(&query), false);
   }
-  binder.finish(bind_query(binder, node_of(&syntax), nullptr));
+  BoundQuery query = bind_query(binder, node_of(&syntax), nullptr);
+  statement.command = binder.finish(std::move(query), ToClient{binder.is_cacheable()});
 }
 
-void bind_node(const Node* node, const BindContext& context, const Dialect& dialect,
+ExplainCommand explain(const ExplainOptions& options, Command explained) {
+  if (auto* query = std::get_if<QueryCommand>(&explained)) return {options, std::move(*query)};
+  auto* definition = std::get_if<DefineCommand>(&explained);
+  if (definition == nullptr || !definition->fill)
+    unsupported("EXPLAIN of a statement that runs no query");
+  return {options, std::move(*definition->fill), std::move(definition->catalog)};
+}
+
+void bind_node(const Node* node, Binder& binder, const Dialect& dialect,
                BoundStatement& statement) {
-  Binder binder(context, context.catalog, statement);
+  const auto become = [&](std::string_view tag, QueryCommand query) {
+    statement.tag = tag;
+    statement.command = std::move(query);
+  };
   switch (tag_of(node)) {
     case T_SelectStmt:
       statement.tag = "SELECT";
-      return bind_top_select(binder, as<SelectStmt>(node), dialect);
-    case T_InsertStmt: statement.tag = "INSERT"; return bind_insert(binder, as<InsertStmt>(node));
-    case T_UpdateStmt: statement.tag = "UPDATE"; return bind_update(binder, as<UpdateStmt>(node));
-    case T_DeleteStmt: statement.tag = "DELETE"; return bind_delete(binder, as<DeleteStmt>(node));
-    case T_CopyStmt: return bind_copy(binder, as<CopyStmt>(node));
-    case T_VacuumStmt: return bind_analyze(binder, as<VacuumStmt>(node));
+      return bind_top_select(binder, as<SelectStmt>(node), dialect, statement);
+    case T_InsertStmt: return become("INSERT", bind_insert(binder, as<InsertStmt>(node)));
+    case T_UpdateStmt: return become("UPDATE", bind_update(binder, as<UpdateStmt>(node)));
+    case T_DeleteStmt: return become("DELETE", bind_delete(binder, as<DeleteStmt>(node)));
+    case T_CopyStmt: statement.command = bind_copy(binder, as<CopyStmt>(node)); return;
+    case T_VacuumStmt: return bind_analyze(binder, as<VacuumStmt>(node), statement);
     case T_TransactionStmt: return bind_transaction(as<TransactionStmt>(node), statement);
     case T_VariableSetStmt: return bind_set(as<VariableSetStmt>(node), statement);
     case T_VariableShowStmt:
       statement.command = ShowCommand{to_lower(as<VariableShowStmt>(node).name)};
       return;
-    case T_CallStmt: return bind_call(*as<CallStmt>(node).funccall, context, statement);
+    case T_CallStmt: return bind_call(*as<CallStmt>(node).funccall, binder.context, statement);
     case T_LockStmt:
       statement.notices.emplace_back("LOCK has no effect here: one session writes at a time");
       return;
     case T_MergeStmt: unsupported("MERGE", 0);
-    case T_ExplainStmt:
-      statement.explain = explain_options(as<ExplainStmt>(node));
-      bind_node(as<ExplainStmt>(node).query, context, dialect, statement);
-      if (statement.plan == nullptr) unsupported("EXPLAIN of a statement that runs no query");
+    case T_ExplainStmt: {
+      const ExplainOptions options = explain_options(as<ExplainStmt>(node));
+      binder.is_explained = true;
+      bind_node(as<ExplainStmt>(node).query, binder, dialect, statement);
+      statement.command = explain(options, std::move(statement.command));
       statement.tag = "EXPLAIN";
       return;
+    }
     default:
-      if (!bind_definition(node, context, dialect, statement)) unsupported(statement.tag, 0);
+      if (!bind_definition(node, binder.context, dialect, statement)) unsupported(statement.tag, 0);
   }
 }
 
-BoundStatement parse_and_bind(std::string_view text, const std::string& tag,
-                              const BindContext& context) {
-  // These have clauses of their own in each warehouse, which would read as syntax errors.
-  if (tag.contains("EXTERNAL") || tag.contains("MATERIALIZED") || tag == "UNLOAD")
-    unsupported(tag, 0);
-  BoundStatement statement{.tag = tag};
-  const Dialect dialect = read_dialect(text);
-  const ParseTree tree(dialect.text);
-  bind_node(tree.root(), context, dialect, statement);
-  return statement;
+/// A kind that is not known to read is taken to write, which at worst makes it wait its turn.
+bool may_write(const Node* node) {
+  switch (tag_of(node)) {
+    case T_SelectStmt: {
+      const FuncCall* call = command_call(as<SelectStmt>(node));
+      return call != nullptr ? changes_table(*call) : as<SelectStmt>(node).intoClause != nullptr;
+    }
+    case T_CallStmt: return changes_table(*as<CallStmt>(node).funccall);
+    case T_CopyStmt: return as<CopyStmt>(node).is_from;
+    case T_ExplainStmt:
+      return explain_options(as<ExplainStmt>(node)).analyze &&
+             may_write(as<ExplainStmt>(node).query);
+    case T_VacuumStmt:
+    case T_TransactionStmt:
+    case T_VariableSetStmt:
+    case T_VariableShowStmt:
+    case T_LockStmt: return false;
+    default: return true;
+  }
 }
+
+constexpr std::string_view missing_feature_or_object[] = {"0A000", "42883", "42P01", "42704"};
 
 /// Whether a dump's tables are whole without the statement, which failed for want of a feature or
 /// of something that was skipped before it.
 bool is_dispensable(std::string_view tag, const SqlError& error) {
   if (tag == "CREATE VIEW" || tag == "CREATE INDEX")
-    return is_listed(error.code, "0A000 42883 42P01 42704");
+    return std::ranges::contains(missing_feature_or_object, error.code);
   return error.code == "0A000" && tag != "CREATE TABLE" &&
          (tag.starts_with("CREATE ") || tag.starts_with("ALTER ") || tag.starts_with("DROP ") ||
           tag.starts_with("REFRESH "));
 }
 
+/// The notice with which a dump goes on after an error. Nothing where the error stands.
+std::optional<std::string> skip_notice(std::string_view tag, const SqlError& error,
+                                       const Settings& settings) {
+  if (!is_dispensable(tag, error) || !is_restoring_dump(settings)) return std::nullopt;
+  return concat("skipping the dump's ", tag, ": ", error.message);
+}
+
 }  // namespace
 }  // namespace sql
 
-BoundStatement bind_statement(std::string_view sql, const BindContext& context) {
-  const std::string tag = sql::command_tag(sql);
+const QueryCommand* query_of(const Command& command) {
+  if (const auto* explain = std::get_if<ExplainCommand>(&command)) return &explain->query;
+  if (const auto* definition = std::get_if<DefineCommand>(&command))
+    return definition->fill ? &*definition->fill : nullptr;
+  return std::get_if<QueryCommand>(&command);
+}
+
+bool writes(const Command& command) {
+  const auto* explain = std::get_if<ExplainCommand>(&command);
+  if (explain != nullptr && !explain->options.analyze) return false;
+  if (const QueryCommand* query = query_of(command))
+    return std::holds_alternative<ToTable>(query->destination);
+  return std::holds_alternative<DefineCommand>(command) ||
+         std::holds_alternative<CopyFromCommand>(command);
+}
+
+struct ParsedStatement::Syntax {
+  explicit Syntax(std::string_view text) : dialect(sql::read_dialect(text)), tree(dialect.text) {}
+
+  sql::Dialect dialect;
+  sql::ParseTree tree;
+};
+
+ParsedStatement::ParsedStatement(std::string_view sql, const Settings& settings)
+    : tag_(sql::command_tag(sql)) {
   if (const std::optional<std::string> ignored = sql::ignored_statement(sql)) {
-    return {tag, {*ignored + " has no effect here"}};
+    skip_notice_ = *ignored + " has no effect here";
+    return;
   }
   try {
-    return sql::parse_and_bind(sql, tag, context);
+    // These have clauses of their own in each warehouse, which would read as syntax errors.
+    if (tag_.contains("EXTERNAL") || tag_.contains("MATERIALIZED") || tag_ == "UNLOAD")
+      unsupported(tag_, 0);
+    syntax_ = std::make_unique<Syntax>(sql);
   } catch (const SqlError& error) {
-    if (!sql::is_dispensable(tag, error) || !sql::is_restoring_dump(context.settings)) throw;
-    return {tag, {concat("skipping the dump's ", tag, ": ", error.message)}};
+    const std::optional<std::string> notice = sql::skip_notice(tag_, error, settings);
+    if (!notice) throw;
+    skip_notice_ = *notice;
   }
 }
 
-BoundStatement bind_staged_insert(std::shared_ptr<const Table> loaded, const QualifiedName& target,
-                                  const BindContext& context) {
-  BoundStatement statement{.tag = "COPY"};
-  sql::Binder binder(context, context.catalog, statement);
+ParsedStatement::~ParsedStatement() = default;
+
+bool ParsedStatement::may_write() const { return syntax_ && sql::may_write(syntax_->tree.root()); }
+
+bool ParsedStatement::ends_transaction() const {
+  if (!syntax_ || sql::tag_of(syntax_->tree.root()) != T_TransactionStmt) return false;
+  const TransactionStmtKind kind = sql::as<TransactionStmt>(syntax_->tree.root()).kind;
+  return kind == TRANS_STMT_COMMIT || kind == TRANS_STMT_ROLLBACK || kind == TRANS_STMT_ROLLBACK_TO;
+}
+
+BoundStatement ParsedStatement::bind(const BindContext& context) const {
+  if (!syntax_) return {tag_, {skip_notice_}};
+  try {
+    BoundStatement statement{.tag = tag_};
+    sql::Binder binder(context, context.catalog);
+    sql::bind_node(syntax_->tree.root(), binder, syntax_->dialect, statement);
+    return statement;
+  } catch (const SqlError& error) {
+    const std::optional<std::string> notice = sql::skip_notice(tag_, error, context.settings);
+    if (!notice) throw;
+    return {tag_, {*notice}};
+  }
+}
+
+QueryCommand bind_staged_insert(std::shared_ptr<const Table> loaded, const QualifiedName& target,
+                                const BindContext& context) {
+  sql::Binder binder(context, context.catalog);
   const std::shared_ptr<const Table> table = binder.search_path().table(target, -1);
   sql::BoundQuery scan = sql::scan_table(binder, loaded, "file");
   sql::RowValues values(table->columns.size());
   for (size_t i = 0; i < loaded->columns.size(); ++i) {
     values[sql::column_index(*table, loaded->columns[i].name)] = scan.columns[i].expression;
   }
-  sql::write_rows(binder, std::move(scan.rows), table, std::move(values));
-  statement.cacheable = false;
-  return statement;
+  return sql::write_rows(binder, std::move(scan.rows), table, std::move(values));
 }
 
 std::unique_ptr<Plan> plan_rewrite(std::shared_ptr<const Table> from,
@@ -166,13 +253,11 @@ std::unique_ptr<Plan> plan_rewrite(std::shared_ptr<const Table> from,
   const Catalog catalog;
   const Settings settings;
   const BindContext context{catalog, settings};
-  BoundStatement statement;
-  sql::Binder binder(context, catalog, statement);
+  sql::Binder binder(context, catalog);
   sql::BoundQuery scan = sql::scan_table(binder, from, from->name.name);
   sql::RowValues values;
   for (size_t i = 0; i < to->columns.size(); ++i) values.emplace_back(scan.columns[i].expression);
-  sql::write_rows(binder, std::move(scan.rows), std::move(to), std::move(values));
-  return std::move(statement.plan);
+  return sql::write_rows(binder, std::move(scan.rows), std::move(to), std::move(values)).plan;
 }
 
 }  // namespace hotshard

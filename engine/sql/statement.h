@@ -1,4 +1,4 @@
-// SQL text in, and out what the leader has to do: a changed catalog, a plan to run, or a command.
+// SQL text in, and out the command that the leader has to carry out.
 // Nothing here changes any state, so a statement that fails later leaves no trace.
 #pragma once
 
@@ -26,11 +26,6 @@ struct StatementText {
 
 /// Never fails: text that cannot be split ends up in the last statement, which fails when bound.
 std::vector<StatementText> split_script(std::string_view script);
-
-/// From the words alone, so that the leader can take the writer's lock before it binds.
-bool statement_writes(std::string_view sql);
-/// COMMIT, ROLLBACK and their synonyms: all that a failed transaction accepts.
-bool statement_ends_transaction(std::string_view sql);
 
 /// A `$n` as the client sent it.
 struct Parameter {
@@ -69,12 +64,6 @@ struct CopyFromCommand {
   bool staged = false;
 };
 
-/// The rows are the statement's plan's.
-struct CopyToCommand {
-  std::optional<std::string> path;  ///< none for STDOUT
-  std::vector<CopyOption> options;
-};
-
 struct SetCommand {
   std::string name;                  ///< "all" for RESET ALL
   std::optional<std::string> value;  ///< none restores the default; a list is joined by ", "
@@ -101,10 +90,6 @@ struct CreateResourceGroupCommand {
   int64_t percent = 0;
 };
 
-using Command =
-    std::variant<std::monostate, CopyFromCommand, CopyToCommand, SetCommand, ShowCommand,
-                 TransactionCommand, AnalyzeCommand, CreateResourceGroupCommand>;
-
 /// A query that runs before the statement's own. It shares that plan's expressions and WITH
 /// queries, and its operators are kept among the subqueries.
 struct Prelude {
@@ -119,33 +104,92 @@ struct Prelude {
   ExpressionId round = 0;  ///< of `repeat`: a parameter that counts its runs from 1
 };
 
-struct BoundStatement {
-  std::string tag;  ///< "SELECT", "INSERT", "CREATE TABLE", with no count
-  std::vector<std::string> notices{};
-  /// Replaces the context's catalog when the statement succeeds.
-  std::optional<Catalog> catalog{};
-  /// Logical. It may scan a table that `catalog` no longer holds, so keep the old one until it
-  /// ends.
-  std::unique_ptr<Plan> plan{};
-  /// The plan's root is a Write, whose record is to be added to this table of the new catalog.
-  std::optional<QualifiedName> written_table{};
-  /// The write only moves rows that were there, so the client is told no count.
-  bool rewrites_table = false;
-  /// Without `analyze`, neither the plan is run nor `catalog` used.
-  std::optional<ExplainOptions> explain{};
+// Where a query's rows go.
+struct ToClient {
   /// The same text, catalog and settings give the same plan: it reads no parameter, time or view
   /// that the leader fills in.
   bool cacheable = false;
-  std::optional<double> seed{};  ///< setseed's argument: reseed the session before the plan runs
-  Command command{};
-  std::vector<Prelude> preludes{};
 };
 
-BoundStatement bind_statement(std::string_view sql, const BindContext& context);
+/// The plan's root is a Write, whose record is to be added to this table.
+struct ToTable {
+  QualifiedName name;
+  bool counts_rows = true;  ///< false where it only moves rows that were there
+};
+
+struct ToFile {
+  std::optional<std::string> path;  ///< none for STDOUT
+  std::vector<CopyOption> options;
+};
+
+using Destination = std::variant<ToClient, ToTable, ToFile>;
+
+/// SELECT, INSERT, UPDATE, DELETE and COPY TO.
+struct QueryCommand {
+  std::unique_ptr<Plan> plan;  ///< logical
+  Destination destination;
+  std::vector<Prelude> preludes{};
+  std::optional<double> seed{};  ///< setseed's argument: reseed the session before the plan runs
+};
+
+/// CREATE, ALTER, DROP and TRUNCATE.
+struct DefineCommand {
+  Catalog catalog;  ///< replaces the context's when the statement succeeds
+  /// Writes the rows of a table that is new or rewritten. It may scan a table that `catalog` no
+  /// longer holds, so keep the old catalog until it ends.
+  std::optional<QueryCommand> fill{};
+};
+
+/// Only with `analyze` is the query run and the catalog replaced.
+struct ExplainCommand {
+  ExplainOptions options;
+  QueryCommand query;
+  std::optional<Catalog> catalog{};  ///< where the query is a DefineCommand's `fill`
+};
+
+/// The notices are all that comes of the statement.
+struct NoCommand {};
+
+using Command = std::variant<NoCommand, QueryCommand, DefineCommand, ExplainCommand,
+                             CopyFromCommand, SetCommand, ShowCommand, TransactionCommand,
+                             AnalyzeCommand, CreateResourceGroupCommand>;
+
+struct BoundStatement {
+  std::string tag;  ///< "SELECT", "INSERT", "CREATE TABLE", with no count
+  std::vector<std::string> notices{};
+  Command command{};
+};
+
+/// Null for a command that has no plan.
+const QueryCommand* query_of(const Command& command);
+/// Whether carrying it out changes the catalog or a table's rows.
+bool writes(const Command& command);
+
+/// A statement's syntax tree. No catalog has been read yet, so the leader can first take the write
+/// lock, and then bind against the catalog that the last writer left.
+class ParsedStatement {
+ public:
+  /// The text must outlast it.
+  ParsedStatement(std::string_view sql, const Settings& settings);
+  ~ParsedStatement();
+
+  /// True of every statement that binds to a command that `writes`.
+  [[nodiscard]] bool may_write() const;
+  /// COMMIT and ROLLBACK, to a savepoint too: all that a failed transaction accepts.
+  [[nodiscard]] bool ends_transaction() const;
+  [[nodiscard]] BoundStatement bind(const BindContext& context) const;
+
+ private:
+  struct Syntax;
+
+  std::string tag_;
+  std::unique_ptr<Syntax> syntax_;  ///< null for a statement that is skipped
+  std::string skip_notice_;
+};
 
 /// Ends a staged COPY: inserts the rows of the `loaded` table into `target`, with its defaults.
-BoundStatement bind_staged_insert(std::shared_ptr<const Table> loaded, const QualifiedName& target,
-                                  const BindContext& context);
+QueryCommand bind_staged_insert(std::shared_ptr<const Table> loaded, const QualifiedName& target,
+                                const BindContext& context);
 
 /// Writes every row of `from` into `to`, an empty table with the same columns.
 std::unique_ptr<Plan> plan_rewrite(std::shared_ptr<const Table> from,

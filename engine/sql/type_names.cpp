@@ -12,15 +12,82 @@
 namespace hotshard::sql {
 namespace {
 
-constexpr std::string_view opaque_types =
-    "json jsonb jsonpath xml bytea money bit varbit timetz inet cidr macaddr macaddr8 tsvector "
-    "tsquery point line lseg box path polygon circle int4range int8range numrange tsrange "
-    "tstzrange daterange int4multirange int8multirange nummultirange tsmultirange tstzmultirange "
-    "datemultirange pg_lsn xid xid8 tid regclass regtype regproc hstore citext ltree vector "
-    "geometry geography super varbyte varbinary hllsketch hll roaringbitmap roaringbitmap64 ipv4 "
-    "ipv6 complex regconfig regprocedure regnamespace regrole aclitem cid txid_snapshot "
-    "pg_snapshot "
-    "halfvec sparsevec cube earth raster box2d box3d lquery ip4r tdigest bsi";
+constexpr std::string_view opaque_types[] = {"json",
+                                             "jsonb",
+                                             "jsonpath",
+                                             "xml",
+                                             "bytea",
+                                             "money",
+                                             "bit",
+                                             "varbit",
+                                             "timetz",
+                                             "inet",
+                                             "cidr",
+                                             "macaddr",
+                                             "macaddr8",
+                                             "tsvector",
+                                             "tsquery",
+                                             "point",
+                                             "line",
+                                             "lseg",
+                                             "box",
+                                             "path",
+                                             "polygon",
+                                             "circle",
+                                             "int4range",
+                                             "int8range",
+                                             "numrange",
+                                             "tsrange",
+                                             "tstzrange",
+                                             "daterange",
+                                             "int4multirange",
+                                             "int8multirange",
+                                             "nummultirange",
+                                             "tsmultirange",
+                                             "tstzmultirange",
+                                             "datemultirange",
+                                             "pg_lsn",
+                                             "xid",
+                                             "xid8",
+                                             "tid",
+                                             "regclass",
+                                             "regtype",
+                                             "regproc",
+                                             "hstore",
+                                             "citext",
+                                             "ltree",
+                                             "vector",
+                                             "geometry",
+                                             "geography",
+                                             "super",
+                                             "varbyte",
+                                             "varbinary",
+                                             "hllsketch",
+                                             "hll",
+                                             "roaringbitmap",
+                                             "roaringbitmap64",
+                                             "ipv4",
+                                             "ipv6",
+                                             "complex",
+                                             "regconfig",
+                                             "regprocedure",
+                                             "regnamespace",
+                                             "regrole",
+                                             "aclitem",
+                                             "cid",
+                                             "txid_snapshot",
+                                             "pg_snapshot",
+                                             "halfvec",
+                                             "sparsevec",
+                                             "cube",
+                                             "earth",
+                                             "raster",
+                                             "box2d",
+                                             "box3d",
+                                             "lquery",
+                                             "ip4r",
+                                             "tdigest",
+                                             "bsi"};
 
 constexpr int32_t max_string_length = 10485760;
 constexpr int32_t max_declared_precision = 1000;
@@ -115,14 +182,14 @@ DeclaredType read_type(const TypeName& name, const Catalog& catalog) {
     return found->second.id == TypeId::unknown ? opaque() : DeclaredType{found->second};
   }
   // A dump gives the schema of every type that a user or an extension made.
-  if (length(name.names) > 1 || is_listed(last, opaque_types)) return opaque();
+  if (length(name.names) > 1 || std::ranges::contains(opaque_types, last)) return opaque();
   Suggestion suggestion(last);
   for (const TypeFacts& facts : all_types()) {
     for (const char* known : facts.names) {
       if (known != nullptr) suggestion.consider(known);
     }
   }
-  suggestion.consider_words(opaque_types);
+  suggestion.consider_all(opaque_types);
   const std::string hint = suggestion.hint();
   throw SqlError{"42704", concat("type ", quoted(last), " does not exist"), "",
                  hint.empty() ? "Run its CREATE TYPE first, or use text." : hint, name.location};

@@ -119,11 +119,13 @@ export class Script implements CommandContext {
       return line;
     };
     this.#buffer = '';
-    for (const { sql, offset } of complete) await this.statement(sql, advance(offset));
+    for (const { sql, offset } of complete) {
+      if (sql.startsWith('\\')) await this.#command(sql);
+      else await this.statement(sql, advance(offset));
+    }
     if (!rest) return;
     this.#bufferLine = advance(rest.offset);
-    if (rest.sql.startsWith('\\')) await this.#command(rest.sql);
-    else if (atEnd) await this.statement(rest.sql.trimEnd(), this.#bufferLine);
+    if (atEnd) await this.statement(rest.sql.trimEnd(), this.#bufferLine);
     else this.#buffer = rest.sql;
   }
 

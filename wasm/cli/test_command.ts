@@ -122,7 +122,11 @@ export async function testCommand(args: string[]): Promise<number> {
   const variants = matrix(values.nodes, values.set);
   const base = variants[0]?.settings;
   for (const { nodes, settings } of values.hostile ? HOSTILE : []) {
-    variants.push({ nodes, settings: { ...base, ...settings }, hostile: true });
+    variants.push({
+      nodes,
+      settings: { debug_verify_plans: 'on', ...base, ...settings },
+      hostile: true,
+    });
   }
 
   // A run that is cut short has not passed.

@@ -1,7 +1,7 @@
-// Finds where statements end, by PostgreSQL's rules for quotes, comments and parentheses.
+// Finds where statements end, by the rule that engine/sql/parse/script.cpp states.
 
 export interface ScriptStatement {
-  /** From its first token to just before its semicolon. */
+  /** From its first token to just before its semicolon, or of a backslash command its line. */
   sql: string;
   /** The index in the script at which `sql` starts. */
   offset: number;
@@ -17,7 +17,9 @@ export interface Scan {
 }
 
 // A word is one token, so that the e of `like'a\'` and the $ of `a$b$` start nothing.
-const TOKEN = /--[^\n\r]*|\/\*|[eE]?'|"|\$(?:[\p{L}_][\p{L}\d_]*)?\$|[\p{L}\d_][\p{L}\d_$]*|\S/gu;
+const TOKEN =
+  /--[^\n\r]*|\/\*|[eE]?'|"|\$(?:[a-zA-Z_\P{ASCII}][\w\P{ASCII}]*)?\$|\d+|(?!\s)[\w\P{ASCII}][\w$\P{ASCII}]*|\S/gu;
+const LINE_END = /(?=[\n\r])|$/g;
 
 /** The first match of `pattern`, from `from` on, that `closes`; returns its end, or -1. */
 function findEnd(script: string, from: number, pattern: RegExp, closes: (text: string) => boolean) {
@@ -53,6 +55,11 @@ export function scanScript(script: string): Scan {
   for (let match = TOKEN.exec(script); match; match = TOKEN.exec(script)) {
     const [token] = match;
     if (token.startsWith('--')) continue;
+    if (token === '\\' && offset < 0) {
+      TOKEN.lastIndex = findEnd(script, match.index, LINE_END, () => true);
+      complete.push({ sql: script.slice(match.index, TOKEN.lastIndex), offset: match.index });
+      continue;
+    }
     if (token === ';' && depth === 0) {
       if (offset >= 0) complete.push({ sql: script.slice(offset, match.index), offset });
       offset = -1;

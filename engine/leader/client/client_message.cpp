@@ -4,12 +4,21 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "base/named.h"
 #include "profile/profile_json.h"
 
 namespace hotshard {
 namespace {
 
 using Json = nlohmann::json;
+
+constexpr Named<RequestType> request_types[] = {
+    {RequestType::open, "open"},   {RequestType::session, "session"},
+    {RequestType::clone, "clone"}, {RequestType::resize, "resize"},
+    {RequestType::reset, "reset"}, {RequestType::close, "close"},
+    {RequestType::query, "query"}, {RequestType::unpacked, "unpacked"},
+    {RequestType::more, "more"},   {RequestType::cancel, "cancel"},
+    {RequestType::lost, "lost"},   {RequestType::revived, "revived"}};
 
 const Json* member(const Json& object, const char* name) {
   const auto found = object.find(name);
@@ -51,16 +60,17 @@ std::span<const std::byte> bytes_of(std::string_view text) {
 Request parse_request(std::span<const std::byte> message) {
   const auto* text = reinterpret_cast<const char*>(message.data());
   const Json json = Json::parse(text, text + message.size(), nullptr, false);
-  Request request{.id = integer_of(json, "id"),
-                  .type = text_of(json, "type"),
-                  .session = static_cast<uint32_t>(integer_of(json, "session")),
-                  .nodes = integer_of(json, "nodes"),
-                  .node = static_cast<Address>(integer_of(json, "node")),
-                  .sql = text_of(json, "sql"),
-                  .script = flag_of(json, "script"),
-                  .stream = flag_of(json, "stream"),
-                  .progress = flag_of(json, "progress"),
-                  .file = text_of(json, "file")};
+  Request request{
+      .id = integer_of(json, "id"),
+      .type = find_named(request_types, text_of(json, "type")).value_or(RequestType::unknown),
+      .session = static_cast<uint32_t>(integer_of(json, "session")),
+      .nodes = integer_of(json, "nodes"),
+      .node = static_cast<Address>(integer_of(json, "node")),
+      .sql = text_of(json, "sql"),
+      .script = flag_of(json, "script"),
+      .stream = flag_of(json, "stream"),
+      .progress = flag_of(json, "progress"),
+      .file = text_of(json, "file")};
   if (const Json* parameters = member(json, "params")) {
     for (const Json& parameter : *parameters) request.parameters.push_back(parameter_of(parameter));
   }

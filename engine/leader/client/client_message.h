@@ -16,10 +16,26 @@
 
 namespace hotshard {
 
+enum class RequestType : uint8_t {
+  unknown,
+  open,
+  session,
+  clone,
+  resize,
+  reset,
+  close,
+  query,
+  unpacked,
+  more,
+  cancel,
+  lost,
+  revived
+};
+
 /// A member that the request lacks has its default.
 struct Request {
   int64_t id = 0;
-  std::string type;
+  RequestType type = RequestType::unknown;
   uint32_t session = 0;
   int64_t nodes = 0;
   Address node = 0;
@@ -32,7 +48,7 @@ struct Request {
   std::optional<SqlError> error;
 };
 
-/// Text that is not a JSON object gives a request with no type.
+/// Text that is not a JSON object gives a request of unknown type.
 Request parse_request(std::span<const std::byte> message);
 
 class Replies {

@@ -18,7 +18,7 @@ std::vector<std::string> names_of(std::span<const ResultField> fields) {
 
 }  // namespace
 
-CopySink::CopySink(RunningStatement& statement, const CopyToCommand& command,
+CopySink::CopySink(RunningStatement& statement, const ToFile& command,
                    std::span<const ResultField> fields)
     : statement_(statement),
       path_(command.path),

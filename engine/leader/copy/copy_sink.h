@@ -13,8 +13,7 @@ namespace hotshard {
 
 class CopySink final : public RowSink {
  public:
-  CopySink(RunningStatement& statement, const CopyToCommand& command,
-           std::span<const ResultField> fields);
+  CopySink(RunningStatement& statement, const ToFile& command, std::span<const ResultField> fields);
 
   void take(const RowLayout& layout, RowSpan& span) override;
   void finish();

@@ -2,7 +2,6 @@
 #include <array>
 #include <utility>
 
-#include "base/overloaded.h"
 #include "leader/jobs/jobs.h"
 
 namespace hotshard {
@@ -66,32 +65,47 @@ void carry_out(RunningStatement& statement, const CreateResourceGroupCommand& co
   }
 }
 
+std::unique_ptr<Job> start(RunningStatement& /*statement*/, NoCommand& /*command*/) {
+  return nullptr;
+}
+
+std::unique_ptr<Job> start(RunningStatement& statement, QueryCommand& command) {
+  return start_query(statement, std::move(command));
+}
+
+std::unique_ptr<Job> start(RunningStatement& statement, DefineCommand& command) {
+  statement.changed = std::move(command.catalog);
+  return command.fill ? start_query(statement, std::move(*command.fill)) : nullptr;
+}
+
+std::unique_ptr<Job> start(RunningStatement& statement, ExplainCommand& command) {
+  if (command.options.analyze) statement.changed = std::move(command.catalog);
+  return start_query(statement, std::move(command.query), command.options);
+}
+
+std::unique_ptr<Job> start(RunningStatement& statement, CopyFromCommand& command) {
+  return start_copy_from(statement, std::move(command));
+}
+
+std::unique_ptr<Job> start(RunningStatement& statement, AnalyzeCommand& command) {
+  std::vector<std::shared_ptr<const Table>> tables;
+  for (const QualifiedName& name : command.tables)
+    tables.push_back(statement.catalog->tables.at(name));
+  return start_analyze(statement, std::move(tables));
+}
+
+template <class Immediate>
+std::unique_ptr<Job> start(RunningStatement& statement, Immediate& command) {
+  carry_out(statement, command);
+  return nullptr;
+}
+
 }  // namespace
 
 std::unique_ptr<Job> start_job(RunningStatement& statement, BoundStatement bound) {
-  statement.tag = bound.tag;
+  statement.tag = std::move(bound.tag);
   statement.notices = std::move(bound.notices);
-  if (bound.seed) statement.session.set_seed(*bound.seed);
-  if (!bound.explain || bound.explain->analyze) statement.changed = std::move(bound.catalog);
-  if (bound.plan) return start_query(statement, std::move(bound));
-  using Started = std::unique_ptr<Job>;
-  return std::visit(Overloaded{[&](CopyFromCommand& command) -> Started {
-                                 return start_copy_from(statement, std::move(command));
-                               },
-                               [&](AnalyzeCommand& command) -> Started {
-                                 std::vector<std::shared_ptr<const Table>> tables;
-                                 for (const QualifiedName& name : command.tables) {
-                                   tables.push_back(statement.catalog->tables.at(name));
-                                 }
-                                 return start_analyze(statement, std::move(tables));
-                               },
-                               [](std::monostate&) -> Started { return nullptr; },
-                               [](CopyToCommand&) -> Started { return nullptr; },
-                               [&](auto& command) -> Started {
-                                 carry_out(statement, command);
-                                 return nullptr;
-                               }},
-                    bound.command);
+  return std::visit([&](auto& command) { return start(statement, command); }, bound.command);
 }
 
 }  // namespace hotshard

@@ -128,9 +128,9 @@ class CopyJob final : public Job {
     if (poll != Poll::done) return poll;
     const std::shared_ptr<const Table>& table = write_->table();
     if (command_.staged) {
-      BoundStatement insert =
+      QueryCommand insert =
           bind_staged_insert(table, command_.name, statement_.bind_context(*statement_.catalog));
-      statement_.changed = std::move(insert.catalog);
+
       insert_ = start_query(statement_, std::move(insert));
       return Poll::working;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "leader/running_statement.h"
@@ -11,8 +12,9 @@ namespace hotshard {
 /// Does what can be done at once, and returns the rest, if any.
 std::unique_ptr<Job> start_job(RunningStatement& statement, BoundStatement bound);
 
-/// For a statement with a plan: a read, a write, EXPLAIN or COPY TO.
-std::unique_ptr<Job> start_query(RunningStatement& statement, BoundStatement bound);
+/// With `explain`, the client gets the plan in place of the rows.
+std::unique_ptr<Job> start_query(RunningStatement& statement, QueryCommand query,
+                                 std::optional<ExplainOptions> explain = {});
 /// Null unless the same read has been compiled against the same catalog.
 std::unique_ptr<Job> start_cached_query(RunningStatement& statement);
 

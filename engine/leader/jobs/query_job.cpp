@@ -57,8 +57,9 @@ class Discard final : public RowSink {
 
 class QueryJob final : public Job {
  public:
-  QueryJob(RunningStatement& statement, BoundStatement bound)
-      : statement_(statement), bound_(std::move(bound)) {
+  QueryJob(RunningStatement& statement, QueryCommand query, std::optional<ExplainOptions> explain)
+      : statement_(statement), query_(std::move(query)), explain_(explain) {
+    if (query_.seed && runs()) statement.session.set_seed(*query_.seed);
     list_preliminaries();
   }
   QueryJob(RunningStatement& statement, std::shared_ptr<const CompiledQuery> compiled)
@@ -76,21 +77,23 @@ class QueryJob final : public Job {
     }
     if (!compiled_) compile();
     statement_.profile.outline = {compiled_, &compiled_->outline};
-    if (!bound_.explain || bound_.explain->analyze) {
+    if (runs()) {
       if (!std::exchange(launched_, true)) launch();
       const Poll poll = write_ ? write_->run(until_ms) : statement_.run_query(until_ms);
       if (poll != Poll::done) return poll;
       conclude();
     }
-    if (bound_.explain) explain();
+    if (explain_) explain();
     return Poll::done;
   }
 
  private:
+  [[nodiscard]] bool runs() const { return !explain_ || explain_->analyze; }
+
   /// Statistics are gathered when a query first needs them, so that a write never pays for them.
   void list_preliminaries() {
-    if (!bound_.preludes.empty() && (!bound_.explain || bound_.explain->analyze)) {
-      preliminaries_.push_back(start_preludes(statement_, *bound_.plan, bound_.preludes));
+    if (!query_.preludes.empty() && runs()) {
+      preliminaries_.push_back(start_preludes(statement_, *query_.plan, query_.preludes));
     }
     std::vector<std::shared_ptr<const Table>> stale;
     const auto consider = [&](const std::shared_ptr<const Table>& table) {
@@ -98,11 +101,11 @@ class QueryJob final : public Job {
         return;
       if (std::find(stale.begin(), stale.end(), table) == stale.end()) stale.push_back(table);
     };
-    for (PlanOperator* op : operators_of(*bound_.plan)) {
+    for (PlanOperator* op : operators_of(*query_.plan)) {
       if (const auto* scan = std::get_if<Scan>(&op->details)) consider(scan->table);
       auto* values = std::get_if<Values>(&op->details);
       if (values == nullptr || values->view == nullptr) continue;
-      preliminaries_.push_back(start_view(statement_, *bound_.plan, *values));
+      preliminaries_.push_back(start_view(statement_, *query_.plan, *values));
       if (values->view->id != SystemViewId::advise_keys) continue;
       // The key adviser plans queries of its own, over any table.
       for (const auto& [name, table] : statement_.catalog->tables) consider(table);
@@ -114,8 +117,8 @@ class QueryJob final : public Job {
     Profile& profile = statement_.profile;
     const ShardMap& shard_map = statement_.catalog->shard_map;
     auto compiled = std::make_shared<CompiledQuery>();
-    compiled->tag = bound_.tag;
-    compiled->plan = std::move(bound_.plan);
+    compiled->tag = statement_.tag;
+    compiled->plan = std::move(query_.plan);
     Plan& plan = *compiled->plan;
     for (const Output& output : plan.outputs) {
       compiled->fields.push_back({output.name, plan.expressions[output.expression].type});
@@ -124,8 +127,8 @@ class QueryJob final : public Job {
     compiled->outline = outline_plan(plan, statement_.sql);
     profile.plan_ms = statement_.elapsed_ms();
 
-    const bool prints_module = bound_.explain && bound_.explain->wasm;
-    if (!bound_.explain || bound_.explain->analyze || prints_module) {
+    const bool prints_module = explain_ && explain_->wasm;
+    if (runs() || prints_module) {
       compiled->packed.emplace(compile_plan(plan, statement_.settings, shard_map,
                                             prints_module ? &module_text_ : nullptr));
       compiled->outline.wasm_bytes = compiled->packed->program.wasm.size();
@@ -139,23 +142,22 @@ class QueryJob final : public Job {
   }
 
   [[nodiscard]] bool is_plain_read() const {
-    return bound_.cacheable && !bound_.explain && !bound_.written_table && !bound_.seed &&
-           bound_.command.index() == 0 && !statement_.changed && statement_.notices.empty() &&
+    const auto* client = std::get_if<ToClient>(&query_.destination);
+    return client != nullptr && client->cacheable && !explain_ && statement_.notices.empty() &&
            statement_.request.parameters.empty();
   }
 
   void launch() {
     const std::shared_ptr<const PackedProgram> packed(compiled_, &*compiled_->packed);
-    if (bound_.written_table) {
+    if (const auto* table = std::get_if<ToTable>(&query_.destination)) {
       const Catalog& catalog = statement_.catalog_to_change();
-      write_.emplace(statement_, packed, catalog.tables.at(*bound_.written_table),
-                     catalog.shard_map);
+      write_.emplace(statement_, packed, catalog.tables.at(table->name), catalog.shard_map);
       return;
     }
     RowSink* sink = &statement_.result;
-    if (bound_.explain) {
+    if (explain_) {
       sink = &discard_;
-    } else if (const auto* copy = std::get_if<CopyToCommand>(&bound_.command)) {
+    } else if (const auto* copy = std::get_if<ToFile>(&query_.destination)) {
       sink = &copy_.emplace(statement_, *copy, compiled_->fields);
     } else {
       statement_.start_result(compiled_->fields);
@@ -165,14 +167,14 @@ class QueryJob final : public Job {
 
   void conclude() {
     if (copy_) copy_->finish();
-    if (write_) {
-      statement_.catalog_to_change().tables[*bound_.written_table] = write_->table();
-      if (!bound_.rewrites_table) statement_.affected_rows = write_->counted_rows();
+    if (const auto* table = std::get_if<ToTable>(&query_.destination)) {
+      statement_.catalog_to_change().tables[table->name] = write_->table();
+      if (table->counts_rows) statement_.affected_rows = write_->counted_rows();
     }
   }
 
   void explain() {
-    const ExplainOptions& options = *bound_.explain;
+    const ExplainOptions& options = *explain_;
     statement_.start_result(std::array{ResultField{"QUERY PLAN"}});
     if (options.analyze || !options.wasm) {
       Profile& profile = statement_.profile;
@@ -191,7 +193,8 @@ class QueryJob final : public Job {
   }
 
   RunningStatement& statement_;
-  BoundStatement bound_;
+  QueryCommand query_;  ///< without its plan, once that is compiled
+  std::optional<ExplainOptions> explain_;
   std::vector<std::unique_ptr<Job>> preliminaries_;  ///< the last one first
   std::shared_ptr<const CompiledQuery> compiled_;
   std::string module_text_;
@@ -210,8 +213,9 @@ void optimise(const RunningStatement& statement, Plan& plan, const ShardMap& sha
   plan_statement(plan, {statement.settings, shard_map, fold, check_interrupts});
 }
 
-std::unique_ptr<Job> start_query(RunningStatement& statement, BoundStatement bound) {
-  return std::make_unique<QueryJob>(statement, std::move(bound));
+std::unique_ptr<Job> start_query(RunningStatement& statement, QueryCommand query,
+                                 std::optional<ExplainOptions> explain) {
+  return std::make_unique<QueryJob>(statement, std::move(query), explain);
 }
 
 std::unique_ptr<Job> start_cached_query(RunningStatement& statement) {

@@ -39,10 +39,11 @@ double rows_moved(const RunningStatement& statement, const Catalog& catalog,
   context.parameters = statement.session.database().log.parameters(query_id);
   double rows = 0;
   for (const StatementText& text : split_script(script)) {
-    const BoundStatement bound = bind_statement(text.sql, context);
-    if (!bound.plan) continue;
-    optimise(statement, *bound.plan, catalog.shard_map);
-    for (const OperatorDescription& op : describe_operators(*bound.plan)) {
+    const BoundStatement bound = ParsedStatement(text.sql, statement.settings).bind(context);
+    const QueryCommand* query = query_of(bound.command);
+    if (query == nullptr) continue;
+    optimise(statement, *query->plan, catalog.shard_map);
+    for (const OperatorDescription& op : describe_operators(*query->plan)) {
       if (counts_received_rows(op.kind)) rows += op.estimated_rows;
     }
   }

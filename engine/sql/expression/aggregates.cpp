@@ -5,12 +5,17 @@
 #include "sql/expression/column_names.h"
 #include "sql/expression/comparisons.h"
 #include "sql/expression/expressions.h"
+#include "sql/expression/function_names.h"
 #include "sql/expression/functions.h"
 #include "sql/expression/windows.h"
-#include "sql/parse/tokens.h"
 
 namespace hotshard::sql {
 namespace {
+
+AggregateFunction function_named(std::string_view name) {
+  return name == "array_agg" ? AggregateFunction::array_agg
+                             : find_named(aggregate_functions, name).value();
+}
 
 class Expansion {
  public:
@@ -19,51 +24,81 @@ class Expansion {
       : binder_(binder),
         build_(binder.build),
         name_(name),
+        function_(function_named(name)),
         parts_(std::move(parts)),
         calls_(calls) {}
 
   ExpressionId count_rows() { return add(AggregateKind::count_rows, {}, TypeId::int8); }
 
   ExpressionId expand() {
-    if (name_ == "string_agg" || name_ == "listagg") return string_agg();
-    if (name_.starts_with("percentile")) return percentile();
-    if (name_ == "mode") return mode();
-    if (name_ == "array_agg") return parts_.arguments.size() == 2 ? joined_array() : first();
-    if (name_ == "corr" || name_.starts_with("covar") || name_.starts_with("regr"))
-      return regression();
-    if (parts_.arguments.size() != 1) refuse();
-    // The order of arrival changes none of the others.
-    parts_.order.clear();
-    ExpressionId value = parts_.arguments[0];
-    if (is_listed(name_, "bool_and bool_or every")) {
-      if (!casts_implicitly(build_.type_id(value), TypeId::boolean)) refuse();
-      return extreme(name_ == "bool_or", build_.convert(value, TypeId::boolean));
+    switch (function_) {
+      case AggregateFunction::string_agg:
+      case AggregateFunction::listagg: return string_agg();
+      case AggregateFunction::percentile_cont:
+      case AggregateFunction::percentile_disc: return percentile();
+      case AggregateFunction::mode: return mode();
+      case AggregateFunction::array_agg:
+        return parts_.arguments.size() == 2 ? joined_array() : first();
+      case AggregateFunction::bool_and:
+      case AggregateFunction::bool_or: return logical(only_argument());
+      case AggregateFunction::count: return count(build_.settle(only_argument()));
+      case AggregateFunction::min:
+      case AggregateFunction::any_value: return extreme(false, build_.settle(only_argument()));
+      case AggregateFunction::max: return extreme(true, build_.settle(only_argument()));
+      case AggregateFunction::sum: return sum(summand());
+      case AggregateFunction::avg: return average(summand());
+      case AggregateFunction::median: return median(number());
+      case AggregateFunction::bit_and: return bits(AggregateKind::bit_and, number());
+      case AggregateFunction::bit_or: return bits(AggregateKind::bit_or, number());
+      case AggregateFunction::bit_xor: return bits(AggregateKind::bit_xor, number());
+      case AggregateFunction::var_samp:
+      case AggregateFunction::var_pop:
+      case AggregateFunction::stddev_samp:
+      case AggregateFunction::stddev_pop: return spread(number());
+      case AggregateFunction::corr:
+      case AggregateFunction::covar_pop:
+      case AggregateFunction::covar_samp:
+      case AggregateFunction::regr_count:
+      case AggregateFunction::regr_avgx:
+      case AggregateFunction::regr_avgy:
+      case AggregateFunction::regr_sxx:
+      case AggregateFunction::regr_syy:
+      case AggregateFunction::regr_sxy:
+      case AggregateFunction::regr_slope:
+      case AggregateFunction::regr_intercept:
+      case AggregateFunction::regr_r2: return regression();
     }
-    if (build_.is_untyped(value) && is_listed(name_, "sum avg") &&
-        build_.type_id(build_.settle(value)) == TypeId::text) {
-      build_.fail_no_overload(name_, parts_.arguments, true);
-    }
-    value = build_.settle(value);
-    if (name_ == "count") return count(value);
-    if (is_listed(name_, "min max any_value")) return extreme(name_ == "max", value);
-    if (build_.type_id(value) == TypeId::time) value = build_.convert(value, TypeId::interval);
-    const TypeCategory category = category_of(build_.type_id(value));
-    const bool is_number = category == TypeCategory::number;
-    if (name_ == "median" && is_number) {
-      parts_.order = {{value}};
-      parts_.arguments = {build_.parse("0.5", {TypeId::float8})};
-      return percentile();
-    }
-    if (is_listed(name_, "sum avg") && (is_number || category == TypeCategory::interval)) {
-      return name_ == "sum" ? sum(value) : average(value);
-    }
-    if (name_.starts_with("bit_")) return bits(value);
-    if (!is_number) refuse();
-    return is_float(build_.type_id(value)) ? float_spread(value) : exact_spread(value);
+    std::unreachable();
   }
 
  private:
   [[noreturn]] void refuse() const { build_.fail_no_overload(name_, parts_.arguments); }
+
+  [[nodiscard]] bool is(AggregateFunction function) const { return function_ == function; }
+
+  /// Of an aggregate whose result does not depend on the order of arrival.
+  ExpressionId only_argument() {
+    if (parts_.arguments.size() != 1) refuse();
+    parts_.order.clear();
+    return parts_.arguments[0];
+  }
+
+  ExpressionId number() {
+    const ExpressionId value = build_.settle(only_argument());
+    if (category_of(build_.type_id(value)) != TypeCategory::number) refuse();
+    return value;
+  }
+
+  ExpressionId summand() {
+    const ExpressionId written = only_argument();
+    const ExpressionId value = build_.settle(written);
+    const TypeId type = build_.type_id(value);
+    if (build_.is_untyped(written) && type == TypeId::text) {
+      build_.fail_no_overload(name_, parts_.arguments, true);
+    }
+    if (type == TypeId::time) return build_.convert(value, TypeId::interval);
+    return type == TypeId::interval ? value : number();
+  }
 
   ExpressionId add(AggregateKind kind, ExpressionIds arguments, TypeId type) {
     AggregateCall call = parts_;
@@ -94,6 +129,17 @@ class Expansion {
     return add(is_max ? AggregateKind::max : AggregateKind::min, {value}, build_.type_id(value));
   }
 
+  ExpressionId logical(ExpressionId value) {
+    if (!casts_implicitly(build_.type_id(value), TypeId::boolean)) refuse();
+    return extreme(is(AggregateFunction::bool_or), build_.convert(value, TypeId::boolean));
+  }
+
+  ExpressionId median(ExpressionId value) {
+    parts_.order = {{value}};
+    parts_.arguments = {build_.parse("0.5", {TypeId::float8})};
+    return percentile();
+  }
+
   ExpressionId sum(ExpressionId value) {
     const TypeId type = build_.type_id(value);
     const TypeId total = type == TypeId::int8 ? TypeId::numeric
@@ -112,7 +158,13 @@ class Expansion {
         "/", {total, build_.convert(count(value), is_exact ? TypeId::numeric : TypeId::float8)});
   }
 
-  [[nodiscard]] bool is_sample() const { return !name_.ends_with("_pop"); }
+  [[nodiscard]] bool is_sample() const {
+    return is(AggregateFunction::var_samp) || is(AggregateFunction::stddev_samp) ||
+           is(AggregateFunction::covar_samp);
+  }
+  [[nodiscard]] bool is_variance() const {
+    return is(AggregateFunction::var_samp) || is(AggregateFunction::var_pop);
+  }
 
   ExpressionId when_enough(ExpressionId values, ExpressionId result) {
     const ExpressionId least = build_.integer(is_sample() ? 2 : 1, TypeId::int8);
@@ -127,8 +179,7 @@ class Expansion {
         is_sample() ? build_.call("-", {values, build_.integer(1)}) : values;
     const ExpressionId variance =
         build_.call("/", {add(AggregateKind::deviations, {value}, TypeId::float8), freedom});
-    return when_enough(values,
-                       name_.starts_with("var") ? variance : build_.call("sqrt", {variance}));
+    return when_enough(values, is_variance() ? variance : build_.call("sqrt", {variance}));
   }
 
   ExpressionId sum_of_squares(ExpressionId value) {
@@ -151,16 +202,17 @@ class Expansion {
 
   ExpressionId exact_spread(ExpressionId value) {
     const ExpressionId values = count(value);
-    return when_enough(values, build_.call(name_.starts_with("var") ? "$variance" : "$deviation",
+    return when_enough(values, build_.call(is_variance() ? "$variance" : "$deviation",
                                            {values, sum(value), sum_of_squares(value),
                                             build_.boolean(is_sample())}));
   }
 
-  ExpressionId bits(ExpressionId value) {
+  ExpressionId spread(ExpressionId value) {
+    return is_float(build_.type_id(value)) ? float_spread(value) : exact_spread(value);
+  }
+
+  ExpressionId bits(AggregateKind kind, ExpressionId value) {
     if (!is_integer(build_.type_id(value))) refuse();
-    const AggregateKind kind = name_ == "bit_and"  ? AggregateKind::bit_and
-                               : name_ == "bit_or" ? AggregateKind::bit_or
-                                                   : AggregateKind::bit_xor;
     return add(kind, {value}, build_.type_id(value));
   }
 
@@ -192,18 +244,25 @@ class Expansion {
     const ExpressionId xx = add(AggregateKind::deviations, {x}, TypeId::float8);
     const ExpressionId yy = add(AggregateKind::deviations, {y}, TypeId::float8);
     const ExpressionId xy = add(AggregateKind::deviations, {x, y}, TypeId::float8);
-    if (name_ == "regr_count") return pairs;
-    if (name_.starts_with("regr_avg")) return over(sum(name_ == "regr_avgx" ? x : y), pairs);
-    if (name_ == "regr_slope") return over(xy, xx);
-    if (name_.starts_with("regr_s"))
-      return name_ == "regr_sxx" ? xx : name_ == "regr_syy" ? yy : xy;
-    if (name_.starts_with("covar"))
-      return over(xy, apply("-", pairs, build_.integer(is_sample() ? 1 : 0)));
-    if (name_ == "corr") return over(xy, build_.call("sqrt", {apply("*", xx, yy)}));
-    if (name_ == "regr_intercept")
-      return over(apply("-", sum(y), over(apply("*", sum(x), xy), xx)), pairs);
-    // A level line fits perfectly.
-    return build_.coalesce({over(apply("*", xy, xy), apply("*", xx, yy)), over(xx, xx)});
+    switch (function_) {
+      case AggregateFunction::regr_count: return pairs;
+      case AggregateFunction::regr_avgx: return over(sum(x), pairs);
+      case AggregateFunction::regr_avgy: return over(sum(y), pairs);
+      case AggregateFunction::regr_slope: return over(xy, xx);
+      case AggregateFunction::regr_sxx: return xx;
+      case AggregateFunction::regr_syy: return yy;
+      case AggregateFunction::regr_sxy: return xy;
+      case AggregateFunction::covar_pop:
+      case AggregateFunction::covar_samp:
+        return over(xy, apply("-", pairs, build_.integer(is_sample() ? 1 : 0)));
+      case AggregateFunction::corr: return over(xy, build_.call("sqrt", {apply("*", xx, yy)}));
+      case AggregateFunction::regr_intercept:
+        return over(apply("-", sum(y), over(apply("*", sum(x), xy), xx)), pairs);
+      case AggregateFunction::regr_r2:
+        // A level line fits perfectly.
+        return build_.coalesce({over(apply("*", xy, xy), apply("*", xx, yy)), over(xx, xx)});
+      default: broken("an aggregate of two arguments");
+    }
   }
 
   ExpressionId mode() {
@@ -231,16 +290,18 @@ class Expansion {
 
   ExpressionId string_agg() {
     ExpressionIds arguments = parts_.arguments;
-    if (name_ == "listagg" && arguments.size() == 1) arguments.push_back(build_.text(""));
+    if (is(AggregateFunction::listagg) && arguments.size() == 1)
+      arguments.push_back(build_.text(""));
     if (arguments.size() != 2) refuse();
     const ExpressionId value = build_.settle(arguments[0]);
     for (ExpressionId& argument : arguments) {
-      if (name_ == "string_agg" && !casts_implicitly(build_.type_id(argument), TypeId::text))
+      if (is(AggregateFunction::string_agg) &&
+          !casts_implicitly(build_.type_id(argument), TypeId::text))
         refuse();
       argument = build_.convert(argument, TypeId::text);
     }
     // An array's elements are printed, not cast: true is t, and padding stays.
-    if (name_ == "array_agg") {
+    if (is(AggregateFunction::array_agg)) {
       arguments[0] = build_.case_when(
           {build_.is_not_null(value), build_.call("concat", {value}), build_.null()});
     }
@@ -264,7 +325,7 @@ class Expansion {
     }
     const ExpressionId fraction = build_.convert(parts_.arguments[0], TypeId::float8);
     ExpressionId& value = parts_.order[0].expression;
-    if (name_ == "percentile_disc") {
+    if (is(AggregateFunction::percentile_disc)) {
       return add(AggregateKind::percentile_disc, {fraction}, build_.type_id(value));
     }
     if (build_.type_id(value) != TypeId::interval) {
@@ -278,7 +339,8 @@ class Expansion {
 
   Binder& binder_;
   Builder& build_;
-  std::string_view name_;
+  std::string_view name_;  ///< as it was written
+  AggregateFunction function_;
   AggregateCall parts_;
   std::vector<AggregateCall>& calls_;
 };
@@ -352,19 +414,23 @@ AggregateCall bind_aggregate_parts(Binder& binder, const FuncCall& syntax, const
 ExpressionId expand_aggregate(Binder& binder, const FuncCall& syntax, AggregateCall parts,
                               std::vector<AggregateCall>& calls) {
   const std::string_view name = function_name(syntax);
-  const bool is_ordered_set = name.starts_with("percentile") || name == "mode";
+  const AggregateFunction function = function_named(name);
+  const bool is_ordered_set = function == AggregateFunction::percentile_cont ||
+                              function == AggregateFunction::percentile_disc ||
+                              function == AggregateFunction::mode;
   if (is_ordered_set && !syntax.agg_within_group) {
     binder.fail("42809", concat("WITHIN GROUP is required for ordered-set aggregate ", name));
   }
-  if (syntax.agg_within_group && !is_ordered_set && name != "listagg") {
+  if (syntax.agg_within_group && !is_ordered_set && function != AggregateFunction::listagg) {
     binder.fail("42809",
                 concat(name, " is not an ordered-set aggregate, so it cannot have WITHIN GROUP"));
   }
-  if (name == "count" && !syntax.agg_star && parts.arguments.empty()) {
+  if (function == AggregateFunction::count && !syntax.agg_star && parts.arguments.empty()) {
     binder.fail("42809", "count(*) must be used to call a parameterless aggregate function");
   }
   Expansion expansion(binder, name, std::move(parts), calls);
-  return name == "count" && syntax.agg_star ? expansion.count_rows() : expansion.expand();
+  return function == AggregateFunction::count && syntax.agg_star ? expansion.count_rows()
+                                                                 : expansion.expand();
 }
 
 ExpressionId bind_aggregate(Binder& binder, const FuncCall& syntax, const Scope& scope) {

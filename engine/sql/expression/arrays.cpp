@@ -1,5 +1,6 @@
 #include "sql/expression/arrays.h"
 
+#include <algorithm>
 #include <array>
 #include "base/text.h"
 #include "sql/expression/aggregates.h"
@@ -54,9 +55,10 @@ Type element_type(Binder& binder, const TypeCast& cast) {
   return declared.type;
 }
 
-const FuncCall* as_call_of(const Node* node, std::string_view names) {
+const FuncCall* as_call_of(const Node* node, std::initializer_list<std::string_view> names) {
   if (tag_of(node) != T_FuncCall) return nullptr;
-  return is_listed(function_name(as<FuncCall>(node)), names) ? &as<FuncCall>(node) : nullptr;
+  return std::ranges::contains(names, function_name(as<FuncCall>(node))) ? &as<FuncCall>(node)
+                                                                         : nullptr;
 }
 
 ArrayForm listed_array(Builder& build, ExpressionIds elements) {
@@ -107,7 +109,7 @@ ArrayForm split_array(Binder& binder, const FuncCall& syntax, const Scope& scope
 
 ArrayForm bind_array(Binder& binder, const Node* node, const Scope& scope) {
   if (const FuncCall* call =
-          as_call_of(node, "string_to_array regexp_split_to_array regexp_match")) {
+          as_call_of(node, {"string_to_array", "regexp_split_to_array", "regexp_match"})) {
     return split_array(binder, *call, scope);
   }
   const bool is_listed_out = tag_of(node) == T_A_ArrayExpr || tag_of(node) == T_TypeCast;
@@ -161,7 +163,7 @@ ExpressionId bind_subscript(Binder& binder, const A_Indirection& syntax, const S
   Builder& build = binder.build;
   const ExpressionId index = build.require(bind_expression(binder, as<A_Indices>(step).uidx, scope),
                                            TypeId::int4, "a subscript");
-  const FuncCall* aggregate = as_call_of(syntax.arg, "array_agg");
+  const FuncCall* aggregate = as_call_of(syntax.arg, {"array_agg"});
   if (aggregate == nullptr) return bind_array(binder, syntax.arg, scope).element(index);
   if (index != build.integer(1) || length(aggregate->args) != 1 || aggregate->over != nullptr) {
     binder.unsupported("any element of array_agg but the first of a group");
@@ -177,7 +179,7 @@ std::optional<ExpressionId> bind_array_function(Binder& binder, const FuncCall& 
   if (name == "cardinality" && arguments.size() == 1)
     return bind_array(binder, arguments[0], scope).length;
   if (name == "array_to_string" && arguments.size() == 2) {
-    const FuncCall* aggregate = as_call_of(arguments[0], "array_agg");
+    const FuncCall* aggregate = as_call_of(arguments[0], {"array_agg"});
     if (aggregate == nullptr || length(aggregate->args) != 1 || aggregate->over != nullptr ||
         tag_of(arguments[1]) != T_A_Const || as<A_Const>(arguments[1]).isnull)
       return std::nullopt;
@@ -188,7 +190,8 @@ std::optional<ExpressionId> bind_array_function(Binder& binder, const FuncCall& 
     joining.args = &both;
     return bind_aggregate(binder, joining, scope);
   }
-  if (!is_listed(name, "array_length array_upper") || arguments.size() != 2) return std::nullopt;
+  if ((name != "array_length" && name != "array_upper") || arguments.size() != 2)
+    return std::nullopt;
   const ExpressionId length = bind_array(binder, arguments[0], scope).length;
   const ExpressionId is_first = build.compare(
       ExpressionKind::equal, bind_expression(binder, arguments[1], scope), build.integer(1));

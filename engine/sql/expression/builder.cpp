@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "base/named.h"
 #include "plan/cast_rules.h"
 #include "types/numeric/numeric.h"
 #include "types/text/ascii.h"
@@ -11,7 +12,10 @@
 namespace hotshard::sql {
 namespace {
 
-constexpr std::array<std::string_view, 6> comparison_symbols{"=", "<>", "<", "<=", ">", ">="};
+constexpr Named<ExpressionKind> comparison_symbols[] = {
+    {ExpressionKind::equal, "="},   {ExpressionKind::not_equal, "<>"},
+    {ExpressionKind::less, "<"},    {ExpressionKind::less_equal, "<="},
+    {ExpressionKind::greater, ">"}, {ExpressionKind::greater_equal, ">="}};
 
 /// The `index` of the cast to numeric that stands for such a literal.
 constexpr uint32_t large_literal = 2;
@@ -50,16 +54,11 @@ bool casts_implicitly(TypeId from, TypeId to) {
 
 std::string_view comparison_symbol(ExpressionKind kind) {
   if (kind == ExpressionKind::not_distinct) return "=";
-  return comparison_symbols[static_cast<size_t>(kind) - static_cast<size_t>(ExpressionKind::equal)];
+  return name_of(comparison_symbols, kind);
 }
 
 std::optional<ExpressionKind> comparison_kind(std::string_view symbol) {
-  for (size_t i = 0; i < comparison_symbols.size(); ++i) {
-    if (comparison_symbols[i] == symbol) {
-      return static_cast<ExpressionKind>(static_cast<size_t>(ExpressionKind::equal) + i);
-    }
-  }
-  return std::nullopt;
+  return find_named(comparison_symbols, symbol);
 }
 
 bool Builder::is_literal(ExpressionId id) const {

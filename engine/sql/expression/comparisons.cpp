@@ -6,20 +6,20 @@
 #include "sql/expression/arrays.h"
 #include "sql/expression/column_names.h"
 #include "sql/expression/expressions.h"
-#include "sql/parse/tokens.h"
 #include "sql/query/queries.h"
 #include "sql/type_names.h"
 
 namespace hotshard::sql {
 namespace {
 
-constexpr std::string_view container_operators = "-> ->> #> #>> @> <@ ? ?| ?& && @@ @? #-";
+constexpr std::string_view container_operators[] = {"->", "->>", "#>", "#>>", "@>", "<@", "?",
+                                                    "?|", "?&",  "&&", "@@",  "@?", "#-"};
 
 ExpressionId apply_operator(Builder& build, std::string_view symbol, ExpressionId left,
                             ExpressionId right) {
   if (const auto kind = comparison_kind(symbol)) return build.compare(*kind, left, right);
   if (symbol.starts_with("!~")) return build.negate(build.call(symbol.substr(1), {left, right}));
-  if (is_listed(symbol, container_operators)) {
+  if (std::ranges::contains(container_operators, symbol)) {
     unsupported(concat("the JSON or array operator ", symbol), build.position);
   }
   return build.call(symbol, {left, right});

@@ -1,7 +1,9 @@
 #include "sql/expression/expressions.h"
 
+#include <algorithm>
 #include <charconv>
 
+#include "base/named.h"
 #include "sql/expression/aggregates.h"
 #include "sql/expression/arrays.h"
 #include "sql/expression/column_names.h"
@@ -51,13 +53,16 @@ ExpressionId bind_regclass(Binder& binder, const std::string& text) {
                                   : binder.catalog.views.at(*name)->oid);
 }
 
+constexpr Named<IntervalField> truncation_units[] = {
+    {IntervalField::year, "year"},     {IntervalField::month, "month"},
+    {IntervalField::day, "day"},       {IntervalField::hour, "hour"},
+    {IntervalField::minute, "minute"}, {IntervalField::second, "microsecond"}};
+
 ExpressionId cut_interval(Binder& binder, ExpressionId value, IntervalField last) {
   Builder& build = binder.build;
   if (build.type_id(value) != TypeId::interval)
     binder.unsupported("a cast of text to an interval with fields");
-  const std::string_view unit =
-      split_words("year month day hour minute microsecond")[static_cast<size_t>(last) - 1];
-  return build.call("date_trunc", {build.text(unit), value});
+  return build.call("date_trunc", {build.text(name_of(truncation_units, last)), value});
 }
 
 ExpressionId bind_cast(Binder& binder, const TypeCast& syntax, const Scope& scope) {
@@ -142,9 +147,12 @@ ExpressionId bind_boolean_test(Binder& binder, const BooleanTest& syntax, const 
   return test == IS_TRUE || test == IS_FALSE || test == IS_UNKNOWN ? holds : build.negate(holds);
 }
 
+constexpr std::string_view bytewise_collations[] = {"C", "POSIX", "default", "ucs_basic",
+                                                    "pg_c_utf8"};
+
 ExpressionId bind_collate(Binder& binder, const CollateClause& syntax, const Scope& scope) {
   const std::string_view name = last_name(syntax.collname);
-  if (!is_listed(name, "C POSIX default ucs_basic pg_c_utf8")) {
+  if (!std::ranges::contains(bytewise_collations, name)) {
     binder.unsupported(concat("the collation ", quoted(name)));
   }
   return bind_expression(binder, syntax.arg, scope);

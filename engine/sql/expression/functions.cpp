@@ -9,9 +9,9 @@
 #include "sql/expression/arrays.h"
 #include "sql/expression/column_names.h"
 #include "sql/expression/expressions.h"
+#include "sql/expression/function_names.h"
 #include "sql/expression/unknown_functions.h"
 #include "sql/expression/windows.h"
-#include "sql/parse/tokens.h"
 #include "sql/query/series.h"
 #include "sql/type_names.h"
 
@@ -20,22 +20,27 @@ namespace {
 
 constexpr std::string_view fixed_user = "hotshard";
 
-/// The functions that take named arguments, each followed by its parameters.
-constexpr std::array<std::string_view, 7> parameter_names{
-    "make_interval years months weeks days hours mins secs",
-    "make_date year month day",
-    "make_time hour min sec",
-    "make_timestamp year month mday hour min sec",
-    "make_timestamptz year month mday hour min sec timezone",
-    "random min max",
-    "random_normal mean stddev"};
+/// A function that takes named arguments.
+struct Signature {
+  std::string_view function;
+  std::array<std::string_view, 7> parameters;
+  bool defaults_to_zero = false;
+};
+
+constexpr Signature signatures[] = {
+    {"make_interval", {"years", "months", "weeks", "days", "hours", "mins", "secs"}, true},
+    {"make_date", {"year", "month", "day"}},
+    {"make_time", {"hour", "min", "sec"}},
+    {"make_timestamp", {"year", "month", "mday", "hour", "min", "sec"}},
+    {"make_timestamptz", {"year", "month", "mday", "hour", "min", "sec", "timezone"}},
+    {"random", {"min", "max"}},
+    {"random_normal", {"mean", "stddev"}, true}};
 
 ExpressionIds bind_named_arguments(Binder& binder, std::string_view name, const List* nodes,
                                    const Scope& scope) {
-  const auto entry = std::ranges::find_if(
-      parameter_names, [&](std::string_view words) { return split_words(words)[0] == name; });
-  if (entry == parameter_names.end()) binder.unsupported(concat("a named argument of ", name));
-  const std::vector<std::string_view> words = split_words(entry->substr(name.size() + 1));
+  const Signature* signature = std::ranges::find(signatures, name, &Signature::function);
+  if (signature == std::end(signatures)) binder.unsupported(concat("a named argument of ", name));
+  const auto& words = signature->parameters;
   std::vector<std::optional<ExpressionId>> given;
   for (const Node* node : Items(nodes)) {
     size_t index = given.size();
@@ -53,8 +58,7 @@ ExpressionIds bind_named_arguments(Binder& binder, std::string_view name, const 
   }
   ExpressionIds arguments;
   for (const std::optional<ExpressionId>& argument : given) {
-    if (!argument && name != "make_interval" && name != "random_normal")
-      binder.build.fail_no_overload(name, arguments);
+    if (!argument && !signature->defaults_to_zero) binder.build.fail_no_overload(name, arguments);
     arguments.push_back(argument.value_or(binder.build.integer(0)));
   }
   return arguments;
@@ -70,7 +74,7 @@ ExpressionIds bind_arguments(Binder& binder, std::string_view name, const List* 
     const bool is_word =
         arguments.empty() && tag_of(node) == T_ColumnRef && length(as<ColumnRef>(node).fields) == 1;
     const std::string_view word = is_word ? last_name(as<ColumnRef>(node).fields) : "";
-    const bool is_unit = is_word && (is_listed(name, "dateadd datediff") ||
+    const bool is_unit = is_word && (name == "dateadd" || name == "datediff" ||
                                      (name == "date_part" && !has_column(scope, word)));
     arguments.push_back(is_unit ? binder.build.text(word) : bind_expression(binder, node, scope));
   }
@@ -86,7 +90,7 @@ std::optional<ExpressionId> bind_session_function(Binder& binder, std::string_vi
   Builder& build = binder.build;
   if (name == "now" || name == "transaction_timestamp")
     return binder.build.current_time(TypeId::timestamptz);
-  if (is_listed(name, "statement_timestamp clock_timestamp getdate")) {
+  if (name == "statement_timestamp" || name == "clock_timestamp" || name == "getdate") {
     const ExpressionId time = build.run_time_value(
         statement_time_slot, binder.context.statement_time, {TypeId::timestamptz});
     return name == "getdate" ? build.cast(time, {TypeId::timestamp, 0}) : time;
@@ -109,7 +113,7 @@ ExpressionId bind_setseed(Binder& binder, ExpressionId argument) {
   if (!(seed >= -1 && seed <= 1)) {
     binder.fail("22023", concat("setseed parameter ", text, " is out of allowed range [-1,1]"));
   }
-  binder.statement.seed = seed;
+  binder.seed = seed;
   return build.text("");
 }
 
@@ -247,7 +251,7 @@ void refuse_aggregate_syntax(Binder& binder, const FuncCall& syntax, std::string
                                 : syntax.over != nullptr       ? "OVER"
                                                                : "";
   if (part.empty()) return;
-  if (builtin_functions().find(name).empty() && !is_listed(name, rewritten_names)) {
+  if (builtin_functions().find(name).empty() && !std::ranges::contains(rewritten_functions, name)) {
     fail_unknown_function(binder, name, {});
   }
   binder.fail("42809", concat(part, " specified, but ", name, " is not an aggregate function"));
@@ -300,8 +304,8 @@ ExpressionId bind_value_function(Binder& binder, const SQLValueFunction& syntax)
 ExpressionId bind_function(Binder& binder, const FuncCall& syntax, const Scope& scope) {
   const std::string_view name = function_name(syntax);
   if (syntax.func_variadic) binder.unsupported("VARIADIC");
-  const bool is_window_function = is_listed(name, window_function_names);
-  if (is_window_function || is_listed(name, aggregate_names)) {
+  const bool is_window_function = find_named(window_functions, name).has_value();
+  if (is_window_function || find_named(aggregate_functions, name)) {
     if (syntax.over != nullptr) return bind_window_call(binder, syntax, scope);
     if (!is_window_function) return bind_aggregate(binder, syntax, scope);
     if (syntax.agg_within_group)
@@ -310,11 +314,13 @@ ExpressionId bind_function(Binder& binder, const FuncCall& syntax, const Scope& 
   }
   const bool is_defined = !builtin_functions().find(name).empty();
   if (const auto of_array = bind_array_function(binder, syntax, scope)) return *of_array;
-  if (is_listed(name, command_functions))
+  if (find_named(command_functions, name))
     binder.unsupported(concat(name, " in a SELECT that does more than call it"));
-  if (!is_defined && !is_listed(name, rewritten_names)) refuse_if_postgres_has(binder, name);
+  if (!is_defined && !std::ranges::contains(rewritten_functions, name))
+    refuse_if_postgres_has(binder, name);
   refuse_aggregate_syntax(binder, syntax, name);
-  if (is_listed(name, series_functions)) return bind_select_series(binder, syntax, scope);
+  if (std::ranges::contains(series_functions, name))
+    return bind_select_series(binder, syntax, scope);
   ExpressionIds arguments = bind_arguments(binder, name, syntax.args, scope);
   if (const auto rewritten = bind_rewritten(binder, name, arguments)) return *rewritten;
   if (is_defined) return binder.build.call(name, std::move(arguments));

@@ -4,34 +4,87 @@
 
 #include "base/text.h"
 #include "functions/registry.h"
-#include "sql/expression/aggregates.h"
-#include "sql/expression/functions.h"
-#include "sql/expression/windows.h"
-#include "sql/parse/tokens.h"
-#include "sql/query/series.h"
+#include "sql/expression/function_names.h"
 
 namespace hotshard::sql {
 namespace {
 
-constexpr std::string_view lacking_prefixes =
-    "json array_ xml pg_ has_ ts_ lo_ txid_ inet_ enum_ range_ uuid_extract_ unicode_ get_b set_";
-constexpr std::string_view lacking_suffixes = "range _tsquery _to_xml _description";
-constexpr std::string_view lacking_names =
-    "acosd asind atan2d atand cosd cotd sind tand erf erfc bit_count "
-    "nextval currval setval lastval current_query current_schemas format_type timeofday "
-    "encode sha224 sha256 sha384 sha512 convert convert_to convert_from normalize is_normalized "
-    "to_ascii unistr parse_ident hashtext regexp_match regexp_matches regexp_split_to_array "
-    "string_to_array trim_array generate_subscripts cardinality to_json to_jsonb row_to_json "
-    "to_tsvector setweight to_regclass to_regtype xpath xpath_exists isempty lower_inf upper_inf "
-    "host hostmask netmask network masklen broadcast family abbrev point box circle polygon";
+constexpr std::string_view lacking_prefixes[] = {
+    "json",  "array_", "xml",    "pg_",           "has_",     "ts_",   "lo_", "txid_",
+    "inet_", "enum_",  "range_", "uuid_extract_", "unicode_", "get_b", "set_"};
+constexpr std::string_view lacking_suffixes[] = {"range", "_tsquery", "_to_xml", "_description"};
+constexpr std::string_view lacking_names[] = {"acosd",
+                                              "asind",
+                                              "atan2d",
+                                              "atand",
+                                              "cosd",
+                                              "cotd",
+                                              "sind",
+                                              "tand",
+                                              "erf",
+                                              "erfc",
+                                              "bit_count",
+                                              "nextval",
+                                              "currval",
+                                              "setval",
+                                              "lastval",
+                                              "current_query",
+                                              "current_schemas",
+                                              "format_type",
+                                              "timeofday",
+                                              "encode",
+                                              "sha224",
+                                              "sha256",
+                                              "sha384",
+                                              "sha512",
+                                              "convert",
+                                              "convert_to",
+                                              "convert_from",
+                                              "normalize",
+                                              "is_normalized",
+                                              "to_ascii",
+                                              "unistr",
+                                              "parse_ident",
+                                              "hashtext",
+                                              "regexp_match",
+                                              "regexp_matches",
+                                              "regexp_split_to_array",
+                                              "string_to_array",
+                                              "trim_array",
+                                              "generate_subscripts",
+                                              "cardinality",
+                                              "to_json",
+                                              "to_jsonb",
+                                              "row_to_json",
+                                              "to_tsvector",
+                                              "setweight",
+                                              "to_regclass",
+                                              "to_regtype",
+                                              "xpath",
+                                              "xpath_exists",
+                                              "isempty",
+                                              "lower_inf",
+                                              "upper_inf",
+                                              "host",
+                                              "hostmask",
+                                              "netmask",
+                                              "network",
+                                              "masklen",
+                                              "broadcast",
+                                              "family",
+                                              "abbrev",
+                                              "point",
+                                              "box",
+                                              "circle",
+                                              "polygon"};
 
 }  // namespace
 
 void refuse_if_postgres_has(Binder& binder, std::string_view name) {
-  if (is_listed(name, lacking_names) ||
-      std::ranges::any_of(split_words(lacking_prefixes),
+  if (std::ranges::contains(lacking_names, name) ||
+      std::ranges::any_of(lacking_prefixes,
                           [&](std::string_view part) { return name.starts_with(part); }) ||
-      std::ranges::any_of(split_words(lacking_suffixes),
+      std::ranges::any_of(lacking_suffixes,
                           [&](std::string_view part) { return name.ends_with(part); })) {
     binder.unsupported(concat("the function ", name));
   }
@@ -42,14 +95,14 @@ void fail_unknown_function(Binder& binder, std::string_view name, const Expressi
   for (const Function& function : builtin_functions().all()) {
     if (function.name[0] >= 'a' && function.name[0] <= 'z') suggestion.consider(function.name);
   }
-  for (const auto list :
-       {rewritten_names, series_functions, aggregate_names, window_function_names}) {
-    suggestion.consider_words(list);
-  }
+  suggestion.consider_all(rewritten_functions);
+  suggestion.consider_all(series_functions);
+  for (const auto& aggregate : aggregate_functions) suggestion.consider(aggregate.name);
+  for (const auto& window : window_functions) suggestion.consider(window.name);
   try {
     binder.build.fail_no_overload(name, arguments);
   } catch (SqlError& error) {
-    if (!is_listed(name, rewritten_names)) error.hint = suggestion.hint();
+    if (!std::ranges::contains(rewritten_functions, name)) error.hint = suggestion.hint();
     throw;
   }
 }

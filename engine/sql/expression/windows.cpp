@@ -6,8 +6,8 @@
 #include "sql/expression/aggregates.h"
 #include "sql/expression/comparisons.h"
 #include "sql/expression/expressions.h"
+#include "sql/expression/function_names.h"
 #include "sql/expression/functions.h"
-#include "sql/parse/tokens.h"
 
 namespace hotshard::sql {
 namespace {
@@ -131,8 +131,7 @@ WindowCall bind_frame(Binder& binder, const WindowDef& frame, const Window& wind
 
 /// Gives the call its kind and typed arguments, and returns the result's type.
 Type resolve_function(Builder& build, std::string_view name, WindowCall& call) {
-  const std::vector<std::string_view> names = split_words(window_function_names);
-  call.kind = static_cast<WindowKind>(std::find(names.begin(), names.end(), name) - names.begin());
+  call.kind = find_named(window_functions, name).value();
   ExpressionIds& arguments = call.arguments;
   const auto expect = [&](size_t least, size_t most, size_t count_at = SIZE_MAX) {
     if (arguments.size() < least || arguments.size() > most ||
@@ -257,7 +256,7 @@ ExpressionId add_ranking(Binder& binder, Rows& rows, WindowKind kind, Expression
 ExpressionId bind_window_call(Binder& binder, const FuncCall& syntax, const Scope& scope) {
   Level& level = *scope.level;
   const std::string_view name = function_name(syntax);
-  const bool is_aggregate = !is_listed(name, window_function_names);
+  const bool is_aggregate = !find_named(window_functions, name);
   if (!level.clause.allows_windows) {
     binder.fail("42P20", concat("window functions are not allowed in ", level.clause.name));
   }

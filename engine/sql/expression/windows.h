@@ -2,16 +2,12 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "sql/binder.h"
 
 namespace hotshard::sql {
 
-inline constexpr std::string_view window_function_names =
-    "row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value "
-    "nth_value";
 ExpressionId bind_window_call(Binder& binder, const FuncCall& syntax, const Scope& scope);
 /// Fails on a name that is defined twice.
 void check_window_clause(const List* windows);

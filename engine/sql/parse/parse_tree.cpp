@@ -1,6 +1,5 @@
 #include "sql/parse/parse_tree.h"
 
-#include <array>
 #include <cstdlib>
 
 #include "base/error.h"
@@ -9,6 +8,7 @@
 extern "C" {
 #include <pg_query.h>
 #include <pg_query_internal.h>
+#include <utility>
 }
 
 namespace hotshard::sql {
@@ -26,20 +26,22 @@ int32_t byte_offset(std::string_view text, int character) {
 
 /// The grammar takes most of these words for an alias, and fails just after them.
 std::string foreign_syntax_hint(std::string_view text, int32_t position) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> alternatives{
-      {{"qualify", "a WHERE in an outer query"},
-       {"top", "LIMIT"},
-       {"minus", "EXCEPT"},
-       {"ignore nulls", "a window that sorts NULLs last"},
-       {"pivot", "aggregates with FILTER"},
-       {"unpivot", "LATERAL (VALUES ...)"},
-       {"approximate", "the exact aggregate"}}};
+  constexpr std::pair<Keyword, std::string_view> hints[] = {
+      {Keyword::qualify, "a WHERE in an outer query"},
+      {Keyword::top, "LIMIT"},
+      {Keyword::minus, "EXCEPT"},
+      {Keyword::ignore, "a window that sorts NULLs last"},
+      {Keyword::pivot, "aggregates with FILTER"},
+      {Keyword::unpivot, "LATERAL (VALUES ...)"},
+      {Keyword::approximate, "the exact aggregate"}};
   const Tokens tokens(text);
-  const size_t at = tokens.at_offset(position);
-  for (const auto& [words, instead] : alternatives) {
-    if (tokens.match(at, words) || (at > 0 && tokens.match(at - 1, words))) {
-      return concat(to_upper(words), " is not PostgreSQL's SQL. Use ", instead, '.');
-    }
+  const size_t failed = tokens.at_offset(position);
+  for (const auto& [keyword, instead] : hints) {
+    const size_t at = tokens[failed].is(keyword) || failed == 0 ? failed : failed - 1;
+    const bool has_two_words = keyword == Keyword::ignore;
+    if (!tokens[at].is(keyword) || (has_two_words && !tokens[at + 1].is(Keyword::nulls))) continue;
+    return concat(to_upper(tokens[at].text), has_two_words ? " NULLS" : "",
+                  " is not PostgreSQL's SQL. Use ", instead, '.');
   }
   return "";
 }
@@ -66,11 +68,24 @@ SqlError syntax_error(std::string_view text, const PgQueryError& error) {
 }
 
 std::string_view value_function_name(SQLValueFunctionOp function) {
-  constexpr std::string_view names =
-      "current_date current_time current_time current_timestamp current_timestamp localtime "
-      "localtime localtimestamp localtimestamp current_role current_user user session_user "
-      "current_catalog current_schema";
-  return split_words(names)[function];
+  switch (function) {
+    case SVFOP_CURRENT_DATE: return "current_date";
+    case SVFOP_CURRENT_TIME:
+    case SVFOP_CURRENT_TIME_N: return "current_time";
+    case SVFOP_CURRENT_TIMESTAMP:
+    case SVFOP_CURRENT_TIMESTAMP_N: return "current_timestamp";
+    case SVFOP_LOCALTIME:
+    case SVFOP_LOCALTIME_N: return "localtime";
+    case SVFOP_LOCALTIMESTAMP:
+    case SVFOP_LOCALTIMESTAMP_N: return "localtimestamp";
+    case SVFOP_CURRENT_ROLE: return "current_role";
+    case SVFOP_CURRENT_USER: return "current_user";
+    case SVFOP_USER: return "user";
+    case SVFOP_SESSION_USER: return "session_user";
+    case SVFOP_CURRENT_CATALOG: return "current_catalog";
+    case SVFOP_CURRENT_SCHEMA: return "current_schema";
+  }
+  std::unreachable();
 }
 
 /// The name of an expression that has one of its own, or nothing.
@@ -153,8 +168,8 @@ std::string literal_text(const Node* node) {
 
 bool boolean_option(const DefElem& option) {
   const std::string text = to_lower(literal_text(option.arg));
-  if (option.arg == nullptr || is_listed(text, "true on 1")) return true;
-  if (is_listed(text, "false off 0")) return false;
+  if (option.arg == nullptr || text == "true" || text == "on" || text == "1") return true;
+  if (text == "false" || text == "off" || text == "0") return false;
   fail("42601", concat(option.defname, " requires a Boolean value"), option.location);
 }
 

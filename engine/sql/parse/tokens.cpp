@@ -13,26 +13,26 @@ bool starts_word(char c) {
   return ascii::is_letter(c) || c == '_' || static_cast<uint8_t>(c) >= 0x80;
 }
 
-std::string_view take_word(std::string_view& list) {
-  const std::string_view word = list.substr(0, list.find(' '));
-  list.remove_prefix(std::min(list.size(), word.size() + 1));
-  return word;
+/// The bytes of the blank that the text starts with, or 0. Text that was saved by an editor or
+/// pasted from a page may have a byte order mark or one of Unicode's spaces between statements.
+size_t blank_size(std::string_view text) {
+  if (static_cast<uint8_t>(text[0]) < 0x80) return ascii::is_space(text[0]) ? 1 : 0;
+  for (const std::string_view blank :
+       {"\u00A0", "\u1680", "\u2028", "\u2029", "\u202F", "\u205F", "\u3000", "\uFEFF"}) {
+    if (text.starts_with(blank)) return blank.size();
+  }
+  const std::string_view first = text.substr(0, 3);
+  return first >= "\u2000" && first <= "\u200A" ? first.size() : 0;
+}
+
+Spelling spelling_of(TokenKind kind, std::string_view text) {
+  if (kind == TokenKind::symbol) return text[0];
+  const std::optional<Keyword> keyword =
+      kind == TokenKind::word ? find_keyword(text) : std::nullopt;
+  return keyword ? *keyword : Spelling();
 }
 
 }  // namespace
-
-bool is_listed(std::string_view word, std::string_view list) {
-  while (!list.empty()) {
-    if (take_word(list) == word) return true;
-  }
-  return false;
-}
-
-std::vector<std::string_view> split_words(std::string_view list) {
-  std::vector<std::string_view> words;
-  while (!list.empty()) words.push_back(take_word(list));
-  return words;
-}
 
 std::string to_lower(std::string_view text) {
   std::string result(text);
@@ -46,18 +46,7 @@ std::string to_upper(std::string_view text) {
   return result;
 }
 
-bool Token::is(std::string_view spelling) const {
-  return text.size() == spelling.size() && kind != TokenKind::end &&
-         std::equal(text.begin(), text.end(), spelling.begin(),
-                    [](char a, char b) { return ascii::to_lower(a) == b; });
-}
-
-bool Token::is_any(std::string_view spellings) const {
-  while (!spellings.empty()) {
-    if (is(take_word(spellings))) return true;
-  }
-  return false;
-}
+bool Token::is_any(Spellings wanted) const { return std::ranges::contains(wanted, spelling); }
 
 std::string Token::value() const {
   if (kind != TokenKind::quoted_name && kind != TokenKind::string) return to_lower(text);
@@ -138,15 +127,16 @@ Token Lexer::next() {
   while (at_ < text_.size()) {
     const uint32_t start = at_;
     const char c = peek();
-    if (ascii::is_space(c)) {
-      ++at_;
+    if (const size_t blank = blank_size(text_.substr(at_))) {
+      at_ += blank;
     } else if (c == '-' && peek(1) == '-') {
       skip_line();
     } else if (c == '/' && peek(1) == '*') {
-      if (!skip_block_comment()) return {TokenKind::symbol, text_.substr(start), start};
+      if (!skip_block_comment()) return {TokenKind::symbol, {}, text_.substr(start), start};
     } else {
       const TokenKind kind = skip_token();
-      return {kind, text_.substr(start, at_ - start), start};
+      const std::string_view text = text_.substr(start, at_ - start);
+      return {kind, spelling_of(kind, text), text, start};
     }
   }
   return {.offset = static_cast<uint32_t>(text_.size())};
@@ -159,9 +149,9 @@ Tokens::Tokens(std::string_view text, size_t limit) {
   } while (tokens_.back().kind != TokenKind::end);
 }
 
-bool Tokens::match(size_t index, std::string_view phrase) const {
-  while (!phrase.empty()) {
-    if (!(*this)[index++].is(take_word(phrase))) return false;
+bool Tokens::match(size_t index, Spellings phrase) const {
+  for (const Spelling next : phrase) {
+    if (!(*this)[index++].is(next)) return false;
   }
   return true;
 }
@@ -170,19 +160,19 @@ size_t Tokens::skip(size_t index) const {
   int depth = 0;
   do {
     const Token& token = (*this)[index++];
-    if (token.is("(") || token.is("[")) ++depth;
-    if (token.is(")") || token.is("]")) --depth;
+    if (token.is('(') || token.is('[')) ++depth;
+    if (token.is(')') || token.is(']')) --depth;
   } while (depth > 0 && index < size());
   return index;
 }
 
 size_t Tokens::skip_name(size_t index) const {
-  while ((*this)[index + 1].is(".")) index += 2;
+  while ((*this)[index + 1].is('.')) index += 2;
   return index + 1;
 }
 
-size_t Tokens::find(size_t index, std::string_view spellings) const {
-  while (index < size() && !tokens_[index].is_any(spellings)) index = skip(index);
+size_t Tokens::find(size_t index, Spellings wanted) const {
+  while (index < size() && !tokens_[index].is_any(wanted)) index = skip(index);
   return std::min(index, size());
 }
 

@@ -9,19 +9,37 @@
 #include <string_view>
 #include <vector>
 
+#include "sql/parse/keywords.h"
+
 namespace hotshard::sql {
 
 enum class TokenKind : uint8_t { end, word, quoted_name, string, number, symbol };
 
+/// A keyword, or a symbol of one character.
+class Spelling {
+ public:
+  constexpr Spelling() = default;
+  constexpr Spelling(char symbol) : code_(static_cast<uint8_t>(symbol)) {}
+  constexpr Spelling(Keyword keyword) : code_(first_keyword + static_cast<uint16_t>(keyword)) {}
+
+  bool operator==(const Spelling&) const = default;
+
+ private:
+  static constexpr uint16_t first_keyword = 256;
+
+  uint16_t code_ = 0;
+};
+
+using Spellings = std::initializer_list<Spelling>;
+
 struct Token {
   TokenKind kind = TokenKind::end;
+  Spelling spelling{};  ///< none for a literal, or a word that is no Keyword
   std::string_view text{};
   uint32_t offset = 0;
 
-  /// Whether it is this symbol, or this keyword, which is given in lower case.
-  [[nodiscard]] bool is(std::string_view spelling) const;
-  /// Whether it is one of these, which spaces separate.
-  [[nodiscard]] bool is_any(std::string_view spellings) const;
+  [[nodiscard]] bool is(Spelling wanted) const { return spelling == wanted; }
+  [[nodiscard]] bool is_any(Spellings wanted) const;
   [[nodiscard]] bool is_name() const {
     return kind == TokenKind::word || kind == TokenKind::quoted_name;
   }
@@ -61,14 +79,14 @@ class Tokens {
     return tokens_[index < tokens_.size() ? index : tokens_.size() - 1];
   }
   [[nodiscard]] size_t size() const { return tokens_.size() - 1; }
-  /// Whether these spellings, which spaces separate, follow one another from `index`.
-  [[nodiscard]] bool match(size_t index, std::string_view phrase) const;
+  /// Whether these follow one another from `index`.
+  [[nodiscard]] bool match(size_t index, Spellings phrase) const;
   /// The index after the token, or after the whole bracketed group that it opens.
   [[nodiscard]] size_t skip(size_t index) const;
   /// The index after a name with dots in it.
   [[nodiscard]] size_t skip_name(size_t index) const;
-  /// The first of these spellings from `index` on outside brackets, or size().
-  [[nodiscard]] size_t find(size_t index, std::string_view spellings) const;
+  /// The first of these from `index` on outside brackets, or size().
+  [[nodiscard]] size_t find(size_t index, Spellings wanted) const;
   /// The first token that starts at or after a byte offset.
   [[nodiscard]] size_t at_offset(uint32_t offset) const;
 
@@ -76,9 +94,6 @@ class Tokens {
   std::vector<Token> tokens_;
 };
 
-/// Whether `word` is in a list that spaces separate.
-bool is_listed(std::string_view word, std::string_view list);
-std::vector<std::string_view> split_words(std::string_view list);
 std::string to_lower(std::string_view text);
 std::string to_upper(std::string_view text);
 

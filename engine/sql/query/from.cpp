@@ -5,7 +5,6 @@
 #include <unordered_set>
 
 #include "sql/expression/expressions.h"
-#include "sql/parse/tokens.h"
 #include "sql/query/queries.h"
 #include "sql/query/relations.h"
 
@@ -198,7 +197,8 @@ FromItem bind_sample(Binder& binder, const RangeTableSample& syntax, Surrounding
   Builder& build = binder.build;
   FromItem item = bind_item(binder, syntax.relation, around);
   build.position = syntax.location;
-  if (!is_listed(last_name(syntax.method), "bernoulli system") || length(syntax.args) != 1 ||
+  const std::string_view method = last_name(syntax.method);
+  if ((method != "bernoulli" && method != "system") || length(syntax.args) != 1 ||
       syntax.repeatable != nullptr) {
     binder.unsupported(
         "TABLESAMPLE with REPEATABLE, or other than BERNOULLI or SYSTEM of a percentage");

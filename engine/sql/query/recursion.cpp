@@ -153,7 +153,7 @@ BoundQuery bind_self_reference(Binder& binder, Recursion& recursion) {
 
 BoundQuery read_recursion(Binder& binder, Recursion& recursion) {
   for (Prelude& prelude : std::exchange(recursion.preludes, {})) {
-    binder.statement.preludes.push_back(std::move(prelude));
+    binder.preludes.push_back(std::move(prelude));
   }
   BoundQuery query = scan_scratch_table(binder, recursion.table);
   // Queries rely on getting the rows round by round. The sort is dropped where no order shows.

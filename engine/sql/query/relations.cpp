@@ -4,7 +4,7 @@
 
 #include "catalog/system_views.h"
 #include "sql/expression/expressions.h"
-#include "sql/parse/tokens.h"
+#include "sql/expression/function_names.h"
 #include "sql/query/from.h"
 #include "sql/query/queries.h"
 #include "sql/query/recursion.h"
@@ -236,7 +236,7 @@ BoundSource bind_table_function(Binder& binder, const RangeFunction& syntax, con
   if (tag_of(call) == T_FuncCall) {
     const auto& written = as<FuncCall>(call);
     const std::string schema = length(written.funcname) > 1 ? names_of(written.funcname)[0] : "";
-    if (is_listed(function, series_functions)) {
+    if (std::ranges::contains(series_functions, function)) {
       return as_source(
           bind_series_rows(binder, bind_series(binder, written, scope), name, syntax.ordinality),
           name);

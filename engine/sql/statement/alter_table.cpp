@@ -148,8 +148,7 @@ class Alteration {
     without.tables[table_.name] = table;
     std::vector<QualifiedName> views = views_on(without, table_.oid);
     std::erase_if(views, [&](const QualifiedName& name) {
-      BoundStatement scratch;
-      Binder binder(definer_.context, without, scratch);
+      Binder binder(definer_.context, without);
       try {
         bind_view(binder, *without.views.at(name));
         return true;
@@ -191,8 +190,7 @@ class Alteration {
     table_.statistics.reset();
     rewrites_ = true;
     // An empty table gets no plan, so the conversion is checked here.
-    BoundStatement scratch;
-    Binder binder(definer_.context, definer_.catalog, scratch);
+    Binder binder(definer_.context, definer_.catalog);
     bind_values(binder, table_);
   }
 
@@ -204,7 +202,7 @@ class Alteration {
     if (action.def != nullptr) {
       const Tokens tokens(definer_.dialect.text);
       size_t at = tokens.at_offset(position_of(action.def));
-      while (at > 0 && !tokens[at].is("default")) --at;
+      while (at > 0 && !tokens[at].is(Keyword::default_)) --at;
       from = static_cast<int32_t>(tokens[at].offset);
     }
     set_default(definer_, table_, changed, action.def, from,
@@ -237,10 +235,11 @@ class Alteration {
   }
 
   void plan_copy(const std::shared_ptr<const Table>& after) {
-    Binder binder(definer_.context, definer_.context.catalog, definer_.statement);
+    Binder binder(definer_.context, definer_.context.catalog);
     auto [rows, values] = bind_values(binder, *after);
-    write_rows(binder, std::move(rows), after, std::move(values));
-    definer_.statement.rewrites_table = true;
+    QueryCommand copy = write_rows(binder, std::move(rows), after, std::move(values));
+    std::get<ToTable>(copy.destination).counts_rows = false;
+    definer_.command.fill = std::move(copy);
   }
 
   Definer& definer_;

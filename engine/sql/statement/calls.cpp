@@ -1,7 +1,7 @@
 #include "sql/statement/calls.h"
 
 #include "sql/expression/column_names.h"
-#include "sql/expression/functions.h"
+#include "sql/expression/function_names.h"
 #include "sql/parse/tokens.h"
 #include "sql/statement/alter_table.h"
 #include "sql/statement/commands.h"
@@ -50,19 +50,26 @@ class Arguments {
   const BindContext& context_;
 };
 
+/// Hologres has a second name that only CALL takes.
+std::optional<CommandFunction> function_of(const FuncCall& call) {
+  const std::string_view name = last_name(call.funcname);
+  if (name == "update_table_property") return CommandFunction::set_table_property;
+  return find_named(command_functions, name);
+}
+
 std::optional<Distribution> requested_distribution(const Definer& definer, const FuncCall& call,
                                                    const Arguments& arguments) {
-  const std::string_view name = last_name(call.funcname);
-  if (name == "create_reference_table") return Distribution{DistributionKind::replicated};
-  if (name == "undistribute_table") return Distribution{};
-  if (name.ends_with("_table_property")) {
+  const std::optional<CommandFunction> function = function_of(call);
+  if (function == CommandFunction::replicate) return Distribution{DistributionKind::replicated};
+  if (function == CommandFunction::undistribute) return Distribution{};
+  if (function == CommandFunction::set_table_property) {
     const std::string property = to_lower(arguments.get(1, "property"));
     if (property == "distribution_key")
       return parse_key_list(arguments.get(2, "value"), call.location);
     definer.note_no_effect(concat("the option ", property));
     return std::nullopt;
   }
-  const bool alters = name == "alter_distributed_table";
+  const bool alters = function == CommandFunction::redistribute;
   const bool has_column = arguments.node_for(1, "distribution_column") != nullptr;
   if (length(call.args) > (has_column ? 2 : 1)) {
     definer.note_no_effect("a shard count, distribution type or co-location group");
@@ -88,8 +95,13 @@ const FuncCall* command_call(const SelectStmt& syntax) {
     return nullptr;
   }
   const bool is_command = tag_of(item) == T_FuncCall && syntax.whereClause == nullptr &&
-                          is_listed(last_name(as<FuncCall>(item).funcname), command_functions);
+                          find_named(command_functions, last_name(as<FuncCall>(item).funcname));
   return is_command ? &as<FuncCall>(item) : nullptr;
+}
+
+bool changes_table(const FuncCall& call) {
+  const std::optional<CommandFunction> function = function_of(call);
+  return function && function != CommandFunction::set_config;
 }
 
 void bind_call(const FuncCall& call, const BindContext& context, BoundStatement& statement) {
@@ -101,7 +113,7 @@ void bind_call(const FuncCall& call, const BindContext& context, BoundStatement&
         CreateResourceGroupCommand{arguments.get(0, "name"), std::get<int64_t>(percent)};
     return;
   }
-  if (name == "set_config") {
+  if (function_of(call) == CommandFunction::set_config) {
     const Value is_local = parse_value(arguments.get(2, "is_local"), {TypeId::boolean});
     bind_setting({to_lower(arguments.get(0, "setting_name")), arguments.find(1, "new_value"),
                   std::get<int64_t>(is_local) != 0},
@@ -109,9 +121,10 @@ void bind_call(const FuncCall& call, const BindContext& context, BoundStatement&
     return;
   }
   if (name.starts_with("hg_")) unsupported(concat("the procedure ", name), call.location);
-  if (!is_listed(name, command_functions) && name != "update_table_property") {
+  if (!function_of(call)) {
     Suggestion suggestion(name);
-    suggestion.consider_words("create_resource_group set_table_property");
+    suggestion.consider("create_resource_group");
+    suggestion.consider("set_table_property");
     suggestion.fail("42883", concat("procedure ", name, " does not exist"), call.location);
   }
   const Dialect none;

@@ -7,6 +7,7 @@ namespace hotshard::sql {
 
 /// A SELECT of one function that changes the catalog or a setting, as Citus and dumps have them.
 const FuncCall* command_call(const SelectStmt& syntax);
+bool changes_table(const FuncCall& call);
 void bind_call(const FuncCall& call, const BindContext& context, BoundStatement& statement);
 
 }  // namespace hotshard::sql

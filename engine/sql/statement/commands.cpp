@@ -10,23 +10,42 @@
 namespace hotshard::sql {
 namespace {
 
+constexpr std::string_view vendor_settings[] = {"default_tablespace",
+                                                "default_table_access_method",
+                                                "default_with_oids",
+                                                "escape_string_warning",
+                                                "query_group",
+                                                "enable_case_sensitive_identifier",
+                                                "role",
+                                                "session_authorization",
+                                                "allow_system_table_mods",
+                                                "optimizer",
+                                                "jit",
+                                                "statement_mem",
+                                                "session_replication_role",
+                                                "default_toast_compression",
+                                                "default_statistics_target",
+                                                "default_transaction_isolation",
+                                                "temp_buffers",
+                                                "effective_cache_size",
+                                                "geqo",
+                                                "join_collapse_limit",
+                                                "from_collapse_limit",
+                                                "hash_mem_multiplier"};
+
+constexpr std::string_view vendor_setting_prefixes[] = {
+    "gp_",     "yb_",        "ybd_",          "citus.", "hg_",
+    "enable_", "optimizer_", "max_parallel_", "log_",   "wlm_"};
+
 /// One that PostgreSQL or a warehouse has, and that changes no answer. A name that is nearly one of
 /// Hotshard's is taken for a mistake.
 bool is_vendor_setting(std::string_view name) {
-  if (is_listed(name,
-                "default_tablespace default_table_access_method default_with_oids "
-                "escape_string_warning query_group enable_case_sensitive_identifier role "
-                "session_authorization allow_system_table_mods optimizer jit statement_mem "
-                "session_replication_role default_toast_compression default_statistics_target "
-                "default_transaction_isolation temp_buffers effective_cache_size geqo "
-                "join_collapse_limit from_collapse_limit hash_mem_multiplier")) {
+  if (std::ranges::contains(vendor_settings, name)) {
     return true;
   }
-  const auto prefixes =
-      split_words("gp_ yb_ ybd_ citus. hg_ enable_ optimizer_ max_parallel_ log_ wlm_");
-  if (!name.ends_with("_cost") && std::ranges::none_of(prefixes, [&](std::string_view prefix) {
-        return name.starts_with(prefix);
-      })) {
+  if (!name.ends_with("_cost") &&
+      std::ranges::none_of(vendor_setting_prefixes,
+                           [&](std::string_view prefix) { return name.starts_with(prefix); })) {
     return false;
   }
   try {
@@ -175,7 +194,7 @@ void bind_transaction(const TransactionStmt& syntax, BoundStatement& statement) 
   }
 }
 
-void bind_analyze(Binder& binder, const VacuumStmt& syntax) {
+void bind_analyze(Binder& binder, const VacuumStmt& syntax, BoundStatement& statement) {
   AnalyzeCommand analyze;
   for (const VacuumRelation* entry : Items<VacuumRelation>(syntax.rels)) {
     const auto table =
@@ -190,17 +209,14 @@ void bind_analyze(Binder& binder, const VacuumStmt& syntax) {
   for (const DefElem* option : Items<DefElem>(syntax.options)) {
     if (view_of(option->defname) == "analyze") analyzes = boolean_option(*option);
   }
-  if (syntax.is_vacuumcmd) binder.statement.notices.emplace_back("VACUUM has no effect here");
-  if (analyzes) binder.statement.command = std::move(analyze);
+  if (syntax.is_vacuumcmd) statement.notices.emplace_back("VACUUM has no effect here");
+  if (analyzes) statement.command = std::move(analyze);
 }
 
-void bind_copy(Binder& binder, const CopyStmt& syntax) {
+Command bind_copy(Binder& binder, const CopyStmt& syntax) {
   if (syntax.is_program) unsupported("COPY with PROGRAM");
-  if (syntax.is_from) {
-    binder.statement.command = bind_copy_from(binder, syntax);
-    return;
-  }
-  CopyToCommand copy{.options = copy_options(syntax)};
+  if (syntax.is_from) return bind_copy_from(binder, syntax);
+  ToFile copy{.options = copy_options(syntax)};
   if (syntax.filename != nullptr) copy.path = syntax.filename;
   BoundQuery query;
   if (syntax.query != nullptr) {
@@ -213,10 +229,11 @@ void bind_copy(Binder& binder, const CopyStmt& syntax) {
     for (const uint32_t index : copy_columns(syntax, *table))
       query.columns.push_back(scan.columns[index]);
   }
-  binder.finish(std::move(query));
-  binder.statement.cacheable = false;
-  binder.statement.command = std::move(copy);
+  return binder.finish(std::move(query), std::move(copy));
 }
+
+constexpr std::string_view explain_options_without_effect[] = {
+    "costs", "buffers", "timing", "summary", "settings", "wal", "memory"};
 
 ExplainOptions explain_options(const ExplainStmt& syntax) {
   ExplainOptions options;
@@ -230,14 +247,14 @@ ExplainOptions explain_options(const ExplainStmt& syntax) {
       options.wasm = boolean_option(*option);
     } else if (name == "format") {
       const std::string format = to_lower(literal_text(option->arg));
-      if (!is_listed(format, "text json"))
+      if (format != "text" && format != "json")
         unsupported(concat("EXPLAIN in format ", quoted(format)), option->location);
       options.json = format == "json";
-    } else if (is_listed(name, "costs buffers timing summary settings wal memory")) {
+    } else if (std::ranges::contains(explain_options_without_effect, name)) {
       boolean_option(*option);
     } else {
       Suggestion suggestion(name);
-      suggestion.consider_words("analyze verbose wasm format");
+      for (const char* known : {"analyze", "verbose", "wasm", "format"}) suggestion.consider(known);
       suggestion.fail("42601", concat("unrecognized EXPLAIN option ", quoted(name)),
                       option->location);
     }

@@ -117,7 +117,7 @@ void create_table_as(Definer& definer, const IntoClause& into, const Node* query
                      bool if_not_exists) {
   std::optional<Table> table = start_table(definer, *into.rel, if_not_exists, into.onCommit);
   if (!table) return;
-  Binder binder(definer.context, definer.context.catalog, definer.statement);
+  Binder binder(definer.context, definer.context.catalog);
   BoundQuery bound = bind_query(binder, query, nullptr);
   if (length(into.colNames) > bound.columns.size())
     fail("42601", "too many column names were specified");
@@ -128,7 +128,8 @@ void create_table_as(Definer& definer, const IntoClause& into, const Node* query
     values.emplace_back(column.expression);
   }
   const std::shared_ptr<const Table> stored = finish_table(definer, std::move(*table));
-  if (!into.skipData) write_rows(binder, std::move(bound.rows), stored, std::move(values));
+  if (into.skipData) return;
+  definer.command.fill = write_rows(binder, std::move(bound.rows), stored, std::move(values));
 }
 
 void create_index(Definer& definer, const IndexStmt& syntax) {

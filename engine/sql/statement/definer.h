@@ -15,7 +15,8 @@ struct Definer {
       : context(bind_context),
         dialect(read),
         statement(result),
-        catalog(result.catalog.emplace(bind_context.catalog)) {}
+        command(result.command.emplace<DefineCommand>(bind_context.catalog)),
+        catalog(command.catalog) {}
 
   [[nodiscard]] SearchPath search_path() const { return {catalog, context}; }
   /// Each text is given once.
@@ -30,6 +31,7 @@ struct Definer {
   const BindContext& context;
   const Dialect& dialect;
   BoundStatement& statement;
+  DefineCommand& command;
   Catalog& catalog;
 };
 

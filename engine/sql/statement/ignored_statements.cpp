@@ -1,5 +1,7 @@
 // Statements that dumps hold and that have no effect here. They are known by their first words,
 // since each warehouse has its own syntax for the rest.
+#include <algorithm>
+
 #include "base/text.h"
 #include "sql/parse/tokens.h"
 #include "sql/warehouse/dialect.h"
@@ -9,22 +11,35 @@ namespace hotshard::sql {
 namespace {
 
 /// By which Citus, Hologres and dumps manage what only a real cluster has.
+constexpr std::string_view cluster_calls[] = {"setval",
+                                              "master_add_node",
+                                              "master_create_worker_shards",
+                                              "rebalance_table_shards",
+                                              "truncate_local_data_after_distributing_table",
+                                              "update_distributed_table_colocation",
+                                              "create_distributed_function",
+                                              "create_time_partitions",
+                                              "alter_table_set_access_method",
+                                              "hg_create_table_group",
+                                              "hg_set_default_table_group",
+                                              "hg_drop_table_group",
+                                              "citus_add_node",
+                                              "citus_set_coordinator_host",
+                                              "citus_set_node_property",
+                                              "citus_add_local_table_to_metadata",
+                                              "citus_schema_distribute",
+                                              "citus_rebalance_start"};
+
 bool is_cluster_call(std::string_view name) {
-  return is_listed(
-             name,
-             "setval master_add_node master_create_worker_shards rebalance_table_shards "
-             "truncate_local_data_after_distributing_table update_distributed_table_colocation "
-             "create_distributed_function create_time_partitions alter_table_set_access_method "
-             "hg_create_table_group hg_set_default_table_group hg_drop_table_group "
-             "citus_add_node citus_set_coordinator_host citus_set_node_property "
-             "citus_add_local_table_to_metadata citus_schema_distribute citus_rebalance_start") ||
-         name.starts_with("binary_upgrade_") || name.starts_with("pg_restore_");
+  return std::ranges::contains(cluster_calls, name) || name.starts_with("binary_upgrade_") ||
+         name.starts_with("pg_restore_");
 }
 
 }  // namespace
 
 bool is_restoring_dump(const Settings& settings) {
-  return is_listed(to_lower(settings.show("check_function_bodies")), "false off");
+  const std::string checks = to_lower(settings.show("check_function_bodies"));
+  return checks == "false" || checks == "off";
 }
 
 std::optional<std::string> ignored_statement(std::string_view sql) {
@@ -32,40 +47,51 @@ std::optional<std::string> ignored_statement(std::string_view sql) {
   const Tokens head(sql, words_needed);
   const Token& first = head[0];
   const std::string two_words = to_upper(concat(first.text, ' ', head[1].text));
-  if (first.is("\\")) return concat("the psql command \\", head[1].text);
-  if (first.is_any("grant revoke cluster reindex yflush") || head.match(0, "comment on"))
+  if (first.is('\\')) return concat("the psql command \\", head[1].text);
+  if (first.is_any(
+          {Keyword::grant, Keyword::revoke, Keyword::cluster, Keyword::reindex, Keyword::yflush}) ||
+      head.match(0, {Keyword::comment, Keyword::on}))
     return to_upper(first.text);
-  if (is_listed(to_lower(concat(first.text, '_', head[1].text)),
-                "security_label set_constraints") ||
-      (head.match(0, "analyze compression") && head[2].is_name()) ||
-      (first.is("vacuum") && (head[1].is_any("reindex recluster") || head[2].is("only")))) {
+  if (head.match(0, {Keyword::security, Keyword::label}) ||
+      head.match(0, {Keyword::set, Keyword::constraints}) ||
+      (head.match(0, {Keyword::analyze, Keyword::compression}) && head[2].is_name()) ||
+      (first.is(Keyword::vacuum) &&
+       (head[1].is_any({Keyword::reindex, Keyword::recluster}) || head[2].is(Keyword::only)))) {
     return two_words;
   }
-  if (first.is("do") && sql.contains("pg_settings") && sql.contains("'yb_")) return "DO";
-  if (first.is_any("select call")) {
-    size_t call = head.match(1, "* from") ? 3 : 1;
-    if (head.match(call, "pg_catalog .")) call += 2;
+  if (first.is(Keyword::do_) && sql.contains("pg_settings") && sql.contains("'yb_")) return "DO";
+  if (first.is_any({Keyword::select, Keyword::call})) {
+    size_t call = head.match(1, {'*', Keyword::from}) ? 3 : 1;
+    if (head.match(call, {Keyword::pg_catalog, '.'})) call += 2;
     const std::string name = head[call].value();
-    return is_cluster_call(name) && head[call + 1].is("(") ? std::optional(name) : std::nullopt;
+    return is_cluster_call(name) && head[call + 1].is('(') ? std::optional(name) : std::nullopt;
   }
-  if (!first.is_any("create alter drop")) return std::nullopt;
-  if (head[1].is_any("sequence extension role user group tablegroup tablespace language procedural "
-                     "statistics policy publication resource profile") ||
-      (head[1].is("database") && !first.is("drop")) || head.match(0, "alter index")) {
+  if (!first.is_any({Keyword::create, Keyword::alter, Keyword::drop})) return std::nullopt;
+  if (head[1].is_any({Keyword::sequence, Keyword::extension, Keyword::role, Keyword::user,
+                      Keyword::group, Keyword::tablegroup, Keyword::tablespace, Keyword::language,
+                      Keyword::procedural, Keyword::statistics, Keyword::policy,
+                      Keyword::publication, Keyword::resource, Keyword::profile}) ||
+      (head[1].is(Keyword::database) && !first.is(Keyword::drop)) ||
+      head.match(0, {Keyword::alter, Keyword::index})) {
     return two_words;
   }
   // None of these can exist.
-  const size_t kind = head[1].is_any("materialized external foreign") ? 2 : 1;
-  if (first.is("drop") && head.match(kind + 1, "if exists") &&
-      (kind == 2 || head[1].is_any("function procedure trigger rule aggregate"))) {
+  const size_t kind =
+      head[1].is_any({Keyword::materialized, Keyword::external, Keyword::foreign}) ? 2 : 1;
+  if (first.is(Keyword::drop) && head.match(kind + 1, {Keyword::if_, Keyword::exists}) &&
+      (kind == 2 || head[1].is_any({Keyword::function, Keyword::procedure, Keyword::trigger,
+                                    Keyword::rule, Keyword::aggregate}))) {
     return two_words;
   }
-  if (head.match(0, "alter default privileges")) return "ALTER DEFAULT PRIVILEGES";
-  if (!first.is("alter")) return std::nullopt;
-  if (head[1].is("type") && head.match(head.skip_name(2), "add value")) return two_words;
+  if (head.match(0, {Keyword::alter, Keyword::default_, Keyword::privileges}))
+    return "ALTER DEFAULT PRIVILEGES";
+  if (!first.is(Keyword::alter)) return std::nullopt;
+  if (head[1].is(Keyword::type) && head.match(head.skip_name(2), {Keyword::add, Keyword::value}))
+    return two_words;
   // A dump also gives owners to sequences and partitions, which are not created here.
   const Tokens all(sql);
-  if (all.size() > 3 && all.match(all.size() - 3, "owner to") && all.find(0, ",") == all.size()) {
+  if (all.size() > 3 && all.match(all.size() - 3, {Keyword::owner, Keyword::to}) &&
+      all.find(0, {','}) == all.size()) {
     return "OWNER TO";
   }
   return std::nullopt;

@@ -165,10 +165,9 @@ void create_view(Definer& definer, const ViewStmt& syntax) {
   const int32_t position = syntax.view->location;
   if (syntax.withCheckOption != NO_CHECK_OPTION) unsupported("WITH CHECK OPTION", position);
   View view;
-  BoundStatement scratch;
   BindContext without_parameters = definer.context;
   without_parameters.parameters = {};
-  Binder binder(without_parameters, definer.catalog, scratch);
+  Binder binder(without_parameters, definer.catalog);
   binder.view_sources = &view.sources;
   NamedValues columns = bind_query(binder, syntax.query, nullptr).columns;
   if (length(syntax.aliases) > columns.size())
@@ -182,7 +181,8 @@ void create_view(Definer& definer, const ViewStmt& syntax) {
     view.column_types.push_back(binder.build.type(column.expression));
   }
   const Tokens tokens(definer.dialect.text);
-  const uint32_t start = tokens[tokens.find(tokens.at_offset(position) + 1, "as") + 1].offset;
+  const uint32_t start =
+      tokens[tokens.find(tokens.at_offset(position) + 1, {Keyword::as}) + 1].offset;
   view.sql = definer.dialect.text.substr(start, tokens[tokens.size() - 1].end() - start);
 
   bool is_temporary = syntax.view->relpersistence == 't';

@@ -13,6 +13,9 @@ int64_t parse_bigint(std::string_view text) {
   return std::get<int64_t>(parse_value(text, {TypeId::int8}));
 }
 
+constexpr std::string_view case_sensitive_collations[] = {"C", "POSIX", "default", "case_sensitive",
+                                                          "cs"};
+
 /// Dumps write an identity as a default: nextval('s'), or Redshift's "identity"(oid, 0, '1,1').
 std::optional<Identity> identity_in_default(const Node* expression) {
   while (tag_of(expression) == T_TypeCast) expression = as<TypeCast>(expression).arg;
@@ -20,7 +23,8 @@ std::optional<Identity> identity_in_default(const Node* expression) {
   const auto& call = as<FuncCall>(expression);
   const std::string_view name = last_name(call.funcname);
   if (name == "nextval") return Identity{};
-  if (!is_listed(name, "identity default_identity") || length(call.args) != 3) return std::nullopt;
+  if ((name != "identity" && name != "default_identity") || length(call.args) != 3)
+    return std::nullopt;
   const std::string numbers = literal_text(Items(call.args)[2]);
   const size_t comma = numbers.find(',');
   return Identity{parse_bigint(numbers.substr(0, comma)), parse_bigint(numbers.substr(comma + 1))};
@@ -30,15 +34,16 @@ std::string expression_text(std::string_view text, int32_t from, int32_t to) {
   const std::string_view part = text.substr(from, to - from);
   Lexer lexer(part);
   Token token = lexer.next();
-  while (token.kind != TokenKind::end && !token.is_any("default as")) token = lexer.next();
-  const bool is_bracketed = token.is("as");
+  while (token.kind != TokenKind::end && !token.is_any({Keyword::default_, Keyword::as}))
+    token = lexer.next();
+  const bool is_bracketed = token.is(Keyword::as);
   token = lexer.next();
   const uint32_t start = token.offset;
   uint32_t end = start;
   for (int depth = 0; token.kind != TokenKind::end; token = lexer.next()) {
-    if (depth == 0 && (token.is_any(", ) ;") || (is_bracketed && end > start))) break;
-    if (token.is_any("( [")) ++depth;
-    if (token.is_any(") ]")) --depth;
+    if (depth == 0 && (token.is_any({',', ')', ';'}) || (is_bracketed && end > start))) break;
+    if (token.is_any({'(', '['})) ++depth;
+    if (token.is_any({')', ']'})) --depth;
     end = token.end();
   }
   return std::string(part.substr(start, end - start));
@@ -149,8 +154,7 @@ void set_default(Definer& definer, Table& table, Column& column, const Node* exp
   }
   column.default_sql = expression_text(definer.dialect.text, from, to);
   if (column.generated) return;
-  BoundStatement scratch;
-  Binder binder(definer.context, definer.catalog, scratch);
+  Binder binder(definer.context, definer.catalog);
   try {
     bind_default(binder, column);
   } catch (SqlError& error) {
@@ -167,7 +171,7 @@ void define_column(Definer& definer, Table& table, const ColumnDef& syntax) {
   Column& column = table.columns.back();
   set_column_type(definer, column, *syntax.typeName);
   if (syntax.collClause != nullptr &&
-      !is_listed(last_name(syntax.collClause->collname), "C POSIX default case_sensitive cs")) {
+      !std::ranges::contains(case_sensitive_collations, last_name(syntax.collClause->collname))) {
     definer.note_no_effect("COLLATE");
   }
   if (syntax.compression != nullptr || syntax.storage_name != nullptr) {
@@ -246,8 +250,7 @@ void distribute_by_primary_key(const Definer& definer, Table& table) {
 }
 
 void check_generated_columns(const Definer& definer, Table& table) {
-  BoundStatement scratch;
-  Binder binder(definer.context, definer.catalog, scratch);
+  Binder binder(definer.context, definer.catalog);
   RowValues values;
   for (const Column& column : table.columns) {
     values.emplace_back(binder.read(binder.add_column(column.name, column.type)));

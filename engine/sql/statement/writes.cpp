@@ -244,7 +244,7 @@ void add_returning(Binder& binder, Rows& rows, Write& write, Returning returning
   Level level{.clause = {"RETURNING"}};
   const Override in_clause(returning.scope->level, &level);
   const NamedValues returned = bind_plain_items(binder, returning.items, *returning.scope);
-  if (binder.statement.explain) return;
+  if (binder.is_explained) return;
   // Inserted rows are returned in the order in which they came.
   const size_t place = kept.size();
   kept.push_back({"place", write.row_id
@@ -256,7 +256,7 @@ void add_returning(Binder& binder, Rows& rows, Write& write, Returning returning
   BoundQuery answer = scan_scratch_table(binder, table);
   binder.stack(answer.rows, Sort{{{answer.columns[place].expression}}});
   answer.columns.erase(answer.columns.begin(), answer.columns.end() - returned.size());
-  std::vector<Prelude>& preludes = binder.statement.preludes;
+  std::vector<Prelude>& preludes = binder.preludes;
   preludes.push_back(make_prelude(binder, Prelude::Kind::fill,
                                   write_scratch_table(binder, {std::move(rows), kept}, table)));
   preludes.push_back(make_prelude(binder, Prelude::Kind::answer, std::move(answer)));
@@ -266,13 +266,13 @@ void add_returning(Binder& binder, Rows& rows, Write& write, Returning returning
   if (write.row_id) write.row_id = source.columns[place].expression;
 }
 
-void finish_write(Binder& binder, Rows rows, Write write, Returning returning) {
+QueryCommand finish_write(Binder& binder, Rows rows, Write write, Returning returning) {
   if (returning.items != nullptr) add_returning(binder, rows, write, returning);
-  binder.statement.written_table = write.table->name;
+  ToTable target{write.table->name};
   write.count = binder.add_column("count", {TypeId::int8});
   const ExpressionId count = binder.read(write.count);
   binder.stack(rows, std::move(write));
-  binder.finish({std::move(rows), {{"count", count}}});
+  return binder.finish({std::move(rows), {{"count", count}}}, std::move(target));
 }
 
 }  // namespace
@@ -305,8 +305,8 @@ ExpressionId bind_generated(Binder& binder, const Table& table, const Column& co
       binder, column, {{table.name.name, std::make_shared<ColumnSet>(std::move(others))}});
 }
 
-void write_rows(Binder& binder, Rows rows, std::shared_ptr<const Table> table, RowValues values,
-                std::optional<ExpressionId> row_id, Returning returning) {
+QueryCommand write_rows(Binder& binder, Rows rows, std::shared_ptr<const Table> table,
+                        RowValues values, std::optional<ExpressionId> row_id, Returning returning) {
   std::optional<ExpressionId> row_number;
   for (size_t i = 0; i < values.size(); ++i) {
     const Column& column = table->columns[i];
@@ -327,10 +327,10 @@ void write_rows(Binder& binder, Rows rows, std::shared_ptr<const Table> table, R
         column.generated ? bind_generated(binder, *table, column, values) : *values[i]));
   }
   binder.stack(rows, std::move(project));
-  finish_write(binder, std::move(rows), std::move(write), returning);
+  return finish_write(binder, std::move(rows), std::move(write), returning);
 }
 
-void bind_insert(Binder& binder, const InsertStmt& syntax) {
+QueryCommand bind_insert(Binder& binder, const InsertStmt& syntax) {
   const std::shared_ptr<const Table> table = target_table(binder, *syntax.relation);
   if (syntax.onConflictClause != nullptr)
     unsupported("ON CONFLICT", syntax.onConflictClause->location);
@@ -357,11 +357,11 @@ void bind_insert(Binder& binder, const InsertStmt& syntax) {
   Scope inserted{.outer = &scope,
                  .sources = {{alias != nullptr ? alias->aliasname : syntax.relation->relname,
                               nullptr, table->name.schema}}};
-  write_rows(binder, std::move(rows), table, std::move(values), {},
-             {syntax.returningList, &inserted});
+  return write_rows(binder, std::move(rows), table, std::move(values), {},
+                    {syntax.returningList, &inserted});
 }
 
-void bind_update(Binder& binder, const UpdateStmt& syntax) {
+QueryCommand bind_update(Binder& binder, const UpdateStmt& syntax) {
   TargetRows target(binder, *syntax.relation, syntax.withClause, syntax.fromClause,
                     syntax.whereClause);
   const Table& table = *target.table;
@@ -395,18 +395,18 @@ void bind_update(Binder& binder, const UpdateStmt& syntax) {
                         : bind_assigned(binder, value, target.scope, column);
   }
   target.keep_one_match(binder, values);
-  write_rows(binder, std::move(target.rows), target.table, std::move(values), target.row_id,
-             {syntax.returningList, &target.scope});
+  return write_rows(binder, std::move(target.rows), target.table, std::move(values), target.row_id,
+                    {syntax.returningList, &target.scope});
 }
 
-void bind_delete(Binder& binder, const DeleteStmt& syntax) {
+QueryCommand bind_delete(Binder& binder, const DeleteStmt& syntax) {
   TargetRows target(binder, *syntax.relation, syntax.withClause, syntax.usingClause,
                     syntax.whereClause);
   RowValues none;
   target.keep_one_match(binder, none);
-  finish_write(binder, std::move(target.rows),
-               Write{.table = target.table, .row_id = target.row_id},
-               {syntax.returningList, &target.scope});
+  return finish_write(binder, std::move(target.rows),
+                      Write{.table = target.table, .row_id = target.row_id},
+                      {syntax.returningList, &target.scope});
 }
 
 }  // namespace hotshard::sql

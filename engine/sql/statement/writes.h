@@ -18,8 +18,9 @@ struct Returning {
 };
 
 /// Ends the statement's plan with a Write. With `row_id`, the row replaces that one.
-void write_rows(Binder& binder, Rows rows, std::shared_ptr<const Table> table, RowValues values,
-                std::optional<ExpressionId> row_id = {}, Returning returning = {});
+QueryCommand write_rows(Binder& binder, Rows rows, std::shared_ptr<const Table> table,
+                        RowValues values, std::optional<ExpressionId> row_id = {},
+                        Returning returning = {});
 /// Of a column that is neither an identity nor generated.
 ExpressionId bind_default(Binder& binder, const Column& column);
 /// Of a generated column, over the row's other values.
@@ -29,8 +30,8 @@ ExpressionId bind_generated(Binder& binder, const Table& table, const Column& co
 ExpressionId bind_assigned(Binder& binder, const Node* node, const Scope& scope,
                            const Column& column);
 
-void bind_insert(Binder& binder, const InsertStmt& syntax);
-void bind_update(Binder& binder, const UpdateStmt& syntax);
-void bind_delete(Binder& binder, const DeleteStmt& syntax);
+QueryCommand bind_insert(Binder& binder, const InsertStmt& syntax);
+QueryCommand bind_update(Binder& binder, const UpdateStmt& syntax);
+QueryCommand bind_delete(Binder& binder, const DeleteStmt& syntax);
 
 }  // namespace hotshard::sql

@@ -9,30 +9,38 @@
 namespace hotshard::sql {
 namespace {
 
-constexpr std::string_view constraint_starts = "constraint primary unique foreign check like";
+constexpr Spellings constraint_starts = {Keyword::constraint, Keyword::primary, Keyword::unique,
+                                         Keyword::foreign,    Keyword::check,   Keyword::like};
 /// The words that can start a clause after a table's columns.
-constexpr std::string_view table_clause_starts =
-    "distributed distribute diststyle distkey sortkey compound interleaved sort cluster split "
-    "tablespace tablegroup using with as";
+constexpr Spellings table_clause_starts = {
+    Keyword::distributed, Keyword::distribute, Keyword::diststyle,   Keyword::distkey,
+    Keyword::sortkey,     Keyword::compound,   Keyword::interleaved, Keyword::sort,
+    Keyword::cluster,     Keyword::split,      Keyword::tablespace,  Keyword::tablegroup,
+    Keyword::using_,      Keyword::with,       Keyword::as};
 
 class DialectReader {
  public:
   DialectReader(std::string_view sql, Dialect& dialect) : tokens_(sql), dialect_(dialect) {}
 
   void read() {
-    size_t at = tokens_[0].is("explain") ? tokens_.find(1, "create") : 0;
-    if (tokens_.match(at, "alter table")) return read_alter(at + 2);
-    if (tokens_[0].is("analyze")) return read_analyze();
-    if (!tokens_[at++].is("create")) return;
-    while (tokens_[at].is_any("or replace global local temp temporary unlogged unique")) ++at;
-    if (tokens_[at].is("table")) return read_create(at + 1);
-    if (tokens_[at].is("index")) return read_index(at + 1);
+    size_t at = tokens_[0].is(Keyword::explain) ? tokens_.find(1, {Keyword::create}) : 0;
+    if (tokens_.match(at, {Keyword::alter, Keyword::table})) return read_alter(at + 2);
+    if (tokens_[0].is(Keyword::analyze)) return read_analyze();
+    if (!tokens_[at++].is(Keyword::create)) return;
+    while (
+        tokens_[at].is_any({Keyword::or_, Keyword::replace, Keyword::global, Keyword::local,
+                            Keyword::temp, Keyword::temporary, Keyword::unlogged, Keyword::unique}))
+      ++at;
+    if (tokens_[at].is(Keyword::table)) return read_create(at + 1);
+    if (tokens_[at].is(Keyword::index)) return read_index(at + 1);
     const size_t last = tokens_.size();
-    if (const size_t quota = tokens_.find(at + 2, "quota");
-        tokens_[at].is("schema") && quota + 1 < last && !tokens_[quota + 1].is("authorization")) {
+    if (const size_t quota = tokens_.find(at + 2, {Keyword::quota});
+        tokens_[at].is(Keyword::schema) && quota + 1 < last &&
+        !tokens_[quota + 1].is(Keyword::authorization)) {
       ignore(quota, last, "QUOTA");
     }
-    if (tokens_[at].is("view") && last > 4 && tokens_.match(last - 4, "with no schema binding")) {
+    if (tokens_[at].is(Keyword::view) && last > 4 &&
+        tokens_.match(last - 4, {Keyword::with, Keyword::no, Keyword::schema, Keyword::binding})) {
       ignore(last - 4, last, "WITH NO SCHEMA BINDING");
     }
   }
@@ -62,14 +70,14 @@ class DialectReader {
   }
 
   [[nodiscard]] size_t skip_group(size_t at) const {
-    if (!tokens_[at].is("(")) fail_at(at);
+    if (!tokens_[at].is('(')) fail_at(at);
     const size_t end = tokens_.skip(at);
-    if (!tokens_[end - 1].is(")")) fail_at(end);
+    if (!tokens_[end - 1].is(')')) fail_at(end);
     return end;
   }
 
   /// The index of the comma or bracket that ends a list's entry.
-  [[nodiscard]] size_t entry_end(size_t at) const { return tokens_.find(at, ", )"); }
+  [[nodiscard]] size_t entry_end(size_t at) const { return tokens_.find(at, {',', ')'}); }
 
   void distribute(size_t at, Distribution distribution) {
     distribution.position = static_cast<int32_t>(tokens_[at].offset);
@@ -87,7 +95,7 @@ class DialectReader {
     const size_t end = skip_group(open);
     Distribution distribution{.kind = DistributionKind::hashed};
     for (size_t at = open + 1; at < end; at = entry_end(at) + 1) {
-      if (tokens_[clause].is("distkey") && tokens_[at].kind == TokenKind::number) {
+      if (tokens_[clause].is(Keyword::distkey) && tokens_[at].kind == TokenKind::number) {
         distribution.column_number = static_cast<uint32_t>(read_integer(at));
       } else if (tokens_[at].is_name()) {
         distribution.columns.push_back(tokens_[at].value());
@@ -102,7 +110,7 @@ class DialectReader {
   }
 
   [[nodiscard]] int64_t read_integer(size_t at) const {
-    const bool is_negative = tokens_[at].is("-");
+    const bool is_negative = tokens_[at].is('-');
     const std::string_view digits = tokens_[is_negative ? at + 1 : at].text;
     int64_t value = 0;
     if (std::from_chars(digits.data(), digits.data() + digits.size(), value).ec != std::errc())
@@ -113,22 +121,29 @@ class DialectReader {
   /// Returns `at` when there is no such clause.
   size_t read_distribution(size_t at) {
     const Token& next = tokens_[at + 1];
-    if (tokens_.match(at, "distribute on") && tokens_[at + 2].is_any("random replicate")) {
-      distribute(at, {tokens_[at + 2].is("random") ? DistributionKind::random
-                                                   : DistributionKind::replicated});
+    if (tokens_.match(at, {Keyword::distribute, Keyword::on}) &&
+        tokens_[at + 2].is_any({Keyword::random, Keyword::replicate})) {
+      distribute(at, {tokens_[at + 2].is(Keyword::random) ? DistributionKind::random
+                                                          : DistributionKind::replicated});
       return blank(at, at + 3);
     }
-    if (tokens_.match(at, "distribute on hash")) return read_key(at, at + 3);
-    if (tokens_.match(at, "distributed by") || tokens_.match(at, "distribute on"))
+    if (tokens_.match(at, {Keyword::distribute, Keyword::on, Keyword::hash}))
+      return read_key(at, at + 3);
+    if (tokens_.match(at, {Keyword::distributed, Keyword::by}) ||
+        tokens_.match(at, {Keyword::distribute, Keyword::on}))
       return read_key(at, at + 2);
-    if (tokens_.match(at, "distkey (")) return read_key(at, at + 1);
-    if (tokens_.match(at, "diststyle auto"))
-      return ignore(at, tokens_[at + 2].is("(") ? skip_group(at + 2) : at + 2, "DISTSTYLE AUTO");
-    if (!tokens_[at].is_any("distributed distribute diststyle")) return at;
-    if (!next.is_any("randomly random even replicated replicate all key")) fail_at(at + 1);
-    distribute(at, {.kind = next.is("key")                        ? DistributionKind::hashed
-                            : next.is_any("randomly random even") ? DistributionKind::random
-                                                                  : DistributionKind::replicated});
+    if (tokens_.match(at, {Keyword::distkey, '('})) return read_key(at, at + 1);
+    if (tokens_.match(at, {Keyword::diststyle, Keyword::auto_}))
+      return ignore(at, tokens_[at + 2].is('(') ? skip_group(at + 2) : at + 2, "DISTSTYLE AUTO");
+    if (!tokens_[at].is_any({Keyword::distributed, Keyword::distribute, Keyword::diststyle}))
+      return at;
+    if (!next.is_any({Keyword::randomly, Keyword::random, Keyword::even, Keyword::replicated,
+                      Keyword::replicate, Keyword::all, Keyword::key}))
+      fail_at(at + 1);
+    distribute(at, {.kind = next.is(Keyword::key) ? DistributionKind::hashed
+                            : next.is_any({Keyword::randomly, Keyword::random, Keyword::even})
+                                ? DistributionKind::random
+                                : DistributionKind::replicated});
     return blank(at, at + 2);
   }
 
@@ -138,7 +153,7 @@ class DialectReader {
     for (size_t at = open + 1; at + 1 < end; at = entry_end(at) + 1) {
       const std::string name = tokens_[at].value();
       if (name == "distribution_key") {
-        if (!tokens_[at + 1].is("=")) fail_at(at + 1);
+        if (!tokens_[at + 1].is('=')) fail_at(at + 1);
         const Token& value = tokens_[at + 2];
         distribute(at, parse_key_list(value.kind == TokenKind::string ? value.value()
                                                                       : std::string(value.text),
@@ -161,10 +176,10 @@ class DialectReader {
 
   size_t read_split(size_t at) {
     is_yugabyte_ = true;
-    if (tokens_.match(at, "split at values"))
+    if (tokens_.match(at, {Keyword::split, Keyword::at, Keyword::values}))
       return ignore(at, skip_group(at + 3), "SPLIT AT VALUES");
-    if (!tokens_[at + 1].is("into")) fail_at(at + 1);
-    if (!tokens_[at + 3].is("tablets")) fail_at(at + 3);
+    if (!tokens_[at + 1].is(Keyword::into)) fail_at(at + 1);
+    if (!tokens_[at + 3].is(Keyword::tablets)) fail_at(at + 3);
     return ignore(at, at + 4, "SPLIT INTO");
   }
 
@@ -172,23 +187,28 @@ class DialectReader {
   size_t read_table_clause(size_t at) {
     if (const size_t end = read_distribution(at); end != at) return end;
     const Token& word = tokens_[at];
-    if (word.is_any("compound interleaved sortkey")) {
-      const size_t key = word.is("sortkey") ? at : at + 1;
-      if (!tokens_[key].is("sortkey")) fail_at(key);
-      return ignore(at, tokens_[key + 1].is_any("auto none") ? key + 2 : skip_group(key + 1),
-                    "SORTKEY");
+    if (word.is_any({Keyword::compound, Keyword::interleaved, Keyword::sortkey})) {
+      const size_t key = word.is(Keyword::sortkey) ? at : at + 1;
+      if (!tokens_[key].is(Keyword::sortkey)) fail_at(key);
+      return ignore(
+          at,
+          tokens_[key + 1].is_any({Keyword::auto_, Keyword::none}) ? key + 2 : skip_group(key + 1),
+          "SORTKEY");
     }
-    if (word.is_any("sort cluster") && tokens_[at + 1].is("on")) {
-      return ignore(at, skip_group(at + 2), word.is("sort") ? "SORT ON" : "CLUSTER ON");
+    if (word.is_any({Keyword::sort, Keyword::cluster}) && tokens_[at + 1].is(Keyword::on)) {
+      return ignore(at, skip_group(at + 2), word.is(Keyword::sort) ? "SORT ON" : "CLUSTER ON");
     }
-    if (word.is_any("encode backup tablegroup tablespace using"))
+    if (word.is_any({Keyword::encode, Keyword::backup, Keyword::tablegroup, Keyword::tablespace,
+                     Keyword::using_}))
       return ignore(at, at + 2, to_upper(word.text));
-    if (tokens_.match(at, "no tablegroup")) return ignore(at, at + 2, "TABLEGROUP");
-    if (tokens_.match(at, "with oids")) return ignore(at, at + 2, "WITH OIDS");
-    if (tokens_.match(at, "values with (")) return skip_group(at + 2);
-    if (word.is("split")) return read_split(at);
-    if (tokens_.match(at, "with (")) return read_options(at, at + 1);
-    if (tokens_.match(at, "partition by") || tokens_.match(at, "logical partition by")) {
+    if (tokens_.match(at, {Keyword::no, Keyword::tablegroup}))
+      return ignore(at, at + 2, "TABLEGROUP");
+    if (tokens_.match(at, {Keyword::with, Keyword::oids})) return ignore(at, at + 2, "WITH OIDS");
+    if (tokens_.match(at, {Keyword::values, Keyword::with, '('})) return skip_group(at + 2);
+    if (word.is(Keyword::split)) return read_split(at);
+    if (tokens_.match(at, {Keyword::with, '('})) return read_options(at, at + 1);
+    if (tokens_.match(at, {Keyword::partition, Keyword::by}) ||
+        tokens_.match(at, {Keyword::logical, Keyword::partition, Keyword::by})) {
       return read_partitioning(at);
     }
     return at;
@@ -200,11 +220,12 @@ class DialectReader {
     std::vector<std::string> hashed;
     for (size_t at = open + 1; at < end; at = entry_end(at) + 1) {
       size_t order = tokens_.skip(at);
-      if (is_index_) order = tokens_.find(order, "hash asc desc , )");
-      const bool has_order = tokens_[order].is_any("hash asc desc");
-      const bool is_group = tokens_[at].is("(") && order == tokens_.skip(at) &&
-                            (tokens_[order].is("hash") || !is_index_);
-      if (at == open + 1 && (!has_order || tokens_[order].is("hash"))) {
+      if (is_index_)
+        order = tokens_.find(order, {Keyword::hash, Keyword::asc, Keyword::desc, ',', ')'});
+      const bool has_order = tokens_[order].is_any({Keyword::hash, Keyword::asc, Keyword::desc});
+      const bool is_group = tokens_[at].is('(') && order == tokens_.skip(at) &&
+                            (tokens_[order].is(Keyword::hash) || !is_index_);
+      if (at == open + 1 && (!has_order || tokens_[order].is(Keyword::hash))) {
         for (size_t i = at; i < order; ++i) {
           if (tokens_[i].is_name()) hashed.push_back(tokens_[i].value());
         }
@@ -221,9 +242,9 @@ class DialectReader {
 
   void read_constraint(size_t at, size_t end) {
     for (; at < end; at = tokens_.skip(at)) {
-      if (tokens_.match(at, "not enforced")) blank(at, at + 2);
-      if (tokens_.match(at, "unique (")) read_key_order(at + 1);
-      if (!tokens_.match(at, "primary key (")) continue;
+      if (tokens_.match(at, {Keyword::not_, Keyword::enforced})) blank(at, at + 2);
+      if (tokens_.match(at, {Keyword::unique, '('})) read_key_order(at + 1);
+      if (!tokens_.match(at, {Keyword::primary, Keyword::key, '('})) continue;
       hashed_key_ = read_key_order(at + 2);
       if (hashed_key_.empty()) dialect_.ignored.emplace_back("range sharding");
     }
@@ -232,7 +253,7 @@ class DialectReader {
   /// Redshift's `(start, step)`.
   size_t read_identity(size_t name, size_t open) {
     const size_t comma = entry_end(open + 1);
-    if (!tokens_[comma].is(",")) fail_at(comma);
+    if (!tokens_[comma].is(',')) fail_at(comma);
     dialect_.identities[tokens_[name].value()] = {read_integer(open + 1), read_integer(comma + 1)};
     return skip_group(open);
   }
@@ -240,25 +261,29 @@ class DialectReader {
   size_t read_column_clause(size_t name, size_t at) {
     const Token& word = tokens_[at];
     const Token& next = tokens_[at + 1];
-    if (tokens_[at - 1].is_any("references constraint default collate . :"))
+    if (tokens_[at - 1].is_any({Keyword::references, Keyword::constraint, Keyword::default_,
+                                Keyword::collate, '.', ':'}))
       return tokens_.skip(at);
-    if (tokens_.match(at, "( max )")) return blank(at, at + 3);
-    if (tokens_.match(at, "not enforced")) return blank(at, at + 2);
-    if (word.is("encode") && (next.is_name() || next.kind == TokenKind::string))
+    if (tokens_.match(at, {'(', Keyword::max, ')'})) return blank(at, at + 3);
+    if (tokens_.match(at, {Keyword::not_, Keyword::enforced})) return blank(at, at + 2);
+    if (word.is(Keyword::encode) && (next.is_name() || next.kind == TokenKind::string))
       return ignore(at, at + 2, "ENCODE");
-    if (tokens_.match(at, "encrypted with (")) return ignore(at, skip_group(at + 2), "ENCRYPTED");
-    if (tokens_.match(at, "encoding (")) return ignore(at, skip_group(at + 1), "ENCODING");
-    if (word.is("sortkey")) return ignore(at, at + 1, "SORTKEY");
-    if (word.is("distkey")) {
+    if (tokens_.match(at, {Keyword::encrypted, Keyword::with, '('}))
+      return ignore(at, skip_group(at + 2), "ENCRYPTED");
+    if (tokens_.match(at, {Keyword::encoding, '('}))
+      return ignore(at, skip_group(at + 1), "ENCODING");
+    if (word.is(Keyword::sortkey)) return ignore(at, at + 1, "SORTKEY");
+    if (word.is(Keyword::distkey)) {
       distribute(at, {DistributionKind::hashed, {tokens_[name].value()}});
       return blank(at, at + 1);
     }
-    if (tokens_.match(at, "primary key") && tokens_[at + 2].is_any("hash asc desc")) {
+    if (tokens_.match(at, {Keyword::primary, Keyword::key}) &&
+        tokens_[at + 2].is_any({Keyword::hash, Keyword::asc, Keyword::desc})) {
       return blank(at + 2, at + 3);
     }
-    if (word.is("identity")) {
-      const bool is_standard = tokens_[at - 1].is("as");
-      if (next.is("(") && !tokens_[at + 2].is_name()) {
+    if (word.is(Keyword::identity)) {
+      const bool is_standard = tokens_[at - 1].is(Keyword::as);
+      if (next.is('(') && !tokens_[at + 2].is_name()) {
         return blank(is_standard ? at + 1 : at, read_identity(name, at + 1));
       }
       if (!is_standard) {
@@ -270,7 +295,7 @@ class DialectReader {
   }
 
   void read_column(size_t name, size_t end) {
-    if (tokens_.match(name + 1, "binary varying")) {
+    if (tokens_.match(name + 1, {Keyword::binary, Keyword::varying})) {
       blank(name + 1, name + 3);
       dialect_.text.replace(tokens_[name + 1].offset, 7, "varbyte");
     }
@@ -280,7 +305,8 @@ class DialectReader {
   void read_elements(size_t open, size_t close) {
     for (size_t at = open + 1; at < close; at = entry_end(at) + 1) {
       const size_t end = entry_end(at);
-      if (at > open + 1 && (tokens_[at].is("column") || tokens_.match(at, "default column"))) {
+      if (at > open + 1 && (tokens_[at].is(Keyword::column) ||
+                            tokens_.match(at, {Keyword::default_, Keyword::column}))) {
         ignore(at - 1, end, "ENCODING");
       } else if (tokens_[at].is_any(constraint_starts)) {
         read_constraint(at, end);
@@ -293,12 +319,16 @@ class DialectReader {
   /// After the query of CREATE TABLE AS, where a lone word may also be a name.
   void read_after_query(size_t at) {
     for (bool follows_join = false; at < tokens_.size(); at = tokens_.skip(at)) {
-      if (tokens_[at].is_any("join on using")) follows_join = tokens_[at].is("join");
+      if (tokens_[at].is_any({Keyword::join, Keyword::on, Keyword::using_}))
+        follows_join = tokens_[at].is(Keyword::join);
       const Token& next = tokens_[at + 1];
-      if (tokens_[at - 1].is_any("join as .")) continue;
-      if ((tokens_[at].is("distributed") && next.is_any("by randomly replicated")) ||
-          (tokens_[at].is("distribute") && next.is_any("on replicate random")) ||
-          (tokens_[at].is_any("sort cluster") && tokens_.match(at + 1, "on (") && !follows_join)) {
+      if (tokens_[at - 1].is_any({Keyword::join, Keyword::as, '.'})) continue;
+      if ((tokens_[at].is(Keyword::distributed) &&
+           next.is_any({Keyword::by, Keyword::randomly, Keyword::replicated})) ||
+          (tokens_[at].is(Keyword::distribute) &&
+           next.is_any({Keyword::on, Keyword::replicate, Keyword::random})) ||
+          (tokens_[at].is_any({Keyword::sort, Keyword::cluster}) &&
+           tokens_.match(at + 1, {Keyword::on, '('}) && !follows_join)) {
         break;
       }
     }
@@ -324,16 +354,16 @@ class DialectReader {
   }
 
   void read_create(size_t at) {
-    if (tokens_.match(at, "if not exists")) at += 3;
+    if (tokens_.match(at, {Keyword::if_, Keyword::not_, Keyword::exists})) at += 3;
     at = tokens_.skip_name(at);
-    if (tokens_.match(at, "partition of")) at = tokens_.skip_name(at + 2);
-    if (tokens_[at].is("(")) {
+    if (tokens_.match(at, {Keyword::partition, Keyword::of})) at = tokens_.skip_name(at + 2);
+    if (tokens_[at].is('(')) {
       const size_t end = tokens_.skip(at);
       read_marker(at);
       read_elements(at, end - 1);
       at = end;
     }
-    while (at < tokens_.size() && !tokens_[at].is("as")) {
+    while (at < tokens_.size() && !tokens_[at].is(Keyword::as)) {
       const size_t end = read_table_clause(at);
       at = end != at ? end : tokens_.skip(at);
     }
@@ -346,69 +376,81 @@ class DialectReader {
 
   void read_index(size_t at) {
     is_index_ = true;
-    if (tokens_[at].is("nonconcurrently")) blank(at, at + 1);
-    at = tokens_.find(at, "(");
+    if (tokens_[at].is(Keyword::nonconcurrently)) blank(at, at + 1);
+    at = tokens_.find(at, {'('});
     if (at == tokens_.size()) return;
     read_key_order(at);
     for (; at < tokens_.size(); at = tokens_.skip(at)) {
-      if (tokens_.match(at, "split into") || tokens_.match(at, "split at")) read_split(at);
-      if (tokens_.match(at, "no tablegroup")) ignore(at, at + 2, "TABLEGROUP");
+      if (tokens_.match(at, {Keyword::split, Keyword::into}) ||
+          tokens_.match(at, {Keyword::split, Keyword::at}))
+        read_split(at);
+      if (tokens_.match(at, {Keyword::no, Keyword::tablegroup})) ignore(at, at + 2, "TABLEGROUP");
     }
   }
 
   void read_analyze() {
     const size_t last = tokens_.size();
-    if (tokens_[1].is("rootpartition") && last > 2) blank(1, 2);
-    if (last > 2 && tokens_[last - 1].is("columns") && tokens_[last - 2].is_any("predicate all"))
+    if (tokens_[1].is(Keyword::rootpartition) && last > 2) blank(1, 2);
+    if (last > 2 && tokens_[last - 1].is(Keyword::columns) &&
+        tokens_[last - 2].is_any({Keyword::predicate, Keyword::all}))
       blank(last - 2, last);
   }
 
   /// Greenplum's, on a partition as against a column of that name.
   [[nodiscard]] bool is_partition_action(size_t at, size_t end) const {
-    if (tokens_.match(at + 1, "default partition")) return true;
-    if (!tokens_[at + 1].is_any("partition subpartition") || tokens_[at].is("attach")) return false;
-    if (tokens_[at].is("drop")) return at + 2 < end && !tokens_[at + 2].is_any("cascade restrict");
-    return !tokens_[at].is_any("add alter rename") ||
-           tokens_.find(at + 2, "for start end values partition subpartition") < end;
+    if (tokens_.match(at + 1, {Keyword::default_, Keyword::partition})) return true;
+    if (!tokens_[at + 1].is_any({Keyword::partition, Keyword::subpartition}) ||
+        tokens_[at].is(Keyword::attach))
+      return false;
+    if (tokens_[at].is(Keyword::drop))
+      return at + 2 < end && !tokens_[at + 2].is_any({Keyword::cascade, Keyword::restrict_});
+    return !tokens_[at].is_any({Keyword::add, Keyword::alter, Keyword::rename}) ||
+           tokens_.find(at + 2, {Keyword::for_, Keyword::start, Keyword::end, Keyword::values,
+                                 Keyword::partition, Keyword::subpartition}) < end;
   }
 
   /// Whether the action was wholly a vendor's.
   bool read_vendor_action(size_t at, size_t end) {
-    if (tokens_.match(at, "set (")) return read_options(at, at + 1) == end;
-    if (tokens_.match(at, "set with (") || tokens_.match(at, "set distributed")) {
-      const size_t next = tokens_[at + 1].is("with") ? read_options(at, at + 2) : at + 1;
+    if (tokens_.match(at, {Keyword::set, '('})) return read_options(at, at + 1) == end;
+    if (tokens_.match(at, {Keyword::set, Keyword::with, '('}) ||
+        tokens_.match(at, {Keyword::set, Keyword::distributed})) {
+      const size_t next = tokens_[at + 1].is(Keyword::with) ? read_options(at, at + 2) : at + 1;
       if (const size_t stop = next < end ? read_distribution(next) : next; stop != end)
         fail_at(stop);
       return true;
     }
     if (is_partition_action(at, end)) {
-      if (const Token& verb = tokens_[tokens_.find(at, "drop truncate exchange detach")];
+      if (const Token& verb = tokens_[tokens_.find(
+              at, {Keyword::drop, Keyword::truncate, Keyword::exchange, Keyword::detach})];
           verb.is_name()) {
         unsupported("removing a partition's rows", static_cast<int32_t>(verb.offset));
       }
       return ignore(at, end, "PARTITION BY") == end;
     }
-    if (tokens_.match(at, "row level security")) return ignore(at, end, "row security") == end;
-    if (tokens_.match(at, "expand table")) return ignore(at, end, "EXPAND TABLE") == end;
-    if (tokens_.match(at, "append from"))
+    if (tokens_.match(at, {Keyword::row, Keyword::level, Keyword::security}))
+      return ignore(at, end, "row security") == end;
+    if (tokens_.match(at, {Keyword::expand, Keyword::table}))
+      return ignore(at, end, "EXPAND TABLE") == end;
+    if (tokens_.match(at, {Keyword::append, Keyword::from}))
       unsupported("ALTER TABLE APPEND", static_cast<int32_t>(tokens_[at].offset));
-    if (!tokens_[at].is("alter")) return false;
-    if (tokens_[end - 2].is("encode")) return ignore(at, end, "ENCODE") == end;
-    if (tokens_.match(tokens_.find(at, "set"), "set encoding ("))
+    if (!tokens_[at].is(Keyword::alter)) return false;
+    if (tokens_[end - 2].is(Keyword::encode)) return ignore(at, end, "ENCODE") == end;
+    if (tokens_.match(tokens_.find(at, {Keyword::set}), {Keyword::set, Keyword::encoding, '('}))
       return ignore(at, end, "ENCODING") == end;
-    if (end > at + 3 && tokens_.match(end - 3, "( max )")) blank(end - 3, end);
-    const size_t key = tokens_.match(at + 1, "diststyle key") ? at + 3 : at + 1;
-    if (tokens_[key].is("distkey") && key + 2 == end) {
+    if (end > at + 3 && tokens_.match(end - 3, {'(', Keyword::max, ')'})) blank(end - 3, end);
+    const size_t key = tokens_.match(at + 1, {Keyword::diststyle, Keyword::key}) ? at + 3 : at + 1;
+    if (tokens_[key].is(Keyword::distkey) && key + 2 == end) {
       distribute(key, {DistributionKind::hashed, {tokens_[key + 1].value()}});
       return true;
     }
-    if (tokens_.match(key, "distkey (")) return read_distribution(key) == end;
-    return tokens_[at + 1].is_any("diststyle sortkey compound") && read_table_clause(at + 1) == end;
+    if (tokens_.match(key, {Keyword::distkey, '('})) return read_distribution(key) == end;
+    return tokens_[at + 1].is_any({Keyword::diststyle, Keyword::sortkey, Keyword::compound}) &&
+           read_table_clause(at + 1) == end;
   }
 
   void read_alter(size_t at) {
-    if (tokens_.match(at, "if exists")) at += 2;
-    if (tokens_[at].is("only")) ++at;
+    if (tokens_.match(at, {Keyword::if_, Keyword::exists})) at += 2;
+    if (tokens_[at].is(Keyword::only)) ++at;
     for (at = tokens_.skip_name(at); at < tokens_.size(); at = entry_end(at) + 1) {
       const size_t end = entry_end(at);
       if (read_vendor_action(at, end)) {
@@ -417,11 +459,11 @@ class DialectReader {
         if (tokens_[end - 1].end() - tokens_[at].offset < filler.size()) fail_at(end - 1);
         blank(at, end);
         dialect_.text.replace(tokens_[at].offset, filler.size(), filler);
-      } else if (tokens_[at].is("add") && tokens_[at + 1].is_any(constraint_starts)) {
+      } else if (tokens_[at].is(Keyword::add) && tokens_[at + 1].is_any(constraint_starts)) {
         read_constraint(at + 1, end);
-      } else if (tokens_[at].is("add")) {
-        size_t name = tokens_[at + 1].is("column") ? at + 2 : at + 1;
-        if (tokens_.match(name, "if not exists")) name += 3;
+      } else if (tokens_[at].is(Keyword::add)) {
+        size_t name = tokens_[at + 1].is(Keyword::column) ? at + 2 : at + 1;
+        if (tokens_.match(name, {Keyword::if_, Keyword::not_, Keyword::exists})) name += 3;
         read_column(name, end);
       }
     }
@@ -440,7 +482,9 @@ class DialectReader {
 
 Dialect read_dialect(std::string_view sql) {
   Dialect dialect{.text = std::string(sql)};
-  if (Lexer(sql).next().is_any("create alter explain analyze")) DialectReader(sql, dialect).read();
+  if (Lexer(sql).next().is_any(
+          {Keyword::create, Keyword::alter, Keyword::explain, Keyword::analyze}))
+    DialectReader(sql, dialect).read();
   return dialect;
 }
 
@@ -448,7 +492,7 @@ Distribution parse_key_list(std::string_view text, int32_t position) {
   const Tokens tokens(text);
   Distribution distribution{.position = position};
   for (size_t at = 0; at < tokens.size(); at += 2) {
-    if (!tokens[at].is_name() || (at + 1 < tokens.size() && !tokens[at + 1].is(","))) {
+    if (!tokens[at].is_name() || (at + 1 < tokens.size() && !tokens[at + 1].is(','))) {
       fail("22023", concat("distribution_key must be a list of columns, not '", text, "'"),
            position);
     }

@@ -37,8 +37,9 @@ constexpr std::array<Warehouse, 6> warehouses{{
     {Vendor::yugabytedb, "YugabyteDB", true, false, true, 0},
 }};
 
-constexpr std::string_view postgres_opaque_types =
-    "json jsonb xml bytea money bit varbit timetz inet cidr macaddr tsvector point";
+constexpr std::string_view postgres_opaque_types[] = {
+    "json",   "jsonb", "xml",  "bytea",   "money",    "bit",  "varbit",
+    "timetz", "inet",  "cidr", "macaddr", "tsvector", "point"};
 
 /// Every name is quoted, since each warehouse reserves words of its own.
 std::string sql_name(const QualifiedName& name) {
@@ -96,12 +97,12 @@ class TableExport {
 
   [[nodiscard]] std::string type_of(const Column& column) const {
     const std::string& opaque = column.opaque_type;
-    const bool is_json = is_listed(opaque, "json jsonb super");
+    const bool is_json = opaque == "json" || opaque == "jsonb" || opaque == "super";
     Type type = column.type;
     if (warehouse_.longest_varchar == 0) {
       const std::string base = opaque.substr(0, opaque.find_first_of("(["));
       const bool is_builtin_array = opaque.ends_with("[]") && type_of_cast_function(base);
-      if (is_builtin_array || is_listed(base, postgres_opaque_types)) return opaque;
+      if (is_builtin_array || std::ranges::contains(postgres_opaque_types, base)) return opaque;
       return is_json ? "jsonb" : type_name(type);
     }
     if (is_json && is(Vendor::redshift)) return "super";

@@ -1,0 +1,33 @@
+// The words that are looked for among a statement's tokens, most of them the warehouses' own.
+// PostgreSQL's grammar has its own list.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace hotshard::sql {
+
+// clang-format off
+enum class Keyword : uint8_t {
+  add, aggregate, all, alter, analyze, append, approximate, as, asc, at, attach, authorization,
+  auto_, backup, binary, binding, by, call, cascade, check, cluster, collate, column, columns,
+  comment, compound, compression, constraint, constraints, create, database, default_, desc, detach,
+  distkey, distribute, distributed, diststyle, do_, drop, encode, encoding, encrypted, end,
+  enforced, even, event, exchange, exists, expand, explain, extension, external, for_, foreign,
+  from, function, global, grant, group, hash, identity, if_, ignore, index, interleaved, into, join,
+  key, label, language, level, like, local, logical, materialized, max, minus, no, nonconcurrently,
+  none, not_, nulls, of, oids, on, only, or_, owner, partition, pg_catalog, pivot, policy,
+  predicate, primary, privileges, procedural, procedure, profile, publication, qualify, quota,
+  random, randomly, readable, recluster, recursive, references, refresh, reindex, rename, replace,
+  replicate, replicated, resource, restrict_, revoke, role, rootpartition, row, rule, schema,
+  security, select, sequence, set, sort, sortkey, split, start, statistics, subpartition, table,
+  tablegroup, tablespace, tablets, temp, temporary, to, top, trigger, truncate, type, unique,
+  unlogged, unpivot, user, using_, vacuum, value, values, varying, view, with, writable, yflush,
+};
+// clang-format on
+
+/// In any letter case.
+std::optional<Keyword> find_keyword(std::string_view word);
+
+}  // namespace hotshard::sql
