@@ -1,7 +1,7 @@
 // Runs the examples in docs/. A block fenced as "sql" must succeed, and one fenced as "sql fails"
 // must not; "sql sketch" is not run.
 import assert from 'node:assert/strict';
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { after, test } from 'node:test';
 import { marked } from 'marked';
@@ -46,6 +46,17 @@ for (const page of readdirSync(join(root, 'docs')).filter((name) => name.endsWit
     await db.close();
   });
 }
+
+test('every file that architecture.md names is there', () => {
+  const page = readFileSync(join(root, 'docs/architecture.md'), 'utf8');
+  const paths = [...page.matchAll(/`(\w+\/[\w/.]*)`/g)].map(([, path]) => path);
+  assert.ok(paths.length > 80);
+  const exists = (path) => existsSync(join(root, path)) || existsSync(join(root, 'engine', path));
+  assert.deepEqual(
+    paths.filter((path) => !exists(path)),
+    [],
+  );
+});
 
 test('the examples in api.md print what their comments say', async () => {
   const program = joined('api.md', 'js');

@@ -39,6 +39,7 @@ void skim_profile(Answer& answer, std::string_view profile) {
 Client::Client(int nodes, uint64_t seed) : network(seed, nodes) {
   network.on_reply = [this](std::string_view text) { take_reply(text); };
   first_session_ = await(request("open", concat("\"nodes\":", nodes))).session;
+  must("SET debug_verify_plans = on");
 }
 
 RequestId Client::request(std::string_view type, std::string_view members, SessionId session) {

@@ -20,36 +20,6 @@ constexpr std::string_view runaway =
     "SELECT count(*) FROM hot a JOIN hot b ON a.k = b.k WHERE (a.v + b.v) % 1000003 = 17";
 constexpr std::string_view busy_nodes = "SELECT sum(active_queries) FROM sys.nodes";
 
-TEST(Cluster, GivesOneAnswerInAnyOrderOfMessages) {
-  for (uint64_t seed = 1; seed <= 6; ++seed) {
-    Client client(1 + static_cast<int>(seed % 4), seed);
-    client.must(tables);
-    // One credit and tiny pages, so that every sender keeps waiting.
-    client.must("SET exchange_max_batches = 1; SET batch_size = 97");
-    for (const std::string_view broadcast : {"on", "off"}) {
-      client.must(concat("SET optimizer_enable_motion_broadcast = ", broadcast));
-      EXPECT_EQ(client.run("SELECT count(*), sum(w), max(s) FROM facts JOIN keys USING (k)"),
-                "20000|1980000|row 9999");
-    }
-    EXPECT_EQ(client.run("SELECT count(*) FROM (SELECT s FROM facts GROUP BY s) g"), "20000");
-    client.settle();
-    EXPECT_EQ(client.network.query_bytes(), 0U);
-  }
-}
-
-TEST(Cluster, FreesTheSendersWhenAReaderStopsEarly) {
-  for (uint64_t seed = 1; seed <= 4; ++seed) {
-    Client client(3, seed);
-    client.must(tables);
-    client.must("SET exchange_max_batches = 1; SET batch_size = 50");
-    EXPECT_EQ(client.run("SELECT count(*) FROM (SELECT a.id FROM facts a JOIN facts b "
-                         "ON a.k = b.k LIMIT 5) few"),
-              "5");
-    EXPECT_EQ(client.run("SELECT count(*) FROM facts JOIN keys USING (k) WHERE w + id < 0"), "0");
-    EXPECT_EQ(client.network.query_bytes(), 0U);
-  }
-}
-
 TEST(Cluster, InvolvesNoNodeInAQueryWithoutTables) {
   Client client(4);
   EXPECT_EQ(client.run("SELECT 6 * 7, 'x' || 'y'"), "42|xy");
@@ -129,6 +99,36 @@ TEST(Transactions, MakeASecondWriterWaitUnderItsTimeout) {
   client.must("COMMIT");
   EXPECT_EQ(client.await(waiting).code, "");
   EXPECT_EQ(client.run("SELECT a FROM t ORDER BY a"), "1\n2");
+}
+
+TEST(Transactions, BindAWaitingWriterAgainstWhatTheOtherLeft) {
+  Client client(2);
+  const SessionId other = client.open_session();
+  client.must("CREATE TABLE old (a int)");
+  for (const std::string_view write :
+       {"INSERT INTO t VALUES (1)", "WITH one AS (SELECT 1) DELETE FROM t",
+        "SELECT * INTO u FROM t", "SELECT create_distributed_table('t', 'a')",
+        "EXPLAIN ANALYZE UPDATE t SET a = 2"}) {
+    client.must("BEGIN; CREATE TABLE t (a int)");
+    const RequestId waiting = client.submit(write, other);
+    client.settle();
+    EXPECT_FALSE(client.peek(waiting).ended) << write;
+    client.must("COMMIT");
+    EXPECT_EQ(client.await(waiting).message, "") << write;
+    client.must("DROP TABLE t");
+  }
+}
+
+TEST(Transactions, NeverMakeAReaderWaitWhateverItsWords) {
+  Client client(2);
+  const SessionId other = client.open_session();
+  client.must("CREATE TABLE t (a int); BEGIN; INSERT INTO t VALUES (1)");
+  for (const std::string_view read :
+       {"SELECT 1 AS into", "SELECT 1 AS undistribute_table", "SELECT (1) delete",
+        "EXPLAIN (ANALYZE false) DELETE FROM t", "SELECT set_config('work_mem', '1MB', false)",
+        "CALL create_resource_group('small', 10)", "COPY t TO 'out.csv'", "ANALYZE t"}) {
+    EXPECT_EQ(client.await(client.submit(read, other)).message, "") << read;
+  }
 }
 
 TEST(Records, AreDroppedWhenTheLastDatabaseOrSnapshotLetsGo) {

@@ -2,14 +2,25 @@
 
 #include <algorithm>
 #include <cstring>
-#include <iterator>
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/wire.h"
 #include "bindings/module_loader.h"
 #include "node/messages.h"
 
 namespace hotshard::simulation {
+
+namespace {
+
+/// As many as a real host shows.
+constexpr size_t peeked_bytes = 64;
+
+bool is_page(std::span<const std::byte> message) {
+  return WireReader(message).read<MessageHeader>().kind == MessageKind::rows;
+}
+
+}  // namespace
 
 class Network::Machine final : public Host {
  public:
@@ -42,6 +53,12 @@ class Network::Machine final : public Host {
     message.reserve(size);
     for (const auto part : parts) message.insert(message.end(), part.begin(), part.end());
     network_.post(address_, to, std::move(message));
+  }
+
+  std::vector<std::byte> peek(Address from) override {
+    if (!network_.can_peek || !network_.queues_.contains({from, address_})) return {};
+    const Message& message = shown.emplace_back(from, network_.take(from, address_)).second;
+    return {message.begin(), message.begin() + std::min(message.size(), peeked_bytes)};
   }
 
   uint64_t file_size(std::string_view name) override { return file(name).size(); }
@@ -79,6 +96,7 @@ class Network::Machine final : public Host {
   }
 
   std::unique_ptr<Worker> worker;
+  std::vector<std::pair<Address, Message>> shown;  ///< by peek, in this slice
   std::string spill;
   double alarm_ms = never_ms;
   bool wants_slice = false;
@@ -130,46 +148,83 @@ void Network::send_from_client(std::string_view text) {
 
 void Network::post(Address from, Address to, Message message) {
   if (to >= 0) ++messages_to_nodes;
-  if (to == client_address || machines_.contains(to)) {
-    queues_[{from, to}].push_back(std::move(message));
+  if (to != client_address && !machines_.contains(to)) return;
+  if (from != client_address && to != client_address && is_page(message)) {
+    if (strikes(Fault::lost_page)) return;
+    if (strikes(Fault::repeated_page)) queues_[{from, to}].push_back(message);
   }
+  queues_[{from, to}].push_back(std::move(message));
 }
 
-void Network::deliver(std::pair<Address, Address> ends) {
-  std::deque<Message>& queue = queues_[ends];
-  const Message message = std::move(queue.front());
+Network::Message Network::take(Address from, Address to) {
+  std::deque<Message>& queue = queues_.at({from, to});
+  Message message = std::move(queue.front());
   queue.pop_front();
-  if (queue.empty()) queues_.erase(ends);
-  const auto [from, to] = ends;
+  if (queue.empty()) queues_.erase({from, to});
+  return message;
+}
+
+void Network::deliver(Address from, Address to) {
+  const Message message = take(from, to);
   if (to == client_address) {
     return on_reply({reinterpret_cast<const char*>(message.data()), message.size()});
   }
-  machines_[to]->worker->receive(from, message);
-  machines_[to]->wants_slice = true;
+  machines_.at(to)->worker->receive(from, message);
+  machines_.at(to)->wants_slice = true;
+}
+
+void Network::run_slice(Address address) {
+  Machine& machine = *machines_.at(address);
+  pause_ms_ = short_slices ? 1 : 0;
+  machine.wants_slice = machine.worker->run_slice();
+  for (const auto& [from, message] : std::exchange(machine.shown, {})) {
+    machine.worker->receive(from, message);
+    machine.wants_slice = true;
+  }
+}
+
+void Network::shuffle(uint64_t seed) { speed_seed_ = random_state_ = hash_word(seed); }
+
+uint64_t Network::speed_of(Address from, Address to) const {
+  if (!speed_seed_) return 1;
+  return uint64_t{1} << (hash_word(hash_word(*speed_seed_ + from) + to) >> 32U) % 7;
 }
 
 bool Network::step() {
-  std::vector<Machine*> ready;
+  struct Event {
+    Address from;
+    Address to;
+    bool is_slice;
+  };
+  std::vector<Event> events;
   double next_alarm_ms = never_ms;
   for (const auto& [address, machine] : machines_) {
+    if (address == paused) continue;
     if (machine->alarm_ms <= now_ms_) {
       machine->alarm_ms = never_ms;
       machine->wants_slice = true;
     }
-    if (machine->wants_slice) ready.push_back(machine.get());
+    if (machine->wants_slice) events.push_back({address, address, true});
     next_alarm_ms = std::min(next_alarm_ms, machine->alarm_ms);
   }
-  if (ready.empty() && queues_.empty()) {
+  for (const auto& [ends, queue] : queues_) {
+    if (ends.second != paused) events.push_back({ends.first, ends.second, false});
+  }
+  if (events.empty()) {
     if (next_alarm_ms == never_ms) return false;
     now_ms_ = next_alarm_ms;
     return true;
   }
-  const size_t choice = random() % (ready.size() + queues_.size());
-  if (choice < ready.size()) {
-    pause_ms_ = short_slices ? 1 : 0;
-    ready[choice]->wants_slice = ready[choice]->worker->run_slice();
+  uint64_t total_speed = 0;
+  for (const Event& event : events) total_speed += speed_of(event.from, event.to);
+  const Event* chosen = events.data();
+  for (uint64_t lot = random() % total_speed; lot >= speed_of(chosen->from, chosen->to); ++chosen) {
+    lot -= speed_of(chosen->from, chosen->to);
+  }
+  if (chosen->is_slice) {
+    run_slice(chosen->to);
   } else {
-    deliver(std::next(queues_.begin(), static_cast<ptrdiff_t>(choice - ready.size()))->first);
+    deliver(chosen->from, chosen->to);
   }
   return true;
 }

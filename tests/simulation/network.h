@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,7 +17,16 @@
 
 namespace hotshard::simulation {
 
-enum class Fault : uint8_t { allocation, table_allocation, spill_write, spill_read, send };
+enum class Fault : uint8_t {
+  allocation,
+  table_allocation,
+  spill_write,
+  spill_read,
+  send,
+  // No real link does these to a page of rows. The exchange must notice all the same.
+  lost_page,
+  repeated_page,
+};
 
 class Network {
  public:
@@ -28,6 +38,13 @@ class Network {
   /// Delivers one message, runs one slice, or moves the clock to the next alarm. False when nothing
   /// is left to do.
   bool step();
+
+  /// Starts another order of events, in which some workers and links are up to 64 times as slow as
+  /// others. Equal speeds would seldom let one fall far behind.
+  void shuffle(uint64_t seed);
+  // Single steps, for a test that sets their order itself.
+  void deliver(Address from, Address to);
+  void run_slice(Address address);
 
   /// Makes the nth such event from now fail, counting over all workers from 1. With 0, none does.
   void arm(Fault fault, uint64_t nth);
@@ -50,6 +67,10 @@ class Network {
   double tick_ms = 0.05;
   /// Uses up each slice as it begins, so that it has time for one step only.
   bool short_slices = false;
+  /// As under Node. In a browser a worker cannot look at the messages that wait for it.
+  bool can_peek = true;
+  /// `step` gives this worker neither a message nor a slice.
+  std::optional<Address> paused;
 
  private:
   class Machine;
@@ -58,9 +79,12 @@ class Network {
   uint64_t random();
   bool strikes(Fault fault);
   void post(Address from, Address to, Message message);
-  void deliver(std::pair<Address, Address> ends);
+  /// The link has one.
+  Message take(Address from, Address to);
+  [[nodiscard]] uint64_t speed_of(Address from, Address to) const;
 
   uint64_t random_state_;
+  std::optional<uint64_t> speed_seed_;
   double pause_ms_ = 0;  ///< passes after the next reading of the clock
   double now_ms_ = 1.7e12;
   std::map<Address, std::unique_ptr<Machine>> machines_;

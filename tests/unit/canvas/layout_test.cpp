@@ -338,19 +338,18 @@ TEST(ProfileFile, FindingsThatNameWhatItLacksAreDropped) {
 
 TEST(ProfileFile, OneThatWasSavedWithoutFindingsGetsThem) {
   const Profile profile = parse_profile(R"({"state": "failed", "limits": {"nodeMemoryBytes": 4096},
-    "error": {"code": "53200", "message": "out of memory on node 1 in Sort (operator 0)"},
+    "error": {"code": "53200", "message": "out of memory on node 1 in Sort"},
     "perNode": [{"peakMemoryBytes": 4096}, {"peakMemoryBytes": 2048}],
     "operators": [
       {"id": 0, "children": [1], "kind": "sort", "label": "Sort",
        "perNode": [{"node": 1, "memoryBytes": 2048}]},
       {"id": 1, "kind": "scan", "label": "Seq Scan on t a", "perNode": [{"node": 1, "rowsIn": 900}]}],
     "tables": [{"name": "s.t", "distribution": "RANDOMLY", "shards": [{"node": 1, "rows": 900}],
-                "hotKeys": [{"value": "x", "share": 1, "node": 1}]}]
-})");
+                "hotKeys": [{"value": "x", "share": 1, "node": 1}]}]})");
   const Sentences words = lay_out(profile, request_for(View::load)).findings;
-EXPECT_EQ(words[0], "Out of memory: on node 1, Sort held 2 kB and needed more.");
-EXPECT_EQ(words[1],
-          "Node 1 alone took the 900 rows of Seq Scan on t a: the key 'x' is 100% of the input.");
+  EXPECT_EQ(words[0], "Out of memory: on node 1, Sort held 2 kB and needed more.");
+  EXPECT_EQ(words[1],
+            "Node 1 alone took the 900 rows of Seq Scan on t a: the key 'x' is 100% of the input.");
 }
 
 TEST(Format, RoundsWithoutLosingTheUnit) {

@@ -238,7 +238,7 @@ std::vector<std::string> read_shares(const std::string& text, const std::string&
   OperatorSpec scan = planner.take_plan().program.stages.back().root;
   auto& spec = std::get<CopySpec>(scan.details);
   spec.readers = readers;
-  spec.batch_bytes = window;
+  spec.window_bytes = window;
 
   std::vector<std::string> values;
   std::optional<SqlError> failure;

@@ -273,7 +273,8 @@ class PlanPicture {
     const float widest = 26 * std::min(zoom_, 1.0F);
     const float width = std::max(1.5F, widest * fraction(total(op(child), &Counters::rows_out),
                                                          sketch_.request.scales.edge_rows));
-    const Ink ink = is_motion(op(parent)) || is_motion(op(child)) ? Ink::motion : Ink::quiet;
+    const Ink ink =
+        is_motion(op(parent).kind) || is_motion(op(child).kind) ? Ink::motion : Ink::quiet;
     const float opacity = started ? 0.75F : 0.2F;
     const Point start{from.centre().x, from.y};
     const Point side{to.right(), to.centre().y};

@@ -1,0 +1,170 @@
+// A run has one diagnosis, and the profile has one schema, whoever writes or reads it.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
+import { build } from 'esbuild';
+import * as v from 'valibot';
+import { connect } from '../../dist/node.js';
+import { root } from './run_command.mjs';
+
+const pool = await connect({ nodes: 4 });
+after(() => pool.close());
+
+const read = (path) => readFileSync(join(root, path), 'utf8');
+const namesIn = (text, pattern) => [...text.matchAll(pattern)].map(([, name]) => name);
+
+// tsc holds this schema to the client's type, so it stands for both.
+const { outputFiles } = await build({
+  entryPoints: [join(root, 'web/playground/profile_schema.ts')],
+  bundle: true,
+  format: 'esm',
+  write: false,
+});
+const { ProfileSchema } = await import(
+  `data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString('base64')}`
+);
+
+/** An operator's counters, and a worker, have the same fields on a node as on the leader. */
+const pathTo = (path, name) => `${path}.${name === 'leader' ? 'perNode' : name}`;
+
+function declaredFields(schema, path = '') {
+  const inner = schema.wrapped ?? schema.item;
+  if (inner) return declaredFields(inner, path);
+  return Object.entries(schema.entries ?? {}).flatMap(([name, field]) => [
+    pathTo(path, name),
+    ...declaredFields(field, pathTo(path, name)),
+  ]);
+}
+
+function writtenFields(value, path = '') {
+  if (Array.isArray(value)) return value.flatMap((item) => writtenFields(item, path));
+  return Object.entries(typeof value === 'object' ? (value ?? {}) : {}).flatMap(([name, field]) => [
+    pathTo(path, name),
+    ...writtenFields(field, pathTo(path, name)),
+  ]);
+}
+
+const table = (name, key, rows, columns) =>
+  `CREATE TABLE ${name} AS SELECT i AS id, ${columns} FROM generate_series(1, ${rows}) g(i) DISTRIBUTED BY (${key});`;
+const HOT = table('hot', 'k', 30000, '7 AS k, md5(i::text) AS s');
+const EVEN = table('even', 'id', 60000, 'i / 2 AS k');
+
+/** Between them, their last statements fill every field. */
+const SCRIPTS = [
+  `${EVEN} SET auto_analyze = off; SELECT sum(k) FROM even`,
+  `${EVEN} SELECT k + 1 AS next, next * next FROM even WHERE id = 5`,
+  `${EVEN} SELECT count(*) FROM even WHERE k::text LIKE '%12345'`,
+  `${EVEN} ${table('other', 'id', 60000, 'i AS k')} SELECT count(*) FROM even JOIN other USING (k)`,
+  `${table('few', 'k', 3000, 'i % 3 AS k')} SELECT sum(id) FROM few`,
+  `${HOT} ${table('two', 'k', 2, '7 AS k')} SET work_mem = '64kB'; SET optimizer_join_order = query;
+   SELECT max(s) FROM two LEFT JOIN hot USING (k)`,
+  `${HOT} SET node_memory_limit = '10MB'; CALL create_resource_group('small', 5);
+   SET resource_group = small; SET enable_spill = off; SELECT max(r) FROM (SELECT rank() OVER (PARTITION BY k ORDER BY s) r FROM hot) w`,
+  `${HOT} SET statement_timeout = 100; SET propagate_deadline = off;
+   SELECT count(*) FROM hot a JOIN hot b USING (k) WHERE a.s || b.s LIKE '%x%'`,
+];
+
+async function lastProfile(script) {
+  const db = await pool.database();
+  let latest;
+  try {
+    return (
+      await db.exec(script, {
+        onProgress: (profile) => {
+          latest = profile;
+        },
+      })
+    ).at(-1).profile;
+  } catch (error) {
+    assert.match(error.code, /53200|57014/, error.message);
+    if (error.code === '53200') return error.profile;
+    // After a timeout that the nodes were not told of, progress goes on until they have stopped.
+    while (!latest?.perNode.every((node) => 'stoppedMs' in node)) await setTimeout(50);
+    return latest;
+  } finally {
+    await db.close();
+  }
+}
+
+test('the engine writes the fields that the schema declares, and no others', async () => {
+  const written = new Set();
+  for (const script of SCRIPTS) {
+    const profile = await lastProfile(script);
+    assert.deepEqual(v.safeParse(ProfileSchema, profile).issues?.map(v.getDotPath), undefined);
+    for (const field of writtenFields(profile)) written.add(field);
+  }
+
+  assert.deepEqual([...written].sort(), [...new Set(declaredFields(ProfileSchema))].sort());
+});
+
+test('the canvas reads only fields that the schema declares', () => {
+  const declared = new Set(declaredFields(ProfileSchema).map((path) => path.split('.').at(-1))).add(
+    'leader',
+  );
+  const wanted = [
+    ...namesIn(read('web/canvas/model/profile.cpp'), /\["(\w+)"\]/g),
+    ...namesIn(read('engine/profile/finding.h'), /\{&Evidence::\w+, "(\w+)"\}/g),
+  ];
+  assert.ok(wanted.length > 60);
+  assert.deepEqual(
+    wanted.filter((name) => !declared.has(name)),
+    [],
+  );
+});
+
+test('each kind and cause of a finding is documented', () => {
+  const names = namesIn(
+    read('engine/profile/finding.h'),
+    /\{(?:FindingKind|Cause)::\w+, "(\w+)"\}/g,
+  );
+  assert.ok(names.length > 20);
+  const page = read('docs/profile.md');
+  assert.deepEqual(
+    names.filter((name) => !page.includes(`\`${name}\``)),
+    [],
+  );
+});
+
+for (const [rows, isSkewed] of [
+  [199, false],
+  [200, true],
+  [900, true],
+  [50000, true],
+]) {
+  test(`every report agrees that ${rows} rows on one node are ${isSkewed ? '' : 'not '}skewed`, async (context) => {
+    const db = await pool.database();
+    context.after(() => db.close());
+    await db.exec(table('t', 'k', rows, '7 AS k'));
+    const { profile } = await db.query('SELECT sum(id) FROM t');
+    const column = async (sql) => (await db.query(sql)).rows.map((row) => Object.values(row)[0]);
+    const [node] = await column('SELECT hot_node FROM sys.table_skew');
+    const scan = profile.operators.find(({ kind }) => kind === 'scan');
+    const straggler = profile.findings.find(
+      ({ kind, operator }) => kind === 'straggler' && operator === scan.id,
+    );
+    const explained = await column('EXPLAIN ANALYZE SELECT sum(id) FROM t');
+    assert.deepEqual(
+      {
+        finding: straggler && [
+          straggler.cause,
+          straggler.node,
+          straggler.evidence.rows,
+          straggler.evidence.key,
+        ],
+        advice: profile.advice.map(({ kind, sql }) => [kind, sql]),
+        explained: explained.some((line) => line.includes(`Straggler: node ${node}`)),
+        listed: await column('SELECT cause FROM sys.skewed_tables'),
+      },
+      isSkewed
+        ? {
+            finding: ['heavy_key', node, rows, 7],
+            advice: [['heavy_key', straggler?.remedy]],
+            explained: true,
+            listed: ['heavy_key'],
+          }
+        : { finding: undefined, advice: [], explained: false, listed: [] },
+    );
+  });
+}

@@ -1,0 +1,63 @@
+// Values of every type, as text, for the tests that must hold for each.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "types/type.h"
+
+namespace hotshard {
+
+/// In ascending order. Those of one inner list are equal.
+using Samples = std::vector<std::vector<std::string_view>>;
+
+/// It has no default, so that the linter asks for the samples of a new type.
+inline Samples samples_of(TypeId id) {
+  switch (id) {
+    case TypeId::boolean: return {{"f", "no"}, {"t", "on"}};
+    case TypeId::int2: return {{"-32768"}, {"-1"}, {"0", "-0"}, {"255"}, {"32767"}};
+    case TypeId::int4: return {{"-2147483648"}, {"-1"}, {"0"}, {"65536"}, {"2147483647"}};
+    case TypeId::int8:
+      return {{"-9223372036854775808"}, {"-1"}, {"0"}, {"4294967296"}, {"9223372036854775807"}};
+    case TypeId::numeric:
+      return {{"-99999999999999999999.5"},
+              {"-12.34", "-12.3400"},
+              {"0", "0.00"},
+              {"0.01"},
+              {"7", "7.000"},
+              {"1200.5", "1200.50"},
+              {"9223372036854775808", "9223372036854775808.0"}};
+    case TypeId::float4:
+    case TypeId::float8:
+      return {{"-Infinity"}, {"-1.5"}, {"0", "-0"},  {"0.1"},
+              {"7"},         {"1e30"}, {"Infinity"}, {"NaN", "-NaN"}};
+    case TypeId::date:
+      return {{"-infinity"}, {"1999-12-31"}, {"2000-01-01"}, {"2024-02-29"}, {"infinity"}};
+    case TypeId::time: return {{"00:00"}, {"12:30:00.5"}, {"24:00"}};
+    case TypeId::timestamp:
+      return {{"-infinity"}, {"1970-01-01", "epoch"}, {"2024-02-29 01:02:03.000004"}, {"infinity"}};
+    case TypeId::timestamptz:
+      return {{"-infinity"}, {"2024-02-29 12:00+00", "2024-02-29 14:00+02"}, {"infinity"}};
+    case TypeId::interval:
+      return {{"-1 year"}, {"0"}, {"1 day", "24 hours"}, {"1 mon", "30 days"}, {"999 years"}};
+    case TypeId::unknown:
+    case TypeId::text:
+    case TypeId::varchar:
+      return {{""},
+              {"a"},
+              {"a "},
+              {"abcdefg"},
+              {"abcdefgh"},
+              {"abcdefghi"},
+              {"abcdefghijklmnopqrstuvwxyz"},
+              {"é"}};
+    case TypeId::bpchar:
+      return {{"", "  "}, {"a", "a   "}, {"abcdefgh", "abcdefgh "}, {"abcdefghi"}};
+    case TypeId::uuid:
+      return {{"00000000-0000-0000-0000-000000000000"},
+              {"a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "A0EEBC999C0B4EF8BB6D6BB9BD380A11"}};
+  }
+  return {};
+}
+
+}  // namespace hotshard
