@@ -74,18 +74,22 @@ async function lint(): Promise<void> {
   await lintCpp(await configure(preset('release')), named);
 }
 
+async function testCpp(name: Preset): Promise<void> {
+  const project = await configure(name);
+  await project.build('test_programs');
+  await run('ctest', ['--preset', name], { env: project.env });
+}
+
 async function test(): Promise<void> {
   process.env.CHROMIUM = await setUpChromium();
   await build();
-  const project = await configure(preset('release'));
-  await lintTypeScript();
-  await lintCpp(project, []);
-  await project.build('test_programs');
-  await run('ctest', ['--preset', preset('release')], { env: project.env });
+  await lint();
+  await testCpp(preset('release'));
   await node('dist/cli.js', 'test', '--nodes', '1,3,4', '--hostile', 'tests/sql');
   for (const folder of ['tests/node', 'tests/browser']) {
     await node('--test', '--test-concurrency=1', ...filesIn(folder, '.test.mjs'));
   }
+  await testCpp('sanitize');
 }
 
 /** npm runs this before it packs, for a git URL too, and also after an install in the checkout. */
