@@ -1,7 +1,6 @@
 #include "advice/diagnose.h"
 
 #include <algorithm>
-#include <map>
 
 #include "advice/rules/rules.h"
 #include "advice/symptoms.h"
@@ -16,28 +15,34 @@ namespace {
 
 /// For a key of several columns: the combination that is most common in the sample.
 std::vector<FoundKey> most_sampled_key(const Table& table, const ShardMap& map) {
-  std::vector<KeyValue> keys;
+  std::vector<uint64_t> hashes;  // by sampled row
   for (const uint32_t column : table.key_columns) {
     const ColumnStatistics* statistics = advising::statistics_of(table, column);
-    if (statistics == nullptr) return {};
-    keys.resize(statistics->sample.size());
-    for (size_t row = 0; row < keys.size(); ++row) {
-      keys[row].types.push_back(table.columns[column].type);
-      keys[row].values.push_back(statistics->sample[row]);
+    if (statistics == nullptr || statistics->sample.empty()) return {};
+    hashes.resize(statistics->sample.size());
+    for (size_t row = 0; row < hashes.size(); ++row) {
+      hashes[row] = combine_hashes(
+          hashes[row], hash_value(statistics->sample[row], table.columns[column].type.id));
     }
   }
-  std::map<std::string, double> shares;
-  std::vector<FoundKey> most;
-  for (const KeyValue& key : keys) {
-    const double share = shares[key.text()] += 1.0 / static_cast<double>(keys.size());
-    if (!most.empty() && share <= most[0].share) continue;
-    uint64_t hash = 0;
-    for (size_t i = 0; i < key.values.size(); ++i) {
-      hash = combine_hashes(hash, hash_value(key.values[i], key.types[i].id));
-    }
-    most = {found_key(key, share, static_cast<int32_t>(map.node_of(placement_of(hash))))};
+  // This runs after every statement, so only the winner is turned into text.
+  std::vector<uint64_t> sorted = hashes;
+  std::ranges::sort(sorted);
+  uint64_t commonest = sorted[0];
+  size_t count = 1;
+  for (size_t end = 1; end < sorted.size(); ++end) {
+    if (sorted[end] != sorted[end - count]) continue;
+    commonest = sorted[end];
+    ++count;
   }
-  return most;
+  const size_t row = std::ranges::find(hashes, commonest) - hashes.begin();
+  KeyValue key;
+  for (const uint32_t column : table.key_columns) {
+    key.types.push_back(table.columns[column].type);
+    key.values.push_back(advising::statistics_of(table, column)->sample[row]);
+  }
+  return {found_key(key, static_cast<double>(count) / static_cast<double>(hashes.size()),
+                    static_cast<int32_t>(map.node_of(placement_of(commonest))))};
 }
 
 ObservedTable observe(const Table& table, const ShardMap& map) {
@@ -69,12 +74,17 @@ ObservedOperator observe(const Profile& profile, const OperatorDescription& op) 
                         .children = op.children,
                         .estimated_rows = op.estimated_rows,
                         .leader = observe(Profile::counters(profile.leader, op.id)),
-                        .hot_keys = hot_keys_of(profile, op)};
+                        .hot_keys = hot_keys_of(profile, op),
+                        // COPY has no plan, and samples no keys.
+                        .samples_keys = profile.outline->plan != nullptr};
   for (const WorkerReport& node : profile.nodes) {
     seen.nodes.push_back(observe(Profile::counters(node, op.id)));
   }
   if (const Scan* scan = op.as<Scan>()) {
     seen.table = profile.index_of(*scan->table);
+    if (profile.written && profile.written->name == scan->table->name) {
+      seen.table_as_read = observe(*scan->table, profile.shard_map);
+    }
     seen.is_pruned = scan->shards.has_value();
   }
   return seen;

@@ -46,8 +46,7 @@ class Examination {
   Findings run() {
     const uint32_t nodes = seen_.operators.empty() ? 0 : seen_.operators[0].nodes.size();
     for (uint32_t index = 0; index < seen_.tables.size(); ++index) {
-      std::optional<Finding>& skew =
-          table_skews_.emplace_back(judge_table(seen_.tables[index], nodes));
+      std::optional<Finding> skew = judge_table(seen_.tables[index], nodes);
       if (!skew) continue;
       skew->table = index;
       found_.push_back(*skew);
@@ -75,11 +74,15 @@ class Examination {
     return all;
   }
 
-  /// The finding on a scan's table, if that node stores too much of it.
-  [[nodiscard]] const Finding* stored_skew(const ObservedOperator& op, int32_t node) const {
-    if (!op.table || op.is_pruned) return nullptr;
-    const std::optional<Finding>& skew = table_skews_[*op.table];
-    return skew && skew->node == node ? &*skew : nullptr;
+  [[nodiscard]] const ObservedTable& table_of(const ObservedOperator& scan) const {
+    return scan.table_as_read ? *scan.table_as_read : seen_.tables[*scan.table];
+  }
+
+  /// The finding on a scan's table, if that node stored too much of it.
+  [[nodiscard]] std::optional<Finding> stored_skew(const ObservedOperator& op, int32_t node) const {
+    if (!op.table || op.is_pruned) return std::nullopt;
+    std::optional<Finding> skew = judge_table(table_of(op), op.nodes.size());
+    return skew && skew->node == node ? skew : std::nullopt;
   }
 
   /// In an unfinished run one node may merely be ahead, unless something explains its lead.
@@ -92,7 +95,7 @@ class Examination {
     }
     return others_are_done || std::ranges::any_of(local_inputs(id), [&](const auto* each) {
              return each->is_pruned || heavier(nullptr, each->hot_keys, node) != nullptr ||
-                    stored_skew(*each, static_cast<int32_t>(node)) != nullptr;
+                    stored_skew(*each, static_cast<int32_t>(node));
            });
   }
 
@@ -113,19 +116,20 @@ class Examination {
     const FoundKey* key = nullptr;
     for (const ObservedOperator* each : local_inputs(id)) key = heavier(key, each->hot_keys, node);
     if (key != nullptr) finding.evidence.key = *key;
-    if (const Finding* stored = stored_skew(op, *finding.node)) {
+    if (const std::optional<Finding> stored = stored_skew(op, *finding.node)) {
       finding.cause = stored->cause;
       finding.evidence.key = stored->evidence.key;
       finding.evidence.distinct_values = stored->evidence.distinct_values;
     } else if (op.is_pruned) {
       finding.cause = Cause::pruned_shards;
-    } else if (op.table && seen_.tables[*op.table].is_replicated) {
+    } else if (op.table && table_of(op).is_replicated) {
       finding.cause = Cause::replicated_table;
     } else if (heavier(nullptr, op.hot_keys, node) != nullptr) {
       finding.cause = cause_of(*key);
+    } else if (op.kind == OperatorKind::redistribute) {
+      finding.cause = op.samples_keys ? Cause::few_distinct_values : Cause::uneven_key;
     } else {
-      finding.cause =
-          op.kind == OperatorKind::redistribute ? Cause::few_distinct_values : Cause::uneven_input;
+      finding.cause = Cause::uneven_input;
     }
   }
 
@@ -195,7 +199,7 @@ class Examination {
     });
     // It may have run out before it had read more than the others.
     return straggles || std::ranges::any_of(local_inputs(id), [&](const auto* each) {
-             return stored_skew(*each, node) != nullptr;
+             return stored_skew(*each, node).has_value();
            });
   }
 
@@ -228,7 +232,6 @@ class Examination {
   }
 
   const Observations& seen_;
-  std::vector<std::optional<Finding>> table_skews_;  ///< by table
   Findings found_;
 };
 

@@ -36,22 +36,25 @@ struct ObservedCounters {
   bool exhausted = false;  ///< it is known to have given all its rows
 };
 
-struct ObservedOperator {
-  OperatorKind kind = OperatorKind::other;
-  std::vector<uint32_t> children{};  ///< they form a forest; a join's probe side is first
-  std::optional<uint32_t> table{};   ///< of a scan
-  bool is_pruned = false;            ///< a scan that skips some shards
-  double estimated_rows = 0;
-  std::vector<ObservedCounters> nodes{};
-  ObservedCounters leader{};
-  std::vector<FoundKey> hot_keys{};
-};
-
 struct ObservedTable {
   bool is_replicated = false;
   Spread stored{};
   std::vector<FoundKey> hot_keys{};         ///< of its distribution key
   std::optional<double> distinct_values{};  ///< likewise
+};
+
+struct ObservedOperator {
+  OperatorKind kind = OperatorKind::other;
+  std::vector<uint32_t> children{};  ///< they form a forest; a join's probe side is first
+  std::optional<uint32_t> table{};   ///< of a scan
+  /// The table as the scan read it, where the statement went on to change it.
+  std::optional<ObservedTable> table_as_read{};
+  bool is_pruned = false;  ///< a scan that skips some shards
+  double estimated_rows = 0;
+  std::vector<ObservedCounters> nodes{};
+  ObservedCounters leader{};
+  std::vector<FoundKey> hot_keys{};
+  bool samples_keys = true;  ///< otherwise the lack of a hot key says nothing
 };
 
 /// A worker's refusal of memory.

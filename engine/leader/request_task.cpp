@@ -21,6 +21,14 @@ RunState state_after(const SqlError& error) {
   return is_timeout(error) ? RunState::timed_out : RunState::cancelled;
 }
 
+bool ends_transaction(const RunningStatement& statement) {
+  try {
+    return ParsedStatement(statement.sql, statement.settings).ends_transaction();
+  } catch (const SqlError&) {
+    return false;
+  }
+}
+
 bool has_spilled(const WorkerReport& report) {
   return std::any_of(report.operators.begin(), report.operators.end(),
                      [](const OperatorCounters& counters) { return counters.spill_bytes > 0; });
@@ -133,7 +141,10 @@ Poll RequestTask::open() {
     phase_ = Phase::lock;
   } else if (sql.empty()) {
     phase_ = Phase::deliver;
-  } else if (!session_->has_failed() && (job_ = start_cached_query(*statement_))) {
+  } else if (session_->has_failed() && !ends_transaction(*statement_)) {
+    fail("25P02",
+         "current transaction is aborted, commands ignored until end of transaction block");
+  } else if ((job_ = start_cached_query(*statement_))) {
     session_->take_snapshot();
     phase_ = Phase::work;
   } else {
@@ -156,10 +167,6 @@ Poll RequestTask::bind() {
     job_ = start_resize(statement, request_.nodes);
   } else {
     const ParsedStatement parsed(statement.sql, statement.settings);
-    if (session_->has_failed() && !parsed.ends_transaction()) {
-      fail("25P02",
-           "current transaction is aborted, commands ignored until end of transaction block");
-    }
     if (parsed.may_write() && !session_->is_read_only()) {
       // One that has to wait is parsed again, so that a queue of writers holds no syntax trees.
       phase_ = Phase::lock;

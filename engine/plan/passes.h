@@ -9,7 +9,8 @@ namespace hotshard::planning {
 
 class Estimator;
 
-/// Folds the cells of VALUES lists of several rows, so that those travel as data.
+/// Folds the cells of VALUES lists of several rows, so that those travel as data. It promises
+/// nothing: lower_operator takes a list with a cell that did not fold.
 void fold_values(Plan& plan, const PlannerContext& context);
 
 /// Turns each subquery into a join, whose right side may read the columns of its left. Leaves no

@@ -19,7 +19,6 @@ void check_depth(const Rows& rows) {
 Binder::Binder(const BindContext& bind_context, const Catalog& bound_catalog)
     : context(bind_context),
       catalog(bound_catalog),
-
       owned_plan(std::make_unique<Plan>(Expressions(builtin_functions()))),
       plan(*owned_plan),
       build(plan.expressions, bind_context) {}

@@ -128,7 +128,6 @@ void bind_node(const Node* node, Binder& binder, const Dialect& dialect,
   }
 }
 
-/// A kind that is not known to read is taken to write, which at worst makes it wait its turn.
 bool may_write(const Node* node) {
   switch (tag_of(node)) {
     case T_SelectStmt: {
@@ -140,12 +139,23 @@ bool may_write(const Node* node) {
     case T_ExplainStmt:
       return explain_options(as<ExplainStmt>(node)).analyze &&
              may_write(as<ExplainStmt>(node).query);
-    case T_VacuumStmt:
-    case T_TransactionStmt:
-    case T_VariableSetStmt:
-    case T_VariableShowStmt:
-    case T_LockStmt: return false;
-    default: return true;
+    case T_InsertStmt:
+    case T_UpdateStmt:
+    case T_DeleteStmt:
+    case T_CreateStmt:
+    case T_CreateTableAsStmt:
+    case T_IndexStmt:
+    case T_ViewStmt:
+    case T_CreateSchemaStmt:
+    case T_CreateEnumStmt:
+    case T_CompositeTypeStmt:
+    case T_CreateDomainStmt:
+    case T_AlterTableStmt:
+    case T_RenameStmt:
+    case T_AlterObjectSchemaStmt:
+    case T_DropStmt:
+    case T_TruncateStmt: return true;
+    default: return false;
   }
 }
 

@@ -175,7 +175,7 @@ class ParsedStatement {
 
   /// True of every statement that binds to a command that `writes`.
   [[nodiscard]] bool may_write() const;
-  /// COMMIT and ROLLBACK, to a savepoint too: all that a failed transaction accepts.
+  /// COMMIT or ROLLBACK, to a savepoint too.
   [[nodiscard]] bool ends_transaction() const;
   [[nodiscard]] BoundStatement bind(const BindContext& context) const;
 

@@ -10,6 +10,7 @@ after(() => db.close());
 /** Each is one whole statement that succeeds. */
 const STATEMENTS = [
   'SELECT 1',
+  'SELECT 1 AS \u3000$a$, 2 AS \u00A0',
   String.raw`SELECT ';', 'it''s;', '\'`,
   String.raw`SELECT E'\';', e'\\', name'a\'`,
   'SELECT 1 AS ";", 2 AS "a"";"',

@@ -129,6 +129,7 @@ TEST(Transactions, NeverMakeAReaderWaitWhateverItsWords) {
         "CALL create_resource_group('small', 10)", "COPY t TO 'out.csv'", "ANALYZE t"}) {
     EXPECT_EQ(client.await(client.submit(read, other)).message, "") << read;
   }
+  EXPECT_EQ(client.run("DISCARD ALL", other), "error 0A000");
 }
 
 TEST(Records, AreDroppedWhenTheLastDatabaseOrSnapshotLetsGo) {

@@ -105,8 +105,8 @@ export class Script implements CommandContext {
     });
   }
 
-  #command(line: string): Promise<void> {
-    return this.#report('', this.#line, () => runBackslashCommand(this, line.trim()));
+  #command(text: string, line = this.#line): Promise<void> {
+    return this.#report('', line, () => runBackslashCommand(this, text.trim()));
   }
 
   async #runBuffer(atEnd: boolean): Promise<void> {
@@ -120,8 +120,9 @@ export class Script implements CommandContext {
     };
     this.#buffer = '';
     for (const { sql, offset } of complete) {
-      if (sql.startsWith('\\')) await this.#command(sql);
+      if (sql.startsWith('\\')) await this.#command(sql, advance(offset));
       else await this.statement(sql, advance(offset));
+      if (this.shell.quitting) return;
     }
     if (!rest) return;
     this.#bufferLine = advance(rest.offset);

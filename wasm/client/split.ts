@@ -18,7 +18,7 @@ export interface Scan {
 
 // A word is one token, so that the e of `like'a\'` and the $ of `a$b$` start nothing.
 const TOKEN =
-  /--[^\n\r]*|\/\*|[eE]?'|"|\$(?:[a-zA-Z_\P{ASCII}][\w\P{ASCII}]*)?\$|\d+|(?!\s)[\w\P{ASCII}][\w$\P{ASCII}]*|\S/gu;
+  /--[^\n\r]*|\/\*|[eE]?'|"|\$(?:[a-zA-Z_\P{ASCII}][\w\P{ASCII}]*)?\$|\d+|[\w\P{ASCII}][\w$\P{ASCII}]*|\S/gu;
 const LINE_END = /(?=[\n\r])|$/g;
 
 /** The first match of `pattern`, from `from` on, that `closes`; returns its end, or -1. */
@@ -55,6 +55,10 @@ export function scanScript(script: string): Scan {
   for (let match = TOKEN.exec(script); match; match = TOKEN.exec(script)) {
     const [token] = match;
     if (token.startsWith('--')) continue;
+    if (offset < 0 && /^\s/.test(token)) {
+      TOKEN.lastIndex = match.index + 1;
+      continue;
+    }
     if (token === '\\' && offset < 0) {
       TOKEN.lastIndex = findEnd(script, match.index, LINE_END, () => true);
       complete.push({ sql: script.slice(match.index, TOKEN.lastIndex), offset: match.index });

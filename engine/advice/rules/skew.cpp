@@ -4,6 +4,7 @@
 
 #include "advice/rules/rules.h"
 #include "catalog/analyze.h"
+#include "catalog/distribution.h"
 
 namespace hotshard::advising {
 namespace {
@@ -131,6 +132,15 @@ Finding* straggler_in(const PlanOperator& op, Findings& findings) {
   return found == findings.end() ? nullptr : &*found;
 }
 
+/// False where the statement itself has mended the table that it read, or given it another key.
+bool is_left_skewed(const MeasuredPlan& run, const Table& table, const Findings& findings) {
+  const uint32_t index = run.profile.index_of(table);
+  return key_names(*run.profile.tables()[index]) == key_names(table) &&
+         std::ranges::any_of(findings, [&](const Finding& each) {
+           return each.kind == FindingKind::skewed_table && each.table == index;
+         });
+}
+
 bool is_about_a_key(Cause cause) {
   return cause == Cause::null_key || cause == Cause::heavy_key ||
          cause == Cause::few_distinct_values || cause == Cause::uneven_key;
@@ -139,13 +149,12 @@ bool is_about_a_key(Cause cause) {
 }  // namespace
 
 void cure_stragglers(const MeasuredPlan& run, Findings& findings) {
-  const std::vector<const Table*> tables = run.profile.tables();
   std::vector<uint32_t> cured;
   for (const PlanOperator* op : run.operators) {
     Finding* own = straggler_in(*op, findings);
     if (own != nullptr && own->table && is_about_a_key(own->cause)) {
-      const Table& table = *tables[*own->table];
-      if (table.distribution == DistributionKind::hashed &&
+      const Table& table = *as<Scan>(source_of(*op))->table;
+      if (table.distribution == DistributionKind::hashed && is_left_skewed(run, table, findings) &&
           !std::ranges::contains(cured, table.oid)) {
         cured.push_back(table.oid);
         StoredSkew(run, table).cure(*own);

@@ -130,7 +130,6 @@ class CopyJob final : public Job {
     if (command_.staged) {
       QueryCommand insert =
           bind_staged_insert(table, command_.name, statement_.bind_context(*statement_.catalog));
-
       insert_ = start_query(statement_, std::move(insert));
       return Poll::working;
     }

@@ -1,6 +1,7 @@
 #include "sql/parse/parse_tree.h"
 
 #include <cstdlib>
+#include <utility>
 
 #include "base/error.h"
 #include "sql/parse/tokens.h"
@@ -8,7 +9,6 @@
 extern "C" {
 #include <pg_query.h>
 #include <pg_query_internal.h>
-#include <utility>
 }
 
 namespace hotshard::sql {

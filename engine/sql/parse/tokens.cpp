@@ -13,18 +13,6 @@ bool starts_word(char c) {
   return ascii::is_letter(c) || c == '_' || static_cast<uint8_t>(c) >= 0x80;
 }
 
-/// The bytes of the blank that the text starts with, or 0. Text that was saved by an editor or
-/// pasted from a page may have a byte order mark or one of Unicode's spaces between statements.
-size_t blank_size(std::string_view text) {
-  if (static_cast<uint8_t>(text[0]) < 0x80) return ascii::is_space(text[0]) ? 1 : 0;
-  for (const std::string_view blank :
-       {"\u00A0", "\u1680", "\u2028", "\u2029", "\u202F", "\u205F", "\u3000", "\uFEFF"}) {
-    if (text.starts_with(blank)) return blank.size();
-  }
-  const std::string_view first = text.substr(0, 3);
-  return first >= "\u2000" && first <= "\u200A" ? first.size() : 0;
-}
-
 Spelling spelling_of(TokenKind kind, std::string_view text) {
   if (kind == TokenKind::symbol) return text[0];
   const std::optional<Keyword> keyword =
@@ -127,8 +115,8 @@ Token Lexer::next() {
   while (at_ < text_.size()) {
     const uint32_t start = at_;
     const char c = peek();
-    if (const size_t blank = blank_size(text_.substr(at_))) {
-      at_ += blank;
+    if (ascii::is_space(c)) {
+      ++at_;
     } else if (c == '-' && peek(1) == '-') {
       skip_line();
     } else if (c == '/' && peek(1) == '*') {

@@ -54,6 +54,8 @@ class Lexer {
 
   /// Skips blanks and comments. An unclosed quote or comment is a token to the end of the text.
   Token next();
+  /// Goes on from a byte offset.
+  void seek(size_t offset) { at_ = offset; }
   /// Returns the offset of the line's end.
   size_t skip_line();
 
