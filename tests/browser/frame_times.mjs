@@ -1,14 +1,5 @@
 // Measures each view's layout and draw lists on the largest profile, in Chromium. The benchmark prints it.
-import {
-  button,
-  chooseFile,
-  frames,
-  launch,
-  openPage,
-  serveSite,
-  settle,
-  showView,
-} from './harness.mjs';
+import { button, chooseFile, launch, openPage, serveSite, settle, showView } from './harness.mjs';
 import { largeProfile } from './large_profile.mjs';
 
 const FRAMES = 15;
@@ -24,7 +15,7 @@ export async function measureFrameTimes() {
     await chooseFile(page, 'Open profile', 'large.json', JSON.stringify(largeProfile()));
     await page.getByText('is the straggler').waitFor();
     const median = async () => {
-      await frames(page);
+      await settle(page);
       const times = await page.locator('canvas').evaluate(async (canvas, count) => {
         const measured = [];
         while (measured.length < count) {

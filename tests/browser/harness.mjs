@@ -5,11 +5,16 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
-import { test } from 'node:test';
+import { after, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
 
 export const ROOT = fileURLToPath(new URL('../../', import.meta.url));
+
+/** How long a state may take to come. Only a test that fails waits this long. */
+const TIMEOUT_MS = Number(process.env.BROWSER_TIMEOUT_MS ?? 90_000);
+const POLL_MS = 20;
 
 const TYPES = {
   '.html': 'text/html; charset=utf-8',
@@ -53,6 +58,35 @@ export function launch() {
   });
 }
 
+/**
+ * Runs in the page. A change reaches the DOM, then the canvas, then the words that come from the
+ * canvas, and each step asks for the next by a frame or by a timer without a delay. So the change is
+ * on screen once `scheduledWork` is empty.
+ */
+function trackScheduledWork() {
+  const work = new Set();
+  window.scheduledWork = work;
+  for (const [start, cancel] of [
+    ['requestAnimationFrame', 'cancelAnimationFrame'],
+    ['setTimeout', 'clearTimeout'],
+  ]) {
+    const [nativeStart, nativeCancel] = [window[start], window[cancel]];
+    window[start] = (callback, delay, ...values) => {
+      const run = (...given) => {
+        work.delete(`${start} ${id}`);
+        callback(...given);
+      };
+      const id = nativeStart(run, delay, ...values);
+      if (!delay) work.add(`${start} ${id}`);
+      return id;
+    };
+    window[cancel] = (id) => {
+      work.delete(`${start} ${id}`);
+      nativeCancel(id);
+    };
+  }
+}
+
 /** `page.errors` collects uncaught errors and refusals under a Content-Security-Policy. */
 export async function openPage(browser, options = {}) {
   const page = await browser.newPage({
@@ -60,7 +94,8 @@ export async function openPage(browser, options = {}) {
     reducedMotion: 'reduce',
     ...options,
   });
-  page.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT_MS ?? 90_000));
+  page.setDefaultTimeout(TIMEOUT_MS);
+  await page.addInitScript(trackScheduledWork);
   page.errors = [];
   page.on('pageerror', (error) => page.errors.push(error.message));
   page.on(
@@ -72,21 +107,37 @@ export async function openPage(browser, options = {}) {
   return page;
 }
 
-/** Tests that build on one page's state. Those after a failure are skipped, as they would only time out. */
-export function inOrder(page) {
-  let failed = false;
+/** Gives a `test` whose body gets a page, with storage and workers, that no other test sees. */
+export function pageTests(options) {
+  let browser;
+  after(() => browser?.close());
   return (name, body) =>
     test(name, async (context) => {
-      if (failed) return context.skip('an earlier test failed');
+      if (!browser?.isConnected()) browser = await launch();
+      const page = await openPage(browser, options);
       try {
-        await body(context);
-        assert.deepEqual(page.errors.splice(0), []);
+        await body(page, context);
+        assert.deepEqual(page.errors, []);
       } catch (error) {
-        failed = true;
-        context.diagnostic(await page.locator('body').ariaSnapshot());
+        context.diagnostic(await page.locator('body').ariaSnapshot().catch(String));
         throw error;
+      } finally {
+        await page.close();
       }
     });
+}
+
+/** Repeats `check` until its assertions hold, and gives its value. */
+export async function eventually(check) {
+  const deadline = Date.now() + TIMEOUT_MS;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (!(error instanceof assert.AssertionError) || Date.now() > deadline) throw error;
+      await sleep(POLL_MS);
+    }
+  }
 }
 
 export const button = (page, name) => page.getByRole('button', { name, exact: true });
@@ -95,21 +146,31 @@ export const findings = (page) => page.getByRole('region', { name: 'Findings' })
 export const results = (page) => page.getByRole('region', { name: 'Results', exact: true });
 export const showView = (page, name) => page.getByRole('tab', { name }).click();
 
-/** Lets a change reach the DOM, then the canvas, then the words that come from the canvas. */
-export const frames = (page) =>
-  page.evaluate(async () => {
-    for (let count = 0; count < 6; count++) await new Promise(requestAnimationFrame);
+/** Waits until the playground has no work under way, and all that it knows is on screen. */
+export const settle = (page) =>
+  page.waitForFunction(() => {
+    // A canvas hears of a new size from an observer, which `scheduledWork` does not show.
+    const isStale = (canvas) => {
+      const { top, bottom } = canvas.getBoundingClientRect();
+      const isPainted = bottom > 0 && top < innerHeight && !document.querySelector('.no-picture');
+      const fits = (pixels, length) => pixels === Math.round(length * devicePixelRatio);
+      return (
+        isPainted &&
+        !(fits(canvas.width, canvas.clientWidth) && fits(canvas.height, canvas.clientHeight))
+      );
+    };
+    return (
+      window.scheduledWork.size === 0 &&
+      !document.querySelector('header > progress') &&
+      document.querySelector('.sentences span, .pictures .hint, .pictures .error') !== null &&
+      ![...document.querySelectorAll('canvas')].some(isStale)
+    );
   });
 
-/** Waits until the playground has nothing left to do. */
-export async function settle(page) {
-  await frames(page);
-  await page.waitForFunction(
-    () =>
-      !document.querySelector('header > progress') &&
-      document.querySelector('.sentences span, .pictures .hint, .pictures .error'),
-  );
-  await frames(page);
+/** Opens the playground on no tables. It runs `sql`, if there is any. */
+export async function openPlayground(page, site, sql) {
+  await page.goto(`${site.url}#sql=`);
+  await (sql ? runSql(page, sql) : settle(page));
 }
 
 export async function runSql(page, sql) {

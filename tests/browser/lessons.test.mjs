@@ -1,9 +1,9 @@
 // Runs every lesson as the playground does, and asserts its claim from the profiles. No page is needed.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '../../dist/node.js';
 import { readLessons } from '../../web/site/lessons.mjs';
+import { eventually } from './harness.mjs';
 
 const pool = await connect({ nodes: 4 });
 after(() => pool.close());
@@ -37,11 +37,11 @@ async function runStep(setup, { sql }) {
   } catch (error) {
     assert.ok(error.profile, error.message);
     latest = error.profile;
-    while (
-      latest.state === 'timed_out' &&
-      latest.perNode.some((node) => node.stoppedMs === undefined)
-    )
-      await sleep(50);
+    if (latest.state === 'timed_out') {
+      await eventually(() =>
+        assert.ok(latest.perNode.every((node) => node.stoppedMs !== undefined)),
+      );
+    }
     return { error, profile: latest };
   } finally {
     await database.close();

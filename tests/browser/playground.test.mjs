@@ -1,17 +1,15 @@
-// The playground's editor, results and controls, on one page, in order.
+// The playground's editor, results and controls.
 import assert from 'node:assert/strict';
-import { after } from 'node:test';
 import { assertAccessible } from './axe.mjs';
 import {
   button,
   chooseFile,
   downloaded,
   editor,
+  eventually,
   findings,
-  frames,
-  inOrder,
-  launch,
-  openPage,
+  openPlayground,
+  pageTests,
   results,
   runSql,
   serveSite,
@@ -19,42 +17,46 @@ import {
   showView,
 } from './harness.mjs';
 
-const SKEWED = `CREATE TABLE users AS SELECT i AS id FROM generate_series(1, 20000) g(i) DISTRIBUTED BY (id);
-CREATE TABLE events AS SELECT i AS id, CASE WHEN i % 2 = 0 THEN i / 8 END AS user_id
-FROM generate_series(1, 160000) g(i) DISTRIBUTED BY (user_id);
-SELECT count(*) AS n, count(u.id) AS known FROM events e LEFT JOIN users u ON u.id = e.user_id`;
+const USERS =
+  'CREATE TABLE users AS SELECT i AS id FROM generate_series(1, 20000) g(i) DISTRIBUTED BY (id);';
+const eventsBy = (key) => `CREATE TABLE events AS
+SELECT i AS id, CASE WHEN i % 2 = 0 THEN i / 8 END AS user_id
+FROM generate_series(1, 160000) g(i) DISTRIBUTED BY (${key});`;
+const JOIN =
+  'SELECT count(*) AS n, count(u.id) AS known FROM events e LEFT JOIN users u ON u.id = e.user_id';
+const FEW_EVENTS = 'CREATE TABLE events AS SELECT 7 AS user_id';
 
 const site = await serveSite();
-const browser = await launch();
-const page = await openPage(browser);
-after(() => browser.close());
-const test = inOrder(page);
+const test = pageTests();
 
-const cells = () => results(page).getByRole('cell').allTextContents();
-const tables = () => page.getByRole('complementary', { name: 'Tables' });
-const dialog = () => page.getByRole('dialog');
-const sqlText = async () => (await editor(page).locator('.cm-line').allTextContents()).join('\n');
+const cells = (page) => results(page).getByRole('cell').allTextContents();
+const tables = (page) => page.getByRole('complementary', { name: 'Tables' });
+const dialog = (page) => page.getByRole('dialog');
+const sqlText = async (page) =>
+  (await editor(page).locator('.cm-line').allTextContents()).join('\n');
 
-async function setBox(label, value) {
+async function setBox(page, label, value) {
   await page.getByLabel(label, { exact: true }).fill(value);
   await page.keyboard.press('Enter');
   await settle(page);
 }
 
-test('it opens on a lesson, with data and a picture', async () => {
+test('it opens on a lesson, with data and a picture', async (page) => {
   await page.goto(site.url);
   await settle(page);
   assert.match(await findings(page).innerText(), /Node 0 is the straggler.*NULL/);
-  assert.ok((await cells()).includes('180000'));
+  assert.ok((await cells(page)).includes('180000'));
   await assertAccessible(page);
 });
 
-test("a lesson's next step shows what changed, in the dark theme too", async () => {
+test("a lesson's next step shows what changed, in the dark theme too", async (page) => {
+  await page.goto(site.url);
+  await settle(page);
   await page.getByRole('button', { name: /^Next: / }).click();
   await settle(page);
   assert.match(await findings(page).innerText(), /The load is even.*Most rows on a node/s);
   await button(page, 'Switch theme').click();
-  await frames(page);
+  await settle(page);
   assert.equal(
     await page
       .locator('canvas')
@@ -64,42 +66,44 @@ test("a lesson's next step shows what changed, in the dark theme too", async () 
   await assertAccessible(page);
 });
 
-test('advice can be applied, and the two runs compared', async () => {
-  await page.getByLabel('Lessons').selectOption('Your own SQL');
-  await runSql(page, SKEWED);
+test('advice can be applied, and the two runs compared', async (page) => {
+  await openPlayground(page, site, [USERS, eventsBy('user_id'), JOIN].join('\n'));
   assert.match(
-    await tables().innerText(),
+    await tables(page).innerText(),
     /events\s+BY \(user_id\)\s+160,000 rows\s+skew 2\.\d+×, node 0/,
   );
   await button(page, 'Apply').first().click();
   await settle(page);
-  assert.deepEqual(await cells(), ['160000', '79997']);
+  assert.deepEqual(await cells(page), ['160000', '79997']);
   assert.match(await findings(page).innerText(), /The load is even/);
   await button(page, 'Compare').click();
   await page.getByLabel('The pinned run').waitFor();
   await button(page, 'Compare').click();
+  await page.getByLabel('The pinned run').waitFor({ state: 'detached' });
 });
 
-test('the key adviser ranks keys, and the schema is exported', async () => {
+test('the key adviser ranks keys, and the schema is exported', async (page) => {
+  await openPlayground(page, site, [USERS, eventsBy('id'), JOIN].join('\n'));
   await button(page, 'Rank keys of events').click();
-  await dialog().getByRole('row').filter({ hasText: '(user_id)' }).waitFor();
+  await dialog(page).getByRole('row').filter({ hasText: '(user_id)' }).waitFor();
   await assertAccessible(page);
-  await dialog().getByRole('row').filter({ hasText: '(user_id)' }).getByRole('button').click();
+  await dialog(page).getByRole('row').filter({ hasText: '(user_id)' }).getByRole('button').click();
   await settle(page);
   await button(page, 'Export DDL').click();
-  await dialog()
+  await dialog(page)
     .getByText(/DISTKEY ?\("?user_id/)
     .waitFor();
-  await button(page, 'Close').click();
 });
 
-test('changing the node count keeps the tables', async () => {
+test('changing the node count keeps the tables', async (page) => {
+  await openPlayground(page, site, USERS);
   await page.getByLabel('nodes').selectOption('2');
   await runSql(page, 'SELECT count(*), count(DISTINCT gp_segment_id) FROM users');
-  assert.deepEqual(await cells(), ['20000', '2']);
+  assert.deepEqual(await cells(page), ['20000', '2']);
 });
 
-test('the editor completes columns, and Ctrl+Enter runs the selection', async () => {
+test('the editor completes columns, and Ctrl+Enter runs the selection', async (page) => {
+  await openPlayground(page, site, FEW_EVENTS);
   await editor(page).fill('SELECT 1 / 0;\nSELECT max(');
   await page.keyboard.type('user_');
   await page.getByRole('option', { name: 'user_id' }).click();
@@ -107,24 +111,27 @@ test('the editor completes columns, and Ctrl+Enter runs the selection', async ()
   await page.keyboard.press('Shift+Home');
   await page.keyboard.press('Control+Enter');
   await settle(page);
-  assert.deepEqual(await cells(), ['20000']);
+  assert.deepEqual(await cells(page), ['7']);
 });
 
-test('an error is underlined at its position, and earlier results can be picked', async () => {
+test('an error is underlined at its position, and earlier results can be picked', async (page) => {
+  await openPlayground(page, site, `${FEW_EVENTS}; SELECT 1 / 0`);
+  assert.match(await results(page).getByRole('alert').innerText(), /22012/);
   await runSql(page, "SELECT 'first';\nSELECT '😀', usr_id FROM events");
   assert.match(await results(page).getByRole('alert').innerText(), /42703.*user_id/s);
   assert.equal(await page.locator('.sql-error').innerText(), 'usr_id');
   await page.getByLabel('Statement').selectOption({ index: 0 });
-  await frames(page);
-  assert.deepEqual(await cells(), ['first']);
+  await settle(page);
+  assert.deepEqual(await cells(page), ['first']);
 });
 
-test('values stay text, and NULL differs from the empty string', async () => {
-  await runSql(
+test('values stay text, and NULL differs from the empty string', async (page) => {
+  await openPlayground(
     page,
+    site,
     `SELECT '<img src=x>' AS "<b>", '' AS e, NULL::int AS n, '=1+1' AS f, -2 AS m`,
   );
-  assert.deepEqual(await cells(), ['<img src=x>', '', 'NULL', '=1+1', '-2']);
+  assert.deepEqual(await cells(page), ['<img src=x>', '', 'NULL', '=1+1', '-2']);
   assert.equal(await results(page).locator('img, th b').count(), 0);
   assert.equal(
     String(await downloaded(page, 'Download CSV')),
@@ -134,35 +141,41 @@ test('values stay text, and NULL differs from the empty string', async () => {
   assert.match(String(await downloaded(page, 'Download Arrow')), /^ARROW1/);
 });
 
-test('COPY TO gives a file to download', async () => {
-  await runSql(page, "COPY (SELECT id FROM users WHERE id < 3 ORDER BY id) TO 'few.csv'");
+test('COPY TO gives a file to download', async (page) => {
+  await openPlayground(
+    page,
+    site,
+    "COPY (SELECT id FROM generate_series(1, 2) g(id) ORDER BY id) TO 'few.csv'",
+  );
   assert.equal(String(await downloaded(page, 'Download few.csv (7 B)')), 'id\n1\n2\n');
 });
 
-test('the grid reaches the last of a million rows with few elements', async () => {
-  await runSql(page, 'SELECT i FROM generate_series(1, 1000000) g(i) ORDER BY i');
+test('the grid reaches the last of a million rows with few elements', async (page) => {
+  await openPlayground(page, site, 'SELECT i FROM generate_series(1, 1000000) g(i) ORDER BY i');
   await page
     .getByRole('region', { name: 'Result rows' })
     .evaluate((grid) => grid.scrollTo(0, grid.scrollHeight));
-  await frames(page);
-  const shown = await cells();
-  assert.equal(shown.at(-1), '1000000');
-  assert.ok(shown.length < 50);
+  await eventually(async () => assert.equal((await cells(page)).at(-1), '1000000'));
+  assert.ok((await cells(page)).length < 50);
 });
 
-test('the WASM tab shows the generated module', async () => {
+test('the WASM tab shows the generated module', async (page) => {
+  await openPlayground(page, site, `${USERS} SELECT sum(id) FROM users`);
   await showView(page, 'WASM');
   await page.getByText(/\(module/).waitFor();
   await runSql(page, 'CREATE TABLE "my copy" AS SELECT id * 4321 AS n FROM users');
   await page.getByText(/\(module.*const 4321/s).waitFor();
-  await showView(page, 'Load');
 });
 
-test('a long query is drawn live, and Stop or the timeout ends it', async () => {
+test('a long query is drawn live, and Stop or the timeout ends it', async (page) => {
+  await openPlayground(page, site, eventsBy('id'));
   await editor(page).fill(
     'SELECT sum((a.id + b.id) % 7) FROM events a JOIN events b ON a.id % 2 = b.id % 2',
   );
   await button(page, 'Run').click();
+  await results(page)
+    .getByText(/^Running/)
+    .waitFor();
   await findings(page)
     .getByText(/moved between nodes/)
     .waitFor();
@@ -170,80 +183,91 @@ test('a long query is drawn live, and Stop or the timeout ends it', async () => 
   await settle(page);
   assert.match(await results(page).innerText(), /57014/);
   assert.match(await findings(page).innerText(), /Stopped on request/);
-  await setBox('timeout', '1s');
+  await setBox(page, 'timeout', '1s');
   await button(page, 'Run').click();
   await findings(page)
     .getByText(/The client gave up at 1 s/)
     .waitFor();
-  await setBox('timeout', '');
 });
 
-test('a bad setting is refused, and the old one stands', async () => {
-  await setBox('work_mem', "1'; DROP TABLE users; --");
+test('a bad setting is refused, and the old one stands', async (page) => {
+  await openPlayground(page, site);
+  await setBox(page, 'work_mem', "1'; DROP TABLE users; --");
   assert.match(await page.locator('.message').innerText(), /work_mem/);
   assert.equal(await page.getByLabel('work_mem').inputValue(), '256MB');
 });
 
-test('a join over work_mem spills to OPFS', async () => {
-  await setBox('work_mem', '1MB');
+test('a join over work_mem spills to OPFS', async (page) => {
+  await openPlayground(page, site, eventsBy('id'));
+  await page.getByLabel('nodes').selectOption('2');
+  await setBox(page, 'work_mem', '1MB');
   await runSql(
     page,
     'SELECT count(*), sum(a.id + b.id) FROM events a JOIN events b ON a.id = b.id + 1',
   );
-  assert.deepEqual(await cells(), ['159999', '25599999999']);
+  assert.deepEqual(await cells(page), ['159999', '25599999999']);
   const profile = JSON.parse(await downloaded(page, 'Save profile'));
   assert.equal(profile.spillMedium, 'opfs');
   assert.ok(profile.operators.some(({ perNode }) => perNode.some((node) => node.spillBytes > 0)));
 });
 
-test('a dropped file is previewed, adjusted and loaded', async () => {
+test('a dropped file is previewed, adjusted and loaded', async (page) => {
+  await openPlayground(page, site);
   const dataTransfer = await page.evaluateHandle(() => {
     const transfer = new DataTransfer();
     transfer.items.add(new File(['day;amount\n01/02/2024;1,5\n03/04/2024;2,25\n'], 'My Sales.csv'));
     return transfer;
   });
   await editor(page).dispatchEvent('drop', { dataTransfer });
-  assert.match(await dialog().getByRole('alert').innerText(), /month/);
-  await dialog().getByLabel('Dates').selectOption('day first');
-  await dialog().getByLabel('Name of column 2').fill('euros');
-  await dialog().getByLabel('Distribute by column 2').check();
+  assert.match(await dialog(page).getByRole('alert').innerText(), /month/);
+  await dialog(page).getByLabel('Dates').selectOption('day first');
+  await dialog(page).getByRole('alert').waitFor({ state: 'detached' });
+  await dialog(page).getByLabel('Name of column 2').fill('euros');
+  await dialog(page).getByLabel('Distribute by column 2').check();
   await assertAccessible(page);
   await button(page, 'Load').click();
   await page.getByText('Loaded 2 rows into my_sales').waitFor();
   await runSql(page, 'SELECT min(day), sum(euros) FROM my_sales');
-  assert.deepEqual(await cells(), ['2024-02-01', '3.75']);
-  assert.match(await tables().innerText(), /my_sales\s+BY \(euros\)/);
+  assert.deepEqual(await cells(page), ['2024-02-01', '3.75']);
+  assert.match(await tables(page).innerText(), /my_sales\s+BY \(euros\)/);
 });
 
-test('a file that cannot be loaded says why, and makes no table', async () => {
+test('a file that cannot be loaded says why, and makes no table', async (page) => {
+  await openPlayground(page, site);
   await chooseFile(page, 'Add file', 'ids.csv', 'id,name\n1,a\nx,b\n');
-  await dialog().getByLabel('Type of column 1').fill('integer');
+  await dialog(page).getByLabel('Type of column 1').fill('integer');
   await button(page, 'Load').click();
-  assert.match(await dialog().getByRole('alert').innerText(), /line 3/);
+  assert.match(await dialog(page).getByRole('alert').innerText(), /line 3/);
   await button(page, 'Cancel').click();
-  assert.doesNotMatch(await tables().innerText(), /ids/);
+  await dialog(page).waitFor({ state: 'detached' });
+  await runSql(page, 'SELECT 1');
+  assert.doesNotMatch(await tables(page).innerText(), /ids/);
 });
 
-test('the text survives a reload, and a link brings script and settings without running', async () => {
+test('the text survives a reload, and a link brings script and settings without running', async (page) => {
+  await openPlayground(page, site);
+  await page.getByLabel('nodes').selectOption('2');
+  await setBox(page, 'work_mem', '1MB');
   await editor(page).fill("SELECT 'shared ✓'");
   await button(page, 'Share').click();
   await button(page, 'Copy').waitFor();
-  const link = await dialog().getByLabel('Link').inputValue();
+  const link = await dialog(page).getByLabel('Link').inputValue();
   await button(page, 'Close').click();
+  await dialog(page).waitFor({ state: 'detached' });
   await editor(page).fill('SELECT 42');
   await page.reload();
   await settle(page);
-  assert.equal(await sqlText(), 'SELECT 42');
+  assert.equal(await sqlText(page), 'SELECT 42');
 
   await page.goto(link);
   await page.getByText('This script came with the link').waitFor();
   await settle(page);
-  assert.equal(await sqlText(), "SELECT 'shared ✓'");
+  assert.equal(await sqlText(page), "SELECT 'shared ✓'");
   assert.deepEqual(
     [await page.getByLabel('nodes').inputValue(), await page.getByLabel('work_mem').inputValue()],
     ['2', '1MB'],
   );
-  assert.deepEqual(await cells(), []);
+  assert.deepEqual(await cells(page), []);
 
   await page.goto(link.slice(0, -9));
   await page.getByText('This link is damaged').waitFor();
@@ -251,7 +275,8 @@ test('the text survives a reload, and a link brings script and settings without 
   await page.getByText('This link is in format 2').waitFor();
 });
 
-test('nothing overflows at 380 px', async () => {
+test('nothing overflows at 380 px', async (page) => {
+  await openPlayground(page, site);
   await page.setViewportSize({ width: 380, height: 800 });
   await page.getByLabel('Lessons').selectOption('Shard pruning');
   await settle(page);

@@ -3,16 +3,18 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readLessons } from '../../web/site/lessons.mjs';
-import { button, frames, launch, openPage, ROOT, serveSite, settle } from './harness.mjs';
+import { button, launch, openPage, ROOT, serveSite, settle } from './harness.mjs';
 
 const site = await serveSite();
 const browser = await launch();
 
 async function openStep(page, lesson, step) {
   await page.goto(`${site.url}#lesson=${lesson}/${step}`);
+  // The page clears the fragment as it opens the step.
+  await page.waitForFunction(() => !location.hash);
   await settle(page);
   await page.getByText('still working').waitFor({ state: 'detached' });
-  await frames(page);
+  await settle(page);
 }
 
 async function saveDocsImages(folder) {
@@ -28,7 +30,7 @@ async function saveDocsImages(folder) {
   await openStep(page, 'runaway-query', 1);
   await openStep(page, 'runaway-query', 2);
   await button(page, 'Compare').click();
-  await frames(page);
+  await settle(page);
   await saveStage('runaway.png');
 }
 
@@ -47,7 +49,7 @@ async function saveLessons(folder, wanted) {
       ]) {
         await page.emulateMedia({ colorScheme });
         await page.setViewportSize({ width, height: width > 400 ? 900 : 1500 });
-        await frames(page);
+        await settle(page);
         await page.screenshot({ path: join(folder, `${id}-${step}-${colorScheme}-${width}.png`) });
       }
     }

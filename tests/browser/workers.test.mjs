@@ -1,15 +1,12 @@
 // What a browser does differently: workers that end without a word, and spill files in OPFS.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
-import { launch, openPage, ROOT, serve } from './harness.mjs';
+import { eventually, pageTests, ROOT, serve } from './harness.mjs';
 
 const host = await serve(join(ROOT, 'dist'), { pages: { '/index.html': '<!doctype html>' } });
-const browser = await launch();
-const page = await openPage(browser);
-after(() => browser.close());
+const test = pageTests();
 
-test('a worker that is ended fails the running query, and reset() replaces it', async () => {
+test('a worker that is ended fails the running query, and reset() replaces it', async (page) => {
   await page.goto(host.url);
   const outcome = await page.evaluate(async () => {
     const workers = [];
@@ -32,20 +29,18 @@ test('a worker that is ended fails the running query, and reset() replaces it', 
   assert.deepEqual(outcome, ['57P02', [{ count: 100000 }]]);
 });
 
-/** The sizes of the spill files, once there are that many. */
-const spillFiles = (count) =>
-  page.evaluate(async (count) => {
+const spillFileSizes = (page) =>
+  page.evaluate(async () => {
     const root = await navigator.storage.getDirectory();
     const folder = await root.getDirectoryHandle('hotshard-spill');
-    for (;;) {
-      const handles = await Array.fromAsync(folder.values());
-      if (handles.length === count)
-        return Promise.all(handles.map(async (handle) => (await handle.getFile()).size));
-      await new Promise((resolve) => setTimeout(resolve, 20));
-    }
-  }, count);
+    const files = await Promise.allSettled(
+      (await Array.fromAsync(folder.values())).map((handle) => handle.getFile()),
+    );
+    // A file may be removed between the listing and the look at it.
+    return files.flatMap(({ value }) => value?.size ?? []);
+  });
 
-test('spill data goes with its query, and that of a closed page at the next start', async () => {
+test('spill data goes with its query, and that of a closed page at the next start', async (page) => {
   const spill = (keepsReading) =>
     page.evaluate(async (keepsReading) => {
       const db = await (await import('/browser.js')).connect({ nodes: 1 });
@@ -64,8 +59,12 @@ test('spill data goes with its query, and that of a closed page at the next star
 
   await leave();
   await spill(false);
-  assert.ok((await spillFiles(2)).some((size) => size > 0));
+  await eventually(async () => {
+    const sizes = await spillFileSizes(page);
+    assert.equal(sizes.length, 2);
+    assert.ok(sizes.some((size) => size > 0));
+  });
   await leave();
   assert.equal(await spill(true), 'opfs');
-  assert.deepEqual(await spillFiles(2), [0, 0]);
+  await eventually(async () => assert.deepEqual(await spillFileSizes(page), [0, 0]));
 });
