@@ -114,6 +114,29 @@ test('the editor completes columns, and Ctrl+Enter runs the selection', async (p
   assert.deepEqual(await cells(page), ['7']);
 });
 
+test('typing replaces what is selected now, though the editor has yet to hear of it', async (page) => {
+  await openPlayground(page, site);
+  await editor(page).fill('SELECT 1 / 0;\nSELECT 2');
+  await page.keyboard.press('Shift+Home');
+  // A busy browser delivers input ahead of this event.
+  await page.evaluate(() =>
+    addEventListener('selectionchange', (event) => event.stopPropagation(), true),
+  );
+  await editor(page).selectText();
+  await page.keyboard.insertText('SELECT 3');
+  assert.equal(await sqlText(page), 'SELECT 3');
+});
+
+test('typing over a whole script replaces the lines out of sight too', async (page) => {
+  await openPlayground(page, site);
+  await chooseFile(page, 'Add file', 'long.sql', 'SELECT 1;\n'.repeat(3000));
+  await editor(page).getByText('SELECT 1;').first().waitFor();
+  assert.ok((await editor(page).locator('.cm-line').count()) < 3000);
+  await editor(page).press('ControlOrMeta+a');
+  await page.keyboard.type('42');
+  assert.equal(await sqlText(page), '42');
+});
+
 test('an error is underlined at its position, and earlier results can be picked', async (page) => {
   await openPlayground(page, site, `${FEW_EVENTS}; SELECT 1 / 0`);
   assert.match(await results(page).getByRole('alert').innerText(), /22012/);

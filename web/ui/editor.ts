@@ -3,7 +3,13 @@ import { autocompletion, completeFromList, completionKeymap } from '@codemirror/
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { sql } from '@codemirror/lang-sql';
 import { bracketMatching, syntaxHighlighting } from '@codemirror/language';
-import { Compartment, StateEffect, StateField } from '@codemirror/state';
+import {
+  Compartment,
+  EditorSelection,
+  type SelectionRange,
+  StateEffect,
+  StateField,
+} from '@codemirror/state';
 import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
 import { dialect } from './dialect.ts';
@@ -38,11 +44,26 @@ const language = (schema: Record<string, string[]>) => {
   return [support, support.language.data.of({ autocomplete: completeFromList(options) })];
 };
 
+/**
+ * On a busy page, input can overtake `selectionchange`, which leaves the editor with an earlier
+ * selection than the browser's. Only Chromium gives the selection inside a shadow root.
+ */
+function currentSelection(view: EditorView): SelectionRange {
+  const selection = (view.root as Partial<Document>).getSelection?.();
+  if (!selection?.anchorNode || !selection.focusNode) return view.state.selection.main;
+  return EditorSelection.range(
+    view.posAtDOM(selection.anchorNode, selection.anchorOffset),
+    view.posAtDOM(selection.focusNode, selection.focusOffset),
+  );
+}
+
 /** Left to itself, Chromium types over a selection with an inline style, which a strict policy reports. */
 const typeOverSelection = EditorView.domEventHandlers({
   beforeinput({ inputType, data }, view) {
-    if (inputType !== 'insertText' || data === null || view.state.selection.main.empty)
-      return false;
+    if (inputType !== 'insertText' || data === null) return false;
+    const selection = currentSelection(view);
+    if (selection.empty) return false;
+    view.dispatch({ selection });
     view.dispatch(view.state.replaceSelection(data), { userEvent: 'input.type' });
     return true;
   },
