@@ -24,12 +24,11 @@ function hasOwnOrder(sql) {
 function differenceOf(sql, ours, theirs) {
   const isWrite = /^(INSERT|UPDATE|DELETE)|\) DELETE/.test(sql);
   const [a, b] = [ours, theirs].map((outcome) => (isWrite ? outcome : { ...outcome, count: 0 }));
-  const { difference, isSkipped } = judge(a, b, {
+  const { difference } = judge(a, b, {
     isOrdered: hasOwnOrder(sql),
     isExact: true,
     tolerance: 1e-12,
   });
-  if (isSkipped) return `refused: ${ours.error.message}`;
   if (difference || sql.startsWith('/* anywhere */')) return difference;
   const [what, here, there] = theirs.error
     ? ['position', ours.error.position, theirs.error.position ?? ours.error.position]

@@ -1,5 +1,6 @@
 // Random calls of aggregates and window functions, each with one right answer.
 import { join, optional, or, sql } from './fragment.mjs';
+import { guarded } from './witnesses.mjs';
 
 const ORDERS = ['', '', ' DESC', ' NULLS FIRST', ' DESC NULLS LAST'];
 
@@ -7,9 +8,10 @@ export function ordered(random, keys) {
   return join(keys.map((key) => sql`${key}${optional(random.pick(ORDERS))}`));
 }
 
-/** `operand(kind)` makes an argument. A window takes no DISTINCT and no ORDER BY of its own. */
-export function aggregateCall(random, kind, operand, over = '') {
-  const filter = random.chance(0.15) ? optional(sql` FILTER (WHERE ${operand('bool')})`) : '';
+/** `make(kind)` makes an argument. A window takes no DISTINCT and no ORDER BY of its own. */
+export function aggregateCall(random, kind, make, over = '') {
+  const filter = random.chance(0.15) ? sql` FILTER (WHERE ${or(make('bool'), 'true')})` : '';
+  const operand = (of) => (filter ? guarded(make(of)) : make(of));
   const distinct = !over && random.chance(0.2) ? optional('DISTINCT ') : '';
   const call = (names, of) => sql`${random.pick(names)}(${distinct}${operand(of)})${filter}${over}`;
   const within = (name, of) => {
@@ -23,6 +25,15 @@ export function aggregateCall(random, kind, operand, over = '') {
   };
   const paired = () =>
     sql`${random.pick(['covar_pop', 'covar_samp', 'regr_sxy', 'regr_avgx', 'regr_slope'])}(${operand('int')}, ${operand('int')})${filter}${over}`;
+  const quotients = () => {
+    const divisor = make('int');
+    return sql`${random.pick(['min', 'max', 'count'])}(60 / ${divisor}) FILTER (WHERE ${divisor} <> 0)${over}`;
+  };
+  // A numeric holds no NaN or infinity, and NaN is the greater of the two.
+  const ofFloats = () => {
+    const value = call(['avg', ...spreads], 'float');
+    return sql`CASE WHEN abs(${value}) < 'Infinity' THEN round((${value})::numeric, 7) END`;
+  };
   const spreads = ['var_pop', 'var_samp', 'stddev_pop', 'stddev'];
   const only = (wanted, weight) => (wanted.includes(kind) ? weight : 0);
   const plain = over ? 0 : 1;
@@ -37,13 +48,14 @@ export function aggregateCall(random, kind, operand, over = '') {
     [only(['uuid'], 1), () => sql`md5(${call(['min', 'max'], 'text')})::uuid`],
     [0.2 * plain, () => within('percentile_disc', kind)],
     [only(['bool'], 3), () => call(['bool_and', 'bool_or'], 'bool')],
+    [only(['int'], 1), quotients],
     [only(['int'], 3), () => sql`count(*)${filter}${over}`],
     [only(['int'], 3), () => call(['count'], random.pick(['int', 'text', 'num']))],
     [only(['int'], 4), () => sql`(${call(['sum'], 'int')})::bigint`],
     [only(['num', 'float'], 4), () => call(['sum'], kind)],
     [only(['num'], 3), () => sql`round(${call(['avg'], random.pick(['int', 'num']))}, 8)`],
     [only(['num'], 1), () => sql`round(${call(spreads, random.pick(['int', 'num']))}, 8)`],
-    [only(['num'], 0.5), () => sql`round((${call(['avg', ...spreads], 'float')})::numeric, 7)`],
+    [only(['num'], 0.5), ofFloats],
     [only(['float'], plain), () => within('percentile_cont', 'float')],
     [only(['text'], 2 * plain), joined],
   ]);

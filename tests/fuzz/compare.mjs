@@ -1,10 +1,10 @@
 // Decides whether Hotshard's outcome is PostgreSQL's. An outcome is { error } or
 // { types, rows, count }, and PostgreSQL's values are text.
 
-const MAX_DIGITS = 38;
+export const MAX_DIGITS = 38;
 
 const isFloat = (type) => type === 'real' || type === 'double precision';
-const digitsOf = (text) => text.replace(/\D/g, '').replace(/^0+/, '').length;
+export const digitsOf = (text) => text.replace(/\D/g, '').replace(/^0+/, '').length;
 const scaleOf = (text) => text.split('.')[1]?.length ?? 0;
 
 function textOf(value) {
@@ -43,27 +43,8 @@ function sorted(rows, types) {
   return keyed.sort(([a], [b]) => Number(a > b) - Number(a < b)).map(([, row]) => row);
 }
 
-/** The documented differences: what Hotshard refuses and PostgreSQL computes. */
-function isRefusedByDesign({ code, message }, theirs, sql) {
-  const values = theirs.rows?.flat() ?? [];
-  if (code === '0A000') return /infinit|both sides of a FULL JOIN/.test(message);
-  if (/cannot subtract infinite|(precision|real): "0x/.test(message)) return true;
-  // One value of string_agg has to fit in work_mem.
-  if (code === '53200') return sql.includes('string_agg') && /Aggregate/.test(message);
-  return (
-    /overflows numeric format/.test(message) &&
-    values.some((text) => text !== null && digitsOf(text.split('.')[0]) > MAX_DIGITS)
-  );
-}
-
-function judgeErrors(ours, theirs, isExact, sql) {
-  if (ours.error && isRefusedByDesign(ours.error, theirs, sql)) return { isSkipped: true };
-  if (ours.error?.code === theirs.error?.code) return {};
-  // Which rows an expression is evaluated on is up to the plan, so a data error may be avoided.
-  const isAvoidable = !isExact && (!ours.error || /^2[12]/.test(ours.error.code));
-  if (isAvoidable || (!isExact && theirs.error && ours.error.code !== 'XX000')) {
-    return { isSkipped: true };
-  }
+function judgeErrors(ours, theirs) {
+  if (ours.error && theirs.error && ours.error.code === theirs.error.code) return {};
   const describe = ({ error }) => (error ? `error ${error.code} ${error.message}` : 'rows');
   return {
     kind: `${ours.error?.code} for ${theirs.error?.code}`,
@@ -71,13 +52,9 @@ function judgeErrors(ours, theirs, isExact, sql) {
   };
 }
 
-/** Gives {} for agreement, { isSkipped } where there is nothing to compare, or a difference. */
-export function judge(
-  ours,
-  theirs,
-  { sql, isOrdered, isExact, tolerance = isExact ? 1e-15 : 1e-12 },
-) {
-  if (ours.error || theirs.error) return judgeErrors(ours, theirs, isExact, String(sql));
+/** Gives {} for agreement, or else a difference and its kind. */
+export function judge(ours, theirs, { isOrdered, isExact, tolerance = isExact ? 1e-15 : 1e-12 }) {
+  if (ours.error || theirs.error) return judgeErrors(ours, theirs);
   const { types } = theirs;
   if (ours.types.join() !== types.join()) {
     return { kind: 'types', difference: `types ${ours.types}, not ${types}` };

@@ -54,7 +54,7 @@ export async function hotshardQuery(db, sql) {
   return { rows, types, names: fields.map(({ name }) => name), affectedRows };
 }
 
-export function startPostgres() {
+function startPostgres() {
   const db = new PGlite();
   const query = (sql) => postgresQuery(db, sql);
   return {
@@ -67,7 +67,7 @@ export function startPostgres() {
   };
 }
 
-export async function startHotshard() {
+async function startHotshard() {
   let pool = await connect({ nodes: MAX_NODES });
   let db;
   let loaded;
@@ -95,3 +95,9 @@ export async function startHotshard() {
     close: () => pool.close(),
   };
 }
+
+export const startEngines = async () => [await startHotshard(), startPostgres()];
+
+export const loadBoth = (engines, round) => Promise.all(engines.map((each) => each.load(round)));
+
+export const closeEngines = (engines) => Promise.all(engines.map((engine) => engine.close()));

@@ -1,7 +1,8 @@
-// Random expressions of a given kind. They seldom fail, and their values do not depend on the order
-// of rows or on which of two equal values an engine keeps.
+// Random expressions of a given kind. They seldom fail, though many would without their guards. Their
+// values do not depend on the order of rows or on which of two equal values an engine keeps.
 import { Fragment, join, or, sql } from './fragment.mjs';
 import { KINDS, randomKind, randomValue } from './schema.mjs';
+import { expression, guarded } from './witnesses.mjs';
 
 // Each {kind} is an operand, and each {a|b} a choice of words.
 const FORMS = {
@@ -65,6 +66,29 @@ const FORMS = {
   uuid: ['md5({text})::uuid'],
 };
 
+// Each fails on common values of {x}, one integer, unless its guard holds.
+const GUARDED_FORMS = {
+  int: [
+    'CASE WHEN {x} <> 0 THEN {int} {/|%} {x} END',
+    'CASE WHEN {x} = 0 THEN {int} ELSE {int} {/|%} {x} END',
+    'CASE {x} WHEN 0 THEN {int} WHEN 6 / {x} THEN {int} ELSE 6 / {x} END',
+    'CASE WHEN {x} BETWEEN -2 AND 2 THEN ({x})::integer * 1000000000 / 500000000 END',
+    "CASE WHEN {x} BETWEEN 0 AND 9 THEN ('1' || {x})::integer END",
+    'coalesce(nullif({x}, 1), 7 / ({x} = 1)::integer)',
+  ],
+  num: [
+    'CASE WHEN {x} <> 0 THEN round({num} / {x}, 3) END',
+    'coalesce(CASE {x} WHEN 0 THEN 0.5 END, {num} % {x})',
+  ],
+  float: ['CASE WHEN {x} >= 0 THEN floor(sqrt(({x})::float8)) ELSE {float} END'],
+  text: ['CASE WHEN {x} BETWEEN 0 AND 99 THEN substring({text}, 1, ({x})::integer) END'],
+  bool: [
+    'CASE WHEN {x} <> 0 THEN 6 / {x} {=|<|>} {int} ELSE {bool} END',
+    'CASE WHEN {x} = 0 THEN {bool} WHEN 6 % {x} = 0 THEN {bool} END',
+  ],
+  date: ['CASE WHEN {x} BETWEEN 1 AND 12 THEN make_date(2020, ({x})::integer, 1) END'],
+};
+
 const COMPARISONS = ['=', '=', '=', '<>', '<', '<=', '>', '>='];
 
 export class Expressions {
@@ -109,17 +133,25 @@ export class Expressions {
     const made = this.random.choose([
       [depth > 0 ? 6 : 0, () => this.#fill(this.random.pick(FORMS[kind]), operand)],
       [depth > 0 ? 2 : 0, () => this.#conditional(kind, operand)],
+      [
+        depth > 0 && kind in GUARDED_FORMS ? 1.5 : 0,
+        () => this.#fill(this.random.pick(GUARDED_FORMS[kind]), operand, operand('int')),
+      ],
       [kind === 'bool' ? 8 : 0, () => this.#test(this.kindIn(columns), operand)],
       [kind === 'bool' ? 4 : 1.2, () => this.subquery(kind, columns) ?? this.leaf(kind, columns)],
     ]);
     const plain = kind === 'bool' ? ['true', 'false'] : [this.literal(kind)];
-    return or(made, ...plain, this.leaf(kind, columns), ...sameKind);
+    return or(expression(made), ...plain, this.leaf(kind, columns), ...sameKind);
   }
 
-  #fill(form, operand) {
+  #fill(form, operand, x) {
+    const isGuard = /^(CASE|coalesce)/.test(form);
     const parts = form.split(/\{(.*?)\}/).map((part, index) => {
       if (index % 2 === 0) return part;
-      return part in KINDS ? operand(part) : this.random.pick(part.split('|'));
+      if (part !== 'x' && !(part in KINDS)) return this.random.pick(part.split('|'));
+      const made = part === 'x' ? x : operand(part);
+      // Every row reaches a guard's first operand.
+      return isGuard && index > 1 ? guarded(made) : made;
     });
     return new Fragment(parts);
   }

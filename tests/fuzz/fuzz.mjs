@@ -1,21 +1,23 @@
 // Runs generated cases on Hotshard and on PGlite, and reduces each difference to a short script.
 // A round has one seed, which decides its tables, nodes, settings and cases.
 import { judge } from './compare.mjs';
-import { MAX_NODES, startHotshard, startPostgres } from './engines.mjs';
+import { loadBoth, MAX_NODES } from './engines.mjs';
 import { reduceFragment } from './fragment.mjs';
 import { makeEdgeTable, makeProbe } from './probes.mjs';
 import { makeStatement } from './queries.mjs';
 import { Random } from './random.mjs';
 import { makeSettings, makeTables, setUpStatements } from './schema.mjs';
+import { reasonToSkip } from './skips.mjs';
+import { Tally } from './tally.mjs';
 
 const CASES_PER_ROUND = 100;
 const ROUNDS_PER_PROBE_ROUND = 4;
 
-function makeRound(seed, { only, settings }) {
+export function makeRound(seed, { only, settings }) {
   const random = new Random(seed);
   const isProbing = only ? only === 'functions' : seed % ROUNDS_PER_PROBE_ROUND === 0;
   const tables = isProbing ? [makeEdgeTable(random)] : makeTables(random);
-  const makeCase = () => (isProbing ? makeProbe(random) : makeStatement(random, tables));
+  const makeCase = () => (isProbing ? makeProbe(random, tables[0]) : makeStatement(random, tables));
   return {
     tables,
     nodes: isProbing ? 1 : random.integer(1, MAX_NODES),
@@ -24,12 +26,14 @@ function makeRound(seed, { only, settings }) {
   };
 }
 
-async function runBoth(engines, testCase) {
-  const [ours, theirs] = await Promise.all(engines.map((engine) => engine.run(testCase)));
-  return judge(ours, theirs, testCase);
+/** Gives {} for agreement, { skipReason } where there is nothing to compare, or a difference. */
+export async function runBoth(engines, testCase) {
+  const outcomes = await Promise.all(engines.map((engine) => engine.run(testCase)));
+  const verdict = judge(...outcomes, testCase);
+  if (!verdict.difference || !outcomes.some(({ error }) => error)) return verdict;
+  const skipReason = await reasonToSkip(engines, outcomes, testCase);
+  return skipReason ? { skipReason } : verdict;
 }
-
-const loadBoth = (engines, round) => Promise.all(engines.map((engine) => engine.load(round)));
 
 /** Drops the settings and the rows that the difference does not need. */
 async function reduceRound(engines, original, stillFails) {
@@ -90,42 +94,28 @@ function probeScript({ tables: [table] }, { sql }, difference) {
   return `-- ${difference}\n${sql}; -- ${values.join(', ')}`;
 }
 
-/** Runs rounds from `seed` on until `count` cases are compared, and gives the totals. */
-export async function fuzz({
-  seed,
-  count,
-  only,
-  settings,
-  maxDifferences = 10,
-  reduces = true,
-  seconds = Infinity,
-  report,
-}) {
-  const engines = [await startHotshard(), startPostgres()];
-  const totals = { compared: 0, skipped: 0, differences: 0, nextSeed: seed };
+/** Runs rounds from `seed` on, on [Hotshard, PostgreSQL], until `count` cases have been run. */
+export async function fuzz(
+  engines,
+  { seed, count, only, settings, maxDifferences = 10, reduces = true, seconds = Infinity, report },
+) {
+  const tally = new Tally(seed);
   const deadline = Date.now() + seconds * 1000;
-  try {
-    while (
-      totals.compared < count &&
-      totals.differences < maxDifferences &&
-      Date.now() < deadline
-    ) {
-      const roundSeed = totals.nextSeed++;
-      const round = makeRound(roundSeed, { only, settings });
-      await loadBoth(engines, round);
-      for (const testCase of round.cases) {
-        const { isSkipped, kind, difference } = await runBoth(engines, testCase);
-        totals[isSkipped ? 'skipped' : 'compared']++;
-        if (!difference) continue;
-        let script = `-- ${difference}\n${testCase.sql};`;
-        if (testCase.isExact) script = probeScript(round, testCase, difference);
-        else if (reduces) script = await reducedScript(engines, round, testCase, kind);
-        report(`-- Seed ${roundSeed}\n${script}\n`);
-        if (++totals.differences === maxDifferences) break;
-      }
+  while (tally.total < count && tally.differences < maxDifferences && Date.now() < deadline) {
+    const roundSeed = tally.nextSeed++;
+    const round = makeRound(roundSeed, { only, settings });
+    await loadBoth(engines, round);
+    for (const testCase of round.cases) {
+      const verdict = await runBoth(engines, testCase);
+      tally.add(verdict);
+      const { kind, difference } = verdict;
+      if (!difference) continue;
+      let script = `-- ${difference}\n${testCase.sql};`;
+      if (testCase.isExact) script = probeScript(round, testCase, difference);
+      else if (reduces) script = await reducedScript(engines, round, testCase, kind);
+      report(`-- Seed ${roundSeed}\n${script}\n`);
+      if (tally.differences === maxDifferences) break;
     }
-  } finally {
-    await Promise.all(engines.map((engine) => engine.close()));
   }
-  return totals;
+  return tally;
 }

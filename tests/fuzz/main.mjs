@@ -1,10 +1,11 @@
 // Compares Hotshard with PostgreSQL on generated SQL. Run it after `npm run build`.
 import { parseArgs } from 'node:util';
+import { closeEngines, startEngines } from './engines.mjs';
 import { fuzz } from './fuzz.mjs';
 
 const USAGE = `Usage: node tests/fuzz/main.mjs [options]
   --seed N                   the first round's seed (1)
-  --count N                  how many statements to compare (1000)
+  --count N                  how many statements to run (1000)
   --seconds N                start no round after this long
   --only queries|functions   one kind of round
   --set name=value           a setting for every round of queries
@@ -27,7 +28,8 @@ const { values } = parseArgs({
 if (values.help) {
   console.log(USAGE);
 } else {
-  const { compared, skipped, differences, nextSeed } = await fuzz({
+  const engines = await startEngines();
+  const tally = await fuzz(engines, {
     seed: Number(values.seed),
     count: Number(values.count),
     seconds: Number(values.seconds),
@@ -36,9 +38,7 @@ if (values.help) {
     maxDifferences: Number(values['max-differences']),
     reduces: !values.unreduced,
     report: console.log,
-  });
-  console.log(
-    `-- ${compared} compared, ${differences} different, ${skipped} skipped; next seed ${nextSeed}`,
-  );
-  process.exitCode = differences > 0 ? 1 : 0;
+  }).finally(() => closeEngines(engines));
+  for (const line of tally.lines) console.log(`-- ${line}`);
+  process.exitCode = tally.failures.length > 0 ? 1 : 0;
 }

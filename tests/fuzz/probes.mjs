@@ -103,19 +103,28 @@ export function makeEdgeTable(random) {
   };
 }
 
-export function makeProbe(random) {
+/** The case lists its `operands` as text. */
+export function makeProbe(random, { columns, rows }) {
+  const id = random.integer(0, ROW_COUNT - 1);
+  const operands = [];
   const operand = (match, word) => {
     const name = word in GROUPS ? random.pick(GROUPS[word]) : word;
     if (!(name in EDGE_VALUES)) return match;
     const [type, values] = EDGE_VALUES[name];
-    return random.chance(0.65) ? `"${name}"` : `(${quoted(random.pick(values))}::${type})`;
+    const column = random.chance(0.65) ? `"${name}"` : undefined;
+    const value = column
+      ? rows[id][columns.findIndex((each) => each.name === column)]
+      : quoted(random.pick(values));
+    operands.push(value.replace(/^'|'$/g, ''));
+    return column ?? `(${value}::${type})`;
   };
   const expression = random
     .pick(FORMS)
     .replace(/\{(.*?)\}/g, (_, choices) => random.pick(choices.split(';')))
     .replace(/<(\w+)>/g, operand);
   return {
-    sql: `SELECT ${expression} FROM edge WHERE id = ${random.integer(0, ROW_COUNT - 1)}`,
+    sql: `SELECT ${expression} FROM edge WHERE id = ${id}`,
+    operands,
     isExact: true,
   };
 }

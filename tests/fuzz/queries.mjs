@@ -4,6 +4,7 @@ import { aggregateCall, ordered, windowCalls } from './aggregates.mjs';
 import { Expressions } from './expressions.mjs';
 import { join, optional, or, sql } from './fragment.mjs';
 import { randomKind } from './schema.mjs';
+import { expression } from './witnesses.mjs';
 
 /** Bounds the product of the sizes of the tables that one statement reads. */
 const MAX_COMBINATIONS = 50_000;
@@ -15,7 +16,8 @@ class Generator {
     this.random = random;
     this.sources = tables.map(({ name, columns, rows }) => ({ name, columns, size: rows.length }));
     this.combinations = 1;
-    this.aliasCount = 0;
+    /** Each item of a FROM, by its alias. */
+    this.relations = new Map();
     this.selectsLeft = random.pick([0, 1, 2, 2, 3, 3, 5]);
     this.expressions = new Expressions(random, (kind, columns) => this.subquery(kind, columns));
     this.flat = new Expressions(random, () => undefined);
@@ -30,9 +32,10 @@ class Generator {
   }
 
   aliased(source, columns, suffix = '') {
-    const alias = `r${this.aliasCount++}`;
+    const alias = `r${this.relations.size}`;
     const named = columns.map(({ name, kind }) => ({ text: `${alias}.${name}`, kind, name }));
-    return { sql: sql`${source} ${alias}${suffix}`, columns: named };
+    this.relations.set(alias, sql`${source} ${alias}${suffix}`);
+    return { sql: this.relations.get(alias), columns: named };
   }
 
   derived(source, kinds, suffix) {
@@ -71,17 +74,19 @@ class Generator {
   }
 
   /** An equality between the two sides. Both have an integer column. */
-  equality(left, right, operators = ['=']) {
+  equality(left, right, operators = ['='], mustReadRight = false) {
     const { random } = this;
     const first = random.pick(
       left.filter(({ kind }) => right.some((other) => other.kind === kind)),
     );
     if (first === undefined) return 'true';
-    const second = this.flat.make(first.kind, right, random.chance(0.15) ? 1 : 0);
+    let second;
+    do second = this.flat.make(first.kind, right, random.chance(0.15) ? 1 : 0);
+    while (mustReadRight && !right.some(({ text }) => String(second).includes(text)));
     return sql`${first.text} ${random.pick(operators)} ${second}`;
   }
 
-  /** PostgreSQL needs an equality in a full join. */
+  /** In a full join, PostgreSQL needs an equality that reads both sides. */
   condition(left, right, outer, needsEquality) {
     const { random } = this;
     const operators = needsEquality
@@ -89,7 +94,9 @@ class Generator {
       : ['=', '=', '=', '=', '=', '<', '<>', 'IS NOT DISTINCT FROM'];
     const any = () => this.expressions.make('bool', [...left, ...right, ...outer]);
     const terms = [
-      needsEquality || random.chance(0.9) ? this.equality(left, right, operators) : any(),
+      needsEquality || random.chance(0.9)
+        ? this.equality(left, right, operators, needsEquality)
+        : any(),
       ...(random.chance(0.15) ? [this.equality(left, right)] : []),
       ...(random.chance(0.3) ? [any()] : []),
     ];
@@ -160,7 +167,8 @@ class Generator {
     const source = this.source(outer);
     const keys = random.shuffled(source.columns).slice(0, random.integer(0, mostKeys));
     const operand = (kind) => this.flat.make(kind, source.columns);
-    const aggregate = (kind) => or(aggregateCall(random, kind, operand), this.flat.literal(kind));
+    const aggregate = (kind) =>
+      or(expression(aggregateCall(random, kind, operand)), this.flat.literal(kind));
     const results = [...kinds, 'int'].map((kind) => ({ text: aggregate(kind), kind }));
     if (keys.length > 0 && random.chance(0.1)) {
       results.push({ text: `grouping(${keys[0].text})`, kind: 'int' });
@@ -255,9 +263,16 @@ class Generator {
         () =>
           sql`(${value()} ${random.pick(['=', '<', '>'])} (${this.groupedSelect([tested], outer, 0)}))`,
       ],
+      [kind === 'int' ? 0.4 : 0, () => this.guardedSubquery(this.flat.leaf('int', outer))],
       [1, () => sql`(${this.groupedSelect([kind], outer, 0)})`],
       [0.6, () => sql`(${this.select([kind], outer)}${this.orderBy([kind])} LIMIT 1)`],
     ]);
+  }
+
+  /** The subquery gives several rows for just those values that the CASE keeps from it. */
+  guardedSubquery(value) {
+    const subquery = `SELECT n FROM generate_series(1, 3) g(n) WHERE n <= ${value}`;
+    return `CASE WHEN ${value} < 2 THEN (${subquery}) END`;
   }
 
   withClause() {
@@ -327,15 +342,20 @@ class Generator {
   }
 }
 
-/** A case is { sql, isOrdered }. A write also has `check`, which reads its table afterwards. */
+/**
+ * A case is { sql, isOrdered }, with the `definitions` and `relations` that its witnesses need. A
+ * write also has `check`, which reads its table afterwards.
+ */
 export function makeStatement(random, tables) {
   const generator = new Generator(random, tables);
+  const { relations } = generator;
   if (random.chance(0.06)) {
     const table = random.pick(tables);
     const returning = random.chance(0.2) ? ' RETURNING 1' : '';
     return {
       sql: sql`${generator.write(table)}${returning}`,
       check: `SELECT * FROM ${table.name}`,
+      relations,
     };
   }
   const isOrdered = random.chance(0.25);
@@ -343,5 +363,7 @@ export function makeStatement(random, tables) {
   return {
     sql: sql`${definitions}${generator.query(generator.kinds(1, 4), [], isOrdered)}`,
     isOrdered,
+    definitions,
+    relations,
   };
 }

@@ -1,7 +1,11 @@
 // A short run of the generated comparison with PostgreSQL.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { after, test } from 'node:test';
+import { closeEngines, startEngines } from '../fuzz/engines.mjs';
 import { fuzz } from '../fuzz/fuzz.mjs';
+
+const engines = await startEngines();
+after(() => closeEngines(engines));
 
 const RUNS = {
   queries: { only: 'queries', count: 800 },
@@ -14,11 +18,13 @@ const RUNS = {
 };
 
 for (const [index, [name, options]] of Object.entries(RUNS).entries()) {
-  test(`generated ${name} give PostgreSQL's answers`, async () => {
+  test(`generated ${name} give PostgreSQL's answers`, async (context) => {
     const differences = [];
     const report = (script) => differences.push(script);
-    const { compared } = await fuzz({ seed: 1 + 100 * index, settings: {}, ...options, report });
+    const tally = await fuzz(engines, { seed: 1 + 100 * index, ...options, report });
+    for (const line of tally.lines) context.diagnostic(line);
     assert.deepEqual(differences, []);
-    assert.ok(compared >= options.count);
+    assert.deepEqual(tally.failures, []);
+    assert.equal(tally.total, options.count);
   });
 }
