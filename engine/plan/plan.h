@@ -84,6 +84,7 @@ struct Join {
   std::vector<JoinKey> keys{};  ///< with none, every pair is tested
   ColumnId mark = 0;            ///< of a mark join: whether there is a match; never NULL
   bool mirrored = false;        ///< logical: the planner swapped the sides as written
+  bool decorrelated = false;    ///< logical: the conditions tie each left row to its own right rows
 };
 
 enum class AggregateKind : uint8_t {

@@ -22,6 +22,12 @@ std::vector<ColumnId> correlation_of(const Plan& plan, const PlanOperator& join)
   return columns;
 }
 
+/// These conditions take the place of the dependency, and come before the join's own.
+void tie_by(Join& join, const ExpressionList& conditions) {
+  join.conditions.insert_range(join.conditions.begin(), conditions);
+  join.decorrelated = true;
+}
+
 /// Lifts conditions on outer columns out of a tree. When it fails, the tree is of no further use.
 class Lifter {
  public:
@@ -96,7 +102,8 @@ bool join_with_groups(Plan& plan, PlanPointer& op, Lifter& lifter) {
   ExpressionList lifted;
   if (!lifter.lift_through_aggregate(*groups, lifted)) return false;
   std::vector<Definition> counts = restore_counts(plan, *as<Aggregate>(*groups));
-  const Join original = std::exchange(join, {JoinKind::left, std::move(lifted)});
+  const Join original = std::exchange(join, {JoinKind::left});
+  tie_by(join, lifted);
   op->inputs[1] = std::move(groups);
   add_project(op, std::move(counts));
   const ExpressionId matches =
@@ -144,7 +151,7 @@ void simplify_dependent_join(Plan& plan, PlanPointer& op, bool lifts) {
   ExpressionList lifted;
   if (!lifter.lift(right, lifted)) return;
   op->inputs[1] = std::move(right);
-  join.conditions.insert(join.conditions.begin(), lifted.begin(), lifted.end());
+  tie_by(join, lifted);
 }
 
 /// Makes a tree give its rows for every row of the domain, with that row beside them.
@@ -298,9 +305,7 @@ void join_on_domain(Plan& plan, PlanOperator& op, std::vector<ColumnId> outer) {
   ExpressionList left;
   for (const ColumnId column : outer) left.push_back(plan.read(column));
   DomainPusher pusher(plan, *op.inputs[0], std::move(outer));
-  const ExpressionList same = pusher.match(left, pusher.push(op.inputs[1]));
-  ExpressionList& conditions = as<Join>(op)->conditions;
-  conditions.insert(conditions.begin(), same.begin(), same.end());
+  tie_by(*as<Join>(op), pusher.match(left, pusher.push(op.inputs[1])));
 }
 
 /// Moves a Filter's conditions on the left side of a join beneath it, so that a domain holds only

@@ -88,4 +88,22 @@ void apply_guard(Plan& plan, PlanPointer& input, Subquery& subquery, ExpressionI
   if (is_needed) add_project(input, {*is_needed});
 }
 
+Tie::Tie(Plan& plan, const PlanOperator& join) : right_(output_columns(*join.inputs[1])) {
+  for (const ExpressionId id : conjuncts_of(plan, as<Join>(join)->conditions)) {
+    if (!right_.contains_all(columns_of(plan, id))) conditions_.push_back(id);
+  }
+}
+
+ExpressionId Tie::guard(Plan& plan, ExpressionId condition) const {
+  if (conditions_.empty() || contains(conditions_, condition)) return condition;
+  const auto guarded = [&](ExpressionId id) {
+    const bool is_exposed = needs_guard(plan, {id}) && right_.contains_any(columns_of(plan, id));
+    return is_exposed ? only_when(plan, conjunction(plan, conditions_), id) : id;
+  };
+  if (plan.expressions[condition].kind != ExpressionKind::equal) return guarded(condition);
+  // An equality stays one, so that it can be the key of a join with a third relation.
+  const ExpressionList sides = plan.expressions[condition].arguments;
+  return compare(plan, ExpressionKind::equal, guarded(sides[0]), guarded(sides[1]));
+}
+
 }  // namespace hotshard::planning

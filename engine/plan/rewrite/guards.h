@@ -13,4 +13,18 @@ std::unordered_map<ExpressionId, ExpressionId> guards_of(Plan& plan, const Expre
 /// argument of an uncorrelated aggregate.
 void apply_guard(Plan& plan, PlanPointer& input, Subquery& subquery, ExpressionId guard);
 
+/// Once decorrelated, a join's right side has rows that no left row asked for, and rows that meet
+/// other left rows than their own. A condition on that side must not fail on them.
+class Tie {
+ public:
+  Tie(Plan& plan, const PlanOperator& join);
+
+  /// The condition, with NULL for what can fail wherever the join's own conditions do not hold.
+  [[nodiscard]] ExpressionId guard(Plan& plan, ExpressionId condition) const;
+
+ private:
+  ColumnSet right_;
+  ExpressionList conditions_;
+};
+
 }  // namespace hotshard::planning

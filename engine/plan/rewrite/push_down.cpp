@@ -5,8 +5,10 @@
 // of a region are gathered, completed with those they imply, and scattered again. Lists keep their
 // order, inner conditions first, so a guard stays before what it guards.
 #include <algorithm>
+#include <ranges>
 
 #include "plan/passes.h"
+#include "plan/rewrite/guards.h"
 #include "plan/rewrite/implied.h"
 
 namespace hotshard::planning {
@@ -15,6 +17,13 @@ namespace {
 struct Condition {
   ExpressionId id;
   std::vector<ColumnId> columns;
+};
+
+struct Region {
+  ExpressionList conditions;
+  std::vector<const PlanOperator*> leaves;
+  /// Of its decorrelated inner joins, each with the place in `conditions` where its own begin.
+  std::vector<std::pair<Tie, size_t>> ties;
 };
 
 ExpressionList joined(ExpressionList first, const ExpressionList& second) {
@@ -30,16 +39,21 @@ class Pusher {
   void push(PlanPointer& op, ExpressionList conditions) {
     context_.check_deadline();
     if (rewrites_) narrow_outer_joins(*op, conditions);
-    ExpressionList gathered;
-    std::vector<const PlanOperator*> leaves;
-    gather(op, gathered, leaves);
-    conditions = factored(plan_, joined(std::move(gathered), conditions));
+    Region region;
+    gather(op, region);
+    region.conditions.append_range(conjuncts_of(plan_, conditions));
+    // The innermost tie goes on last, since an outer one may itself need it.
+    for (const auto& [tie, start] : region.ties | std::views::reverse) {
+      for (ExpressionId& id : std::span(region.conditions).subspan(start))
+        id = tie.guard(plan_, id);
+    }
+    conditions = factored(plan_, region.conditions);
     if (rewrites_ && std::any_of(conditions.begin(), conditions.end(),
                                  [&](ExpressionId id) { return is_never_true(id); })) {
       op = make_operator(Values{.columns = output_columns(*op)});
       return;
     }
-    if (rewrites_ && leaves.size() > 1) add_implied(conditions, leaves);
+    if (rewrites_ && region.leaves.size() > 1) add_implied(conditions, region.leaves);
     std::vector<Condition> placed;
     for (const ExpressionId id : conditions) placed.push_back({id, columns_of(plan_, id)});
     scatter(op, std::move(placed), conditions);
@@ -72,20 +86,21 @@ class Pusher {
     if (join->kind == JoinKind::inner) narrow_outer_joins(*op.inputs[1], known);
   }
 
-  void gather(PlanPointer& op, ExpressionList& found, std::vector<const PlanOperator*>& leaves) {
+  void gather(PlanPointer& op, Region& region) {
     Filter* filter = as<Filter>(*op);
     Join* join = as<Join>(*op);
     if (filter != nullptr && !is_volatile(plan_, *op)) {
-      gather(op->inputs[0], found, leaves);
-      found = joined(std::move(found), filter->conditions);
+      gather(op->inputs[0], region);
+      region.conditions.append_range(conjuncts_of(plan_, filter->conditions));
       unwrap(op);
     } else if (join != nullptr && join->kind != JoinKind::full) {
-      gather(op->inputs[0], found, leaves);
+      gather(op->inputs[0], region);
       if (join->kind != JoinKind::inner) return;
-      gather(op->inputs[1], found, leaves);
-      found = joined(std::move(found), std::exchange(join->conditions, {}));
+      gather(op->inputs[1], region);
+      if (join->decorrelated) region.ties.emplace_back(Tie(plan_, *op), region.conditions.size());
+      region.conditions.append_range(conjuncts_of(plan_, std::exchange(join->conditions, {})));
     } else {
-      leaves.push_back(op.get());
+      region.leaves.push_back(op.get());
     }
   }
 
