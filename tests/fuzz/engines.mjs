@@ -77,7 +77,8 @@ async function startHotshard() {
     loaded = round;
     db = await pool.database({ nodes: round.nodes });
     const setUp = [...round.settings, ...setUpStatements(round.tables, true)];
-    await db.exec([...setUp, "SET statement_timeout = '20s'"].join(';'));
+    const checks = ['SET debug_verify_plans = on', "SET statement_timeout = '20s'"];
+    await db.exec([...setUp, ...checks].join(';'));
   };
   return {
     load,
