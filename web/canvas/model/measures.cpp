@@ -1,6 +1,7 @@
 #include "canvas/model/measures.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace hotshard::canvas {
