@@ -22,7 +22,7 @@ const { outputFiles } = await build({
   format: 'esm',
   write: false,
 });
-const { ProfileSchema } = await import(
+const { ProfileSchema, SavedProfileSchema } = await import(
   `data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString('base64')}`
 );
 
@@ -97,6 +97,16 @@ test('the engine writes the fields that the schema declares, and no others', asy
   }
 
   assert.deepEqual([...written].sort(), [...new Set(declaredFields(ProfileSchema))].sort());
+});
+
+test('a saved profile may lack the fields that were added within version 1', async () => {
+  const profile = await lastProfile(SCRIPTS[0]);
+  const spans = [profile.leader, ...profile.perNode].flatMap(({ timeline }) => timeline);
+  assert.ok(spans.length > 0 && profile.tables.length > 0);
+  delete profile.findings;
+  for (const each of profile.tables) delete each.hotKeys;
+  for (const span of spans) delete span.memoryBytes;
+  assert.deepEqual(v.safeParse(SavedProfileSchema, profile).issues?.map(v.getDotPath), undefined);
 });
 
 test('the canvas reads only fields that the schema declares', () => {

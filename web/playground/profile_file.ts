@@ -1,19 +1,16 @@
 // Opens a profile that the page or `hotshard --profile` saved.
 import * as v from 'valibot';
 import type { Profile } from '../../wasm/client/profile.ts';
-import { ProfileSchema } from './profile_schema.ts';
+import { SavedProfileSchema } from './profile_schema.ts';
 
 const MOST_BYTES = 50e6;
-
-/** The canvas diagnoses one that was saved without its findings. */
-const ProfileFile = v.partial(ProfileSchema, ['findings']);
 
 function check(json: unknown): Profile {
   const version = (json as { version?: unknown } | null)?.version;
   if (typeof version !== 'number') throw new Error('it has no version');
   if (version !== 1)
     throw new Error(`it is in format ${version}, and this playground reads format 1`);
-  const [issue] = v.safeParse(ProfileFile, json, { abortEarly: true }).issues ?? [];
+  const [issue] = v.safeParse(SavedProfileSchema, json, { abortEarly: true }).issues ?? [];
   if (issue) throw new Error(`its field ${v.getDotPath(issue)} is missing or wrong`);
   return json as Profile;
 }

@@ -55,21 +55,21 @@ const operator = v.object({
   leader: v.exactOptional(counters),
 });
 
+const span = v.object({
+  startMs: amount,
+  endMs: amount,
+  operator: number,
+  busyMs: number,
+  memoryBytes: amount,
+  spilling: v.boolean(),
+});
+
 const worker = v.object({
   node: number,
   busyMs: amount,
   peakMemoryBytes: amount,
   stoppedMs: v.exactOptional(number),
-  timeline: v.array(
-    v.object({
-      startMs: amount,
-      endMs: amount,
-      operator: number,
-      busyMs: number,
-      memoryBytes: amount,
-      spilling: v.boolean(),
-    }),
-  ),
+  timeline: v.array(span),
 });
 
 const expression = v.object({
@@ -146,6 +146,19 @@ export const ProfileSchema = v.object({
   tables: v.array(table),
   findings: v.array(finding),
   advice: v.array(v.object({ kind: text, message: text, sql: v.exactOptional(text) })),
+});
+
+const savedWorker = v.object({
+  ...worker.entries,
+  timeline: v.array(v.partial(span, ['memoryBytes'])),
+});
+
+/** A file of version 1 may lack the fields that were added within that version. */
+export const SavedProfileSchema = v.object({
+  ...v.partial(ProfileSchema, ['findings']).entries,
+  perNode: list(savedWorker, MOST_NODES),
+  leader: savedWorker,
+  tables: v.array(v.partial(table, ['hotKeys'])),
 });
 
 /** With every optional field made present, so that one which only one side has is noticed too. */
