@@ -3,12 +3,9 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { pathToFileURL } from 'node:url';
-import { build } from 'esbuild';
+import { importSource } from './import_source.mjs';
 
-const outfile = 'build/wasm/toolchain/layers.mjs';
-await build({ entryPoints: ['wasm/toolchain/layers.ts'], outfile, format: 'esm' });
-const { findLayerFaults } = await import(pathToFileURL(outfile).href);
+const { findLayerFaults } = await importSource('wasm/toolchain/layers.ts');
 
 function faultsOf(t, files) {
   const engine = mkdtempSync(join(tmpdir(), 'hotshard-layers-'));

@@ -4,9 +4,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import { build } from 'esbuild';
 import * as v from 'valibot';
 import { connect } from '../../dist/node.js';
+import { importSource } from './import_source.mjs';
 import { folderWith, root } from './run_command.mjs';
 
 const pool = await connect({ nodes: 4 });
@@ -16,14 +16,8 @@ const read = (path) => readFileSync(join(root, path), 'utf8');
 const namesIn = (text, pattern) => [...text.matchAll(pattern)].map(([, name]) => name);
 
 // tsc holds this schema to the client's type, so it stands for both.
-const { outputFiles } = await build({
-  entryPoints: [join(root, 'web/playground/profile_schema.ts')],
-  bundle: true,
-  format: 'esm',
-  write: false,
-});
-const { ProfileSchema, SavedProfileSchema } = await import(
-  `data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString('base64')}`
+const { ProfileSchema, SavedProfileSchema } = await importSource(
+  'web/playground/profile_schema.ts',
 );
 
 /** An operator's counters, and a worker, have the same fields on a node as on the leader. */

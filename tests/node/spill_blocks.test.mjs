@@ -1,14 +1,9 @@
 // The browser's spill buffers, against a plain array.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { buildSync } from 'esbuild';
-import { root } from './run_command.mjs';
+import { importSource } from './import_source.mjs';
 
-const options = { absWorkingDir: root, bundle: true, format: 'esm', write: false };
-const [bundle] = buildSync({ entryPoints: ['wasm/worker/blocks.ts'], ...options }).outputFiles;
-const { cachedSpill, memorySpill } = await import(
-  `data:text/javascript,${encodeURIComponent(bundle.text)}`
-);
+const { cachedSpill, memorySpill } = await importSource('wasm/worker/blocks.ts');
 
 test('the cache returns what was written, in a file three times its size', () => {
   let seed = 1;
