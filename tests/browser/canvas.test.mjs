@@ -1,12 +1,12 @@
 // The four views: their controls, and how they behave when idle, large, or without WebGL.
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
+import { eventually } from '../waiting.mjs';
 import {
   button,
   chooseFile,
   downloaded,
   editor,
-  eventually,
   findings,
   openPlayground,
   pageTests,

@@ -6,15 +6,11 @@ import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
 import { after, test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
+import { TIMEOUT_MS } from '../waiting.mjs';
 
 export const ROOT = fileURLToPath(new URL('../../', import.meta.url));
-
-/** How long a state may take to come. Only a test that fails waits this long. */
-const TIMEOUT_MS = Number(process.env.BROWSER_TIMEOUT_MS ?? 90_000);
-const POLL_MS = 20;
 
 const TYPES = {
   '.html': 'text/html; charset=utf-8',
@@ -125,19 +121,6 @@ export function pageTests(options) {
         await page.close();
       }
     });
-}
-
-/** Repeats `check` until its assertions hold, and gives its value. */
-export async function eventually(check) {
-  const deadline = Date.now() + TIMEOUT_MS;
-  for (;;) {
-    try {
-      return await check();
-    } catch (error) {
-      if (!(error instanceof assert.AssertionError) || Date.now() > deadline) throw error;
-      await sleep(POLL_MS);
-    }
-  }
 }
 
 export const button = (page, name) => page.getByRole('button', { name, exact: true });

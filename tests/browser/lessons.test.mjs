@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { connect } from '../../dist/node.js';
 import { readLessons } from '../../web/site/lessons.mjs';
-import { eventually } from './harness.mjs';
+import { execToEnd } from '../waiting.mjs';
 
 const pool = await connect({ nodes: 4 });
 after(() => pool.close());
@@ -28,21 +28,8 @@ function buildSide(run) {
 async function runStep(setup, { sql }) {
   const database = await pool.database();
   await database.exec(setup.sql);
-  let latest;
-  const onProgress = (profile) => {
-    latest = profile;
-  };
   try {
-    return (await database.exec(sql, { rowMode: 'array', onProgress })).at(-1);
-  } catch (error) {
-    assert.ok(error.profile, error.message);
-    latest = error.profile;
-    if (latest.state === 'timed_out') {
-      await eventually(() =>
-        assert.ok(latest.perNode.every((node) => node.stoppedMs !== undefined)),
-      );
-    }
-    return { error, profile: latest };
+    return await execToEnd(database, sql, { rowMode: 'array' });
   } finally {
     await database.close();
   }

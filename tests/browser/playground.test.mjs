@@ -1,12 +1,12 @@
 // The playground's editor, results and controls.
 import assert from 'node:assert/strict';
+import { eventually } from '../waiting.mjs';
 import { assertAccessible } from './axe.mjs';
 import {
   button,
   chooseFile,
   downloaded,
   editor,
-  eventually,
   findings,
   openPlayground,
   pageTests,

@@ -1,7 +1,8 @@
 // What a browser does differently: workers that end without a word, and spill files in OPFS.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { eventually, pageTests, ROOT, serve } from './harness.mjs';
+import { eventually } from '../waiting.mjs';
+import { pageTests, ROOT, serve } from './harness.mjs';
 
 const host = await serve(join(ROOT, 'dist'), { pages: { '/index.html': '<!doctype html>' } });
 const test = pageTests();

@@ -3,9 +3,9 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { setTimeout } from 'node:timers/promises';
 import * as v from 'valibot';
 import { connect } from '../../dist/node.js';
+import { execToEnd } from '../waiting.mjs';
 import { importSource } from './import_source.mjs';
 import { folderWith, root } from './run_command.mjs';
 
@@ -62,21 +62,10 @@ const SCRIPTS = [
 
 async function lastProfile(script) {
   const db = await pool.database();
-  let latest;
   try {
-    return (
-      await db.exec(script, {
-        onProgress: (profile) => {
-          latest = profile;
-        },
-      })
-    ).at(-1).profile;
-  } catch (error) {
-    assert.match(error.code, /53200|57014/, error.message);
-    if (error.code === '53200') return error.profile;
-    // After a timeout that the nodes were not told of, progress goes on until they have stopped.
-    while (!latest?.perNode.every((node) => 'stoppedMs' in node)) await setTimeout(50);
-    return latest;
+    const { error, profile } = await execToEnd(db, script);
+    if (error) assert.match(error.code, /53200|57014/, error.message);
+    return profile;
   } finally {
     await db.close();
   }
