@@ -261,7 +261,9 @@ class Generator {
     if (!this.mayNest()) return undefined;
     const outer = random.chance(0.7) ? columns.filter(({ text }) => /^r\d/.test(text)) : [];
     const tested = this.flat.kindIn(columns);
-    const value = (of = tested) => this.flat.make(of, columns);
+    // Before a subquery, PostgreSQL takes ROW(…) as a list of columns even when it is cast.
+    const value = (of = tested) =>
+      of === 'pair' ? sql`coalesce(${this.flat.make(of, columns)})` : this.flat.make(of, columns);
     const not = random.pick(['', 'NOT ']);
     const quantified = `${random.pick(['=', '<>', '<', '>='])} ${random.pick(['ANY', 'ALL'])}`;
     const asTest = kind === 'bool' ? 1 : 0;
