@@ -5,6 +5,7 @@
 #include "plan/operator_tools.h"
 #include "sql/constraint/references.h"
 #include "sql/constraint/row_tests.h"
+#include "sql/query/from.h"
 #include "sql/write/changes.h"
 
 namespace hotshard {
@@ -109,8 +110,10 @@ class ProbeBinder {
     filter(all.rows, std::move(conditions));
     if (tested_->row_count() * (old_rows_per_new + 1) < table_->row_count()) {
       TargetScan added = scan_target(binder_, tested_);
-      add_join(binder_, all.rows, std::move(added.rows), JoinKind::semi,
-               keys_conflict(build_, key, bind_key(binder_, *table_, constraint_, added.values())));
+      join_rows(
+          binder_, all.rows, std::move(added.rows),
+          {JoinKind::semi,
+           keys_conflict(build_, key, bind_key(binder_, *table_, constraint_, added.values()))});
     }
     Aggregate by_key;
     ExpressionIds values;
@@ -131,8 +134,8 @@ class ProbeBinder {
     for (size_t i = 0; i < partner.size(); ++i)
       bound_by_new_rows(conditions, partner[i], constraint_.parts[i].storage_id);
     filter(scan.rows, std::move(conditions));
-    add_join(binder_, rows, std::move(scan.rows), JoinKind::anti,
-             pairwise_equal(build_, key, partner));
+    join_rows(binder_, rows, std::move(scan.rows),
+              {JoinKind::anti, pairwise_equal(build_, key, partner)});
   }
 
   /// Whether the referenced column holds every integer between the bounds of the new rows. It is
@@ -167,9 +170,10 @@ class ProbeBinder {
     const Reference& reference = constraint_.reference;
     BoundLostKeys lost = scan_lost_keys(binder_, reference, probe_.lost);
     TargetScan scan = scan_target(binder_, table_);
-    add_join(binder_, lost.rows, std::move(scan.rows), JoinKind::semi,
-             pairwise_equal(build_, lost.old_key,
-                            pick_columns(*table_, constraint_.columns(), scan.values())));
+    join_rows(binder_, lost.rows, std::move(scan.rows),
+              {JoinKind::semi,
+               pairwise_equal(build_, lost.old_key,
+                              pick_columns(*table_, constraint_.columns(), scan.values()))});
     // Only RESTRICT refuses another row that has taken the key.
     if ((probe_.lost.by_update ? reference.on_update : reference.on_delete) != KeyAction::restrict_)
       keep_unmatched(lost.rows, lost.old_key);

@@ -5,6 +5,7 @@
 #include "catalog/partitions.h"
 #include "sql/constraint/row_tests.h"
 #include "sql/partition/inherited_constraints.h"
+#include "sql/query/from.h"
 #include "sql/query/scratch.h"
 #include "sql/statement/column_values.h"
 #include "sql/write/changes.h"
@@ -88,9 +89,10 @@ QueryCommand bind_key_action(ConstraintId constraint, const LostKeys& lost,
                   .counts_rows = false};
   BoundLostKeys keys = scan_lost_keys(binder, reference, lost);
   // The lost keys were unique, so no row meets two.
-  add_join(binder, changes.rows, std::move(keys.rows), JoinKind::inner,
-           pairwise_equal(binder.build, pick_columns(*table, key->columns(), changes.old_values),
-                          keys.old_key));
+  join_rows(binder, changes.rows, std::move(keys.rows),
+            {JoinKind::inner,
+             pairwise_equal(binder.build, pick_columns(*table, key->columns(), changes.old_values),
+                            keys.old_key)});
   if (lost.by_update || action != KeyAction::cascade) {
     const bool resets_some = !lost.by_update && !reference.reset_on_delete.empty();
     changes.assigned = resets_some ? reference.reset_on_delete : key->columns();

@@ -4,6 +4,7 @@
 #include <limits>
 #include <set>
 
+#include "sql/expression/aggregate_expansion.h"
 #include "sql/expression/aggregates.h"
 #include "sql/expression/comparisons.h"
 #include "sql/expression/expressions.h"

@@ -12,6 +12,7 @@
 #include "sql/partition/partition_keys.h"
 #include "sql/statement/alter_table.h"
 #include "sql/statement/schema_objects.h"
+#include "sql/statement/truncate.h"
 #include "sql/warehouse/default_distribution.h"
 #include "types/text/utf8.h"
 

@@ -43,11 +43,6 @@ void append_sources(Binder& binder, std::vector<Source>& sources, std::vector<So
   sources.insert(sources.end(), more.begin(), more.end());
 }
 
-void join_rows(Binder& binder, Rows& left, Rows right, Join join) {
-  std::array inputs{std::move(left), std::move(right)};
-  left = binder.combine(std::move(join), inputs);
-}
-
 void apply_alias(Source& source, const Alias* alias) {
   if (alias == nullptr) return;
   source.name = alias->aliasname;
@@ -275,6 +270,11 @@ void rename_columns(NamedValues& columns, const List* names, std::string_view ow
   }
   size_t index = 0;
   for (const String* name : Items<String>(names)) columns[index++].name = name->sval;
+}
+
+void join_rows(Binder& binder, Rows& left, Rows right, Join join) {
+  std::array inputs{std::move(left), std::move(right)};
+  left = binder.combine(std::move(join), inputs);
 }
 
 void bind_from(Binder& binder, const List* items, Scope& scope, Rows& rows) {

@@ -1,8 +1,9 @@
-// ALTER TABLE and TRUNCATE. A change that the stored rows do not fit writes them all anew.
+// ALTER TABLE. A change that the stored rows do not fit writes them all anew.
 #pragma once
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <variant>
 #include <vector>
@@ -14,6 +15,10 @@ namespace hotshard::sql {
 /// An action as written, or a column that a parent has added.
 using AlterStep = std::variant<const AlterTableCmd*, Column>;
 
+/// Nothing, with a notice, for one that is missing and may be.
+std::optional<QualifiedName> find_relation(Definer& definer, const RangeVar& relation,
+                                           bool missing_ok);
+
 /// Alters one table and none beneath it. `adjust` may be empty, and otherwise has the last word.
 /// Gives the new columns, with the defaults that stored rows get.
 std::vector<Column> alter_alone(Definer& definer, const std::shared_ptr<const Table>& table,
@@ -23,11 +28,5 @@ std::vector<Column> alter_alone(Definer& definer, const std::shared_ptr<const Ta
 void alter_table(Definer& definer, const AlterTableStmt& syntax);
 void redistribute(Definer& definer, const std::shared_ptr<const Table>& table,
                   const Distribution& distribution);
-void rename_object(Definer& definer, const RenameStmt& syntax);
-void move_to_schema(Definer& definer, const AlterObjectSchemaStmt& syntax);
-/// Empties these tables and none beneath them.
-void truncate(Definer& definer, std::span<const std::shared_ptr<const Table>> tables,
-              bool restarts_identities, DropBehavior behavior);
-void truncate_tables(Definer& definer, const TruncateStmt& syntax);
 
 }  // namespace hotshard::sql

@@ -27,14 +27,6 @@ bool uses(Type type, Type declared) {
                              [&](const RowField& field) { return uses(field.type, declared); });
 }
 
-bool takes_or_gives(const SqlFunctions& functions, Type declared) {
-  const auto has_type = [&](const FunctionSlot& slot) { return uses(slot.type, declared); };
-  return std::ranges::any_of(functions.overloads, [&](const SqlFunction& function) {
-    return std::ranges::any_of(function.parameters, has_type) ||
-           std::ranges::any_of(function.results, has_type);
-  });
-}
-
 Type replaced(Type type, Type old, Type fresh) {
   if (!uses(type, old)) return type;
   if (type.definition != old.definition) {
@@ -55,21 +47,6 @@ void redefine(Catalog& catalog, Type old, TypeDefinition definition) {
     Table table = *stored;
     for (Column& column : table.columns) column.type = replaced(column.type, old, fresh);
     if (table.columns != stored->columns) stored = std::make_shared<const Table>(std::move(table));
-  }
-  for (auto& [name, stored] : catalog.domains) {
-    Domain domain = *stored;
-    domain.base.type = replaced(domain.base.type, old, fresh);
-    if (domain.base != stored->base) stored = std::make_shared<const Domain>(std::move(domain));
-  }
-  for (auto& [name, stored] : catalog.functions) {
-    if (!takes_or_gives(*stored, old)) continue;
-    SqlFunctions functions = *stored;
-    for (SqlFunction& function : functions.overloads) {
-      for (auto* slots : {&function.parameters, &function.results}) {
-        for (FunctionSlot& slot : *slots) slot.type = replaced(slot.type, old, fresh);
-      }
-    }
-    stored = std::make_shared<const SqlFunctions>(std::move(functions));
   }
   for (auto& [name, stored] : catalog.views) {
     View view = *stored;

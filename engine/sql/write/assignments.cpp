@@ -7,6 +7,7 @@
 #include "sql/expression/expressions.h"
 #include "sql/expression/subscripts.h"
 #include "sql/objects/materialized_views.h"
+#include "sql/query/from.h"
 #include "sql/query/queries.h"
 #include "sql/query/select.h"
 
@@ -58,7 +59,7 @@ ExpressionIds join_row_subquery(Binder& binder, const MultiAssignRef& syntax, co
     values.push_back(planning::only_when(binder.plan, is_single, first));
   }
   binder.stack(query.rows, std::move(single));
-  add_join(binder, rows, std::move(query.rows), JoinKind::inner, {});
+  join_rows(binder, rows, std::move(query.rows), {JoinKind::inner, {}});
   return values;
 }
 

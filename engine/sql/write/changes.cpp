@@ -1,13 +1,13 @@
 #include "sql/write/changes.h"
 
 #include <algorithm>
-#include <array>
 #include <set>
 #include <utility>
 
 #include "sql/constraint/duties.h"
 #include "sql/expression/containers.h"
 #include "sql/expression/windows.h"
+#include "sql/query/from.h"
 #include "sql/query/relations.h"
 #include "sql/query/scratch.h"
 #include "sql/write/with_writes.h"
@@ -36,8 +36,9 @@ WriteDuties duties_of(const Table& table, const Changes& changes) {
 /// Of two parts of a statement that change one row, the first has its way.
 void skip_changed_rows(Binder& binder, const Table& table, Changes& changes) {
   for (Changes& earlier : earlier_changes(binder, table)) {
-    add_join(binder, changes.rows, std::move(earlier.rows), JoinKind::anti,
-             {binder.build.compare(ExpressionKind::equal, *changes.row_id, *earlier.row_id)});
+    join_rows(binder, changes.rows, std::move(earlier.rows),
+              {JoinKind::anti,
+               {binder.build.compare(ExpressionKind::equal, *changes.row_id, *earlier.row_id)}});
   }
 }
 
@@ -190,11 +191,6 @@ void carry_sources(Binder& binder, std::vector<Source>& sources,
     source.padding = std::make_shared<Padding>(
         nullptr, carry({"present", presence_of(binder, *source.padding)}));
   }
-}
-
-void add_join(Binder& binder, Rows& left, Rows right, JoinKind kind, ExpressionIds conditions) {
-  std::array inputs{std::move(left), std::move(right)};
-  left = binder.combine(Join{kind, std::move(conditions)}, inputs);
 }
 
 std::shared_ptr<const ColumnSet> name_values(const Table& table, const ExpressionIds& values) {

@@ -81,8 +81,6 @@ std::vector<Changes> earlier_changes(Binder& binder, const Table& table);
 /// For an operator that hides its input's columns: replaces all that the sources read, in order.
 void carry_sources(Binder& binder, std::vector<Source>& sources,
                    const std::function<ExpressionId(const Output&)>& carry);
-/// Makes `left` the join of both.
-void add_join(Binder& binder, Rows& left, Rows right, JoinKind kind, ExpressionIds conditions);
 /// Of a row of the table.
 std::shared_ptr<const ColumnSet> name_values(const Table& table, const ExpressionIds& values);
 

@@ -113,10 +113,10 @@ class MergeBinder {
     for (Source& each : std::span(scope.sources).first(scope.sources.size() - 1)) {
       if (!each.padding) each.padding = std::make_shared<Padding>(nullptr, mark);
     }
-    add_join(binder_, source, std::move(target.rows),
-             keeps_source ? (keeps_target ? JoinKind::full : JoinKind::left)
-                          : (keeps_target ? JoinKind::right : JoinKind::inner),
-             bind_conditions(binder_, syntax_.joinCondition, scope, {"JOIN/ON"}));
+    join_rows(binder_, source, std::move(target.rows),
+              {keeps_source ? (keeps_target ? JoinKind::full : JoinKind::left)
+                            : (keeps_target ? JoinKind::right : JoinKind::inner),
+               bind_conditions(binder_, syntax_.joinCondition, scope, {"JOIN/ON"})});
 
     const ExpressionId lacks_source = keeps_target ? build_.is_null(mark) : build_.boolean(false);
     const ExpressionId lacks_target = build_.is_null(target.row_id);

@@ -6,6 +6,7 @@
 #include "sql/constraint/row_tests.h"
 #include "sql/expression/expressions.h"
 #include "sql/expression/windows.h"
+#include "sql/query/from.h"
 #include "sql/query/recursion.h"
 #include "sql/query/scratch.h"
 #include "sql/write/arbiters.h"
@@ -75,7 +76,8 @@ class ConflictBinder {
         vacates.push_back(build_.negate(
             build_.coalesce({build_.all_of(std::move(keeps_key)), build_.boolean(false)})));
       }
-      add_join(binder_, stored.rows, std::move(earlier.rows), JoinKind::anti, std::move(vacates));
+      join_rows(binder_, stored.rows, std::move(earlier.rows),
+                {JoinKind::anti, std::move(vacates)});
     }
     return stored;
   }
@@ -124,12 +126,12 @@ class ConflictBinder {
         binder_, Prelude::Kind::fill, write_scratch_table(binder_, std::move(all), proposed)));
     Changes open = scan_placed(proposed);
     Changes known = scan_placed(accepted);
-    add_join(binder_, open.rows, std::move(known.rows), JoinKind::anti,
-             {build_.compare(ExpressionKind::equal, *open.place, *known.place)});
+    join_rows(binder_, open.rows, std::move(known.rows),
+              {JoinKind::anti, {build_.compare(ExpressionKind::equal, *open.place, *known.place)}});
     for (const ConstraintPointer& key : keys_) {
       known = scan_placed(accepted);
-      add_join(binder_, open.rows, std::move(known.rows), JoinKind::anti,
-               conflict(*key, open.values, known.values));
+      join_rows(binder_, open.rows, std::move(known.rows),
+                {JoinKind::anti, conflict(*key, open.values, known.values)});
     }
     keep_first(open);
     binder_.preludes.push_back(
@@ -142,8 +144,8 @@ class ConflictBinder {
   Changes skip(Changes rows) {
     for (const ConstraintPointer& key : keys_) {
       TargetScan stored = scan_stored(*key);
-      add_join(binder_, rows.rows, std::move(stored.rows), JoinKind::anti,
-               conflict(*key, rows.values, stored.values()));
+      join_rows(binder_, rows.rows, std::move(stored.rows),
+                {JoinKind::anti, conflict(*key, rows.values, stored.values())});
     }
     if (is_single_) return rows;
     if (keys_.size() == 1) {
@@ -197,8 +199,8 @@ class ConflictBinder {
   /// Each proposed row, with the stored one that it conflicts with.
   Branch pair_rows(Changes rows) {
     TargetScan stored = scan_stored(*keys_[0]);
-    add_join(binder_, rows.rows, std::move(stored.rows), JoinKind::left,
-             conflict(*keys_[0], rows.values, stored.values()));
+    join_rows(binder_, rows.rows, std::move(stored.rows),
+              {JoinKind::left, conflict(*keys_[0], rows.values, stored.values())});
     Level level;
     const Scope scope{
         .outer = &outer_,

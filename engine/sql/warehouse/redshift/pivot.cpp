@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "sql/expression/aggregate_expansion.h"
 #include "sql/expression/aggregates.h"
 #include "sql/expression/expressions.h"
 #include "sql/expression/function_names.h"
