@@ -49,6 +49,8 @@ struct TableConstraint {
   std::vector<ViewSource> sources{};  ///< the functions and domains that its SQL names
   Reference reference{};
   bool is_enforced = true;
+  /// Why one of a dump cannot be enforced, though it should be. It then lets no new row in.
+  std::string obstacle{};
   bool is_valid = true;  ///< false after NOT VALID: older rows may break it
   bool is_deferrable = false;
   bool is_initially_deferred = false;
@@ -59,6 +61,10 @@ struct TableConstraint {
 
   [[nodiscard]] bool is_key() const {
     return kind == ConstraintKind::primary_key || kind == ConstraintKind::unique;
+  }
+  /// EXCLUDE, of which only the name is kept.
+  [[nodiscard]] bool is_exclusion() const {
+    return kind == ConstraintKind::check && condition.empty();
   }
   /// Whether it has no expression and no condition.
   [[nodiscard]] bool is_plain() const;

@@ -17,6 +17,7 @@ struct DomainCheck {
   std::string name;
   std::string sql;  ///< over VALUE
   std::vector<ViewSource> sources{};
+  std::string obstacle{};  ///< as in TableConstraint
 };
 
 /// No expression has a domain as its type. A cast checks against it, and a column remembers it.

@@ -344,6 +344,7 @@ QueryCommand bind_staged_insert(std::shared_ptr<const Table> loaded, const Quali
                                 const BindContext& context) {
   sql::Binder binder(context, context.catalog);
   const std::shared_ptr<const Table> table = binder.search_path().table(target, -1);
+  sql::writes_of(binder).restores_rows = sql::is_restoring_dump(context.settings);
   sql::BoundQuery scan = sql::scan_table(binder, loaded, "file");
   sql::RowValues values(table->columns.size());
   for (size_t i = 0; i < loaded->columns.size(); ++i) {
@@ -358,6 +359,7 @@ std::unique_ptr<Plan> plan_rewrite(std::shared_ptr<const Table> from,
   const Settings settings;
   const BindContext context{catalog, settings};
   sql::Binder binder(context, catalog);
+  sql::writes_of(binder).restores_rows = true;
   sql::BoundQuery scan = sql::scan_table(binder, from, from->name.name);
   sql::RowValues values;
   for (size_t i = 0; i < to->columns.size(); ++i) values.emplace_back(scan.columns[i].expression);

@@ -21,7 +21,7 @@ std::vector<std::pair<const Table*, const TableConstraint*>> constraints_of(
   std::vector<std::pair<const Table*, const TableConstraint*>> all;
   for (const Table* table : view.tables()) {
     for (const ConstraintPointer& each : table->constraints) {
-      if (!each->is_index) all.emplace_back(table, each.get());
+      if (!each->is_index && !each->is_exclusion()) all.emplace_back(table, each.get());
     }
   }
   return all;

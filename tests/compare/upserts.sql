@@ -81,3 +81,15 @@ SELECT * FROM (WITH inner_write AS (DELETE FROM archive RETURNING *) SELECT * FR
 SELECT sku FROM stock s JOIN shelf USING (sku) WHERE sku = 300 FOR UPDATE OF s NOWAIT;
 SELECT count(*) FROM stock FOR SHARE;
 SELECT sku FROM stock FOR UPDATE OF shelf;
+
+-- A row that is skipped is computed first.
+CREATE DOMAIN under_ten AS int CHECK (VALUE < 10);
+CREATE TABLE skipped (id int PRIMARY KEY, n under_ten, word varchar(2), drawn serial);
+INSERT INTO skipped VALUES (1, 1, 'a');
+INSERT INTO skipped VALUES (1, 10, 'a') ON CONFLICT DO NOTHING;
+INSERT INTO skipped VALUES (2, 2, 'b'), (2, 10, 'b') ON CONFLICT DO NOTHING;
+INSERT INTO skipped SELECT id, n, word || 'bc' FROM skipped ON CONFLICT (id) DO NOTHING;
+INSERT INTO skipped SELECT id, 1 / (n - 1) FROM skipped ON CONFLICT (id) DO NOTHING;
+INSERT INTO skipped VALUES (1, 10, 'a') ON CONFLICT (id) DO UPDATE SET n = 2;
+SELECT setval('skipped_drawn_seq', 10);
+INSERT INTO skipped VALUES (1, 1, 'a'), (3, 3, 'c'), (3, 4, 'd'), (4, 4, 'e') ON CONFLICT DO NOTHING RETURNING *;

@@ -1,28 +1,14 @@
 // Constraints where PostgreSQL's answers do not tell: between sessions, through COPY, and by warehouse.
 import assert from 'node:assert/strict';
-import { after, test } from 'node:test';
-import { connect } from '../../dist/node.js';
-
-const pool = await connect({ nodes: 3 });
-after(() => pool.close());
+import { test } from 'node:test';
+import { column, fails, startPool } from './two_sessions.mjs';
 
 const FAMILY = `
   CREATE TABLE parent (id int PRIMARY KEY, name text UNIQUE, size int CHECK (size > 0));
   CREATE TABLE child (parent int REFERENCES parent ON DELETE CASCADE);
   INSERT INTO parent VALUES (1, 'a', 1), (2, 'b', 1)`;
 
-/** Two sessions of a new database. */
-async function sessions(t, script = FAMILY) {
-  const a = await pool.database({ nodes: 3 });
-  const b = await a.session();
-  t.after(() => Promise.all([b.close(), a.close()]));
-  await a.exec(script);
-  return [a, b];
-}
-
-const column = async (db, sql) =>
-  (await db.query(sql, [], { rowMode: 'array' })).rows.map(([value]) => Number(value));
-const fails = (db, script, code) => assert.rejects(db.exec(script), { code }, script);
+const { sessions } = await startPool(3, FAMILY);
 const takeSnapshot = (db) => db.exec('BEGIN; SELECT count(*) FROM parent');
 
 test('an error names its constraint, table and key', async (t) => {

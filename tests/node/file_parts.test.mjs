@@ -79,10 +79,13 @@ test('a pattern picks among files and folders', async () => {
     '**/a*.csv': '0,1,3,4',
     'x*': '3,4',
     '_*': '5',
-    '**': '0,1,2,3,4',
+    '[!_]*': '0,1,2,3,4',
+    '[_a-z]*': '0,1,2,3,4,5',
   };
   for (const [pattern, rows] of Object.entries(picks))
     assert.equal((await load(files, { pattern })).rows.join(), rows, pattern);
+  for (const pattern of ['', '**', '*.csv'])
+    await assert.rejects(load(files, { pattern }), { code: '22023', message: /_a5\.csv/ });
   await assert.rejects(load(files, { pattern: 'c*' }), {
     code: '58P01',
     message: /no file matches/,

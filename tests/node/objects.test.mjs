@@ -1,24 +1,10 @@
 // Sequences, domains and functions where one script cannot show them: between sessions, in the plan
 // cache, through COPY, and where Hotshard refuses what PostgreSQL has.
 import assert from 'node:assert/strict';
-import { after, test } from 'node:test';
-import { connect } from '../../dist/node.js';
+import { test } from 'node:test';
+import { column, fails, startPool } from './two_sessions.mjs';
 
-const pool = await connect({ nodes: 3 });
-after(() => pool.close());
-
-/** Two sessions of a new database. */
-async function sessions(t, script) {
-  const a = await pool.database({ nodes: 3 });
-  const b = await a.session();
-  t.after(() => Promise.all([b.close(), a.close()]));
-  await a.exec(script);
-  return [a, b];
-}
-
-const column = async (db, sql) =>
-  (await db.query(sql, [], { rowMode: 'array' })).rows.map(([value]) => Number(value));
-const fails = (db, script, code) => assert.rejects(db.exec(script), { code }, script);
+const { sessions } = await startPool(3);
 
 test('sessions that draw at once never get the same value, from a cached plan either', async (t) => {
   const both = await sessions(
@@ -142,4 +128,41 @@ REFRESH MATERIALIZED VIEW public.m;
   assert.deepEqual(await column(a, 'SELECT total + notes FROM m, early'), [7]);
   assert.deepEqual(await column(a, 'INSERT INTO t DEFAULT VALUES RETURNING id'), [6]);
   await fails(a, 'COPY t FROM stdin', '0A000');
+});
+
+test("a dump's constraint that cannot be checked lets only the dump's rows in", async (t) => {
+  const [a, b] = await sessions(
+    t,
+    `SET check_function_bodies = false;
+CREATE FUNCTION public.ok(int) RETURNS boolean LANGUAGE plpgsql AS $$ BEGIN RETURN true; END $$;
+CREATE DOMAIN public.code AS int CONSTRAINT known CHECK (public.ok(VALUE));
+CREATE TABLE public.checked (n int, CONSTRAINT fine CHECK (public.ok(n)));
+CREATE TABLE public.coded (n public.code, m int);
+CREATE TABLE public.booked (n int);
+CREATE TABLE public.indexed (n int);
+${['checked', 'coded', 'booked', 'indexed'].map((name) => `COPY public.${name} (n) FROM stdin;\n1\n\\.\nINSERT INTO public.${name} VALUES (2);`).join('\n')}
+ALTER TABLE ONLY public.booked ADD CONSTRAINT apart EXCLUDE USING gist (n WITH =);
+CREATE UNIQUE INDEX once ON public.indexed (public.ok(n));`,
+  );
+  await a.query('RESET check_function_bodies');
+  const drops = {
+    checked: 'ALTER TABLE checked DROP CONSTRAINT fine',
+    coded: 'ALTER DOMAIN code DROP CONSTRAINT known',
+    booked: 'ALTER TABLE booked DROP CONSTRAINT apart',
+    indexed: 'DROP INDEX once',
+  };
+  await a.exec('UPDATE coded SET m = 1; ALTER TABLE booked SET DISTRIBUTED BY (n)');
+  await a.resize(2);
+  for (const [name, drop] of Object.entries(drops)) {
+    for (const sql of [
+      `INSERT INTO public.${name} VALUES (1)`,
+      `UPDATE ${name} SET n = 1`,
+      `MERGE INTO ${name} USING (VALUES (1)) v ON false WHEN NOT MATCHED THEN INSERT VALUES (1)`,
+      `COPY ${name} (n) FROM stdin;\n1\n\\.`,
+    ]) {
+      await assert.rejects(b.exec(sql), { code: '0A000', message: /^cannot check constraint/ });
+    }
+    await b.exec(`DELETE FROM ${name} WHERE n = 1; ${drop}; INSERT INTO ${name} VALUES (3)`);
+    assert.deepEqual(await column(b, `SELECT n + 0 FROM ${name} ORDER BY 1`), [2, 3]);
+  }
 });

@@ -1,23 +1,9 @@
 // What two sessions can do to each other: timeouts, isolation levels, locks and identities.
 import assert from 'node:assert/strict';
-import { after, test } from 'node:test';
-import { connect } from '../../dist/node.js';
+import { test } from 'node:test';
+import { column, fails, startPool } from './two_sessions.mjs';
 
-const pool = await connect({ nodes: 2 });
-after(() => pool.close());
-
-/** Two sessions of a new database. */
-async function sessions(t, script = 'CREATE TABLE t (i int)') {
-  const a = await pool.database({ nodes: 2 });
-  const b = await a.session();
-  t.after(() => Promise.all([b.close(), a.close()]));
-  await a.exec(script);
-  return [a, b];
-}
-
-const column = async (db, sql) =>
-  (await db.query(sql, [], { rowMode: 'array' })).rows.map(([value]) => Number(value));
-const fails = (db, script, code) => assert.rejects(db.exec(script), { code }, script);
+const { sessions } = await startPool(2, 'CREATE TABLE t (i int)');
 
 test('lock_timeout ends the wait of a writer, and of no reader', async (t) => {
   const [a, b] = await sessions(t);

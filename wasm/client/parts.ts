@@ -28,7 +28,13 @@ const TABLE_LOGS = new Map([
 ]);
 
 const isPattern = (text: string) => /[*?]|\[.+\]/.test(text);
-const isHidden = (name: string) => /^[._]/.test(name) && !name.includes('=');
+const isUnderscored = (name: string) => name.startsWith('_') && !name.includes('=');
+/** By a dot, or as one of the logs and markers of Hadoop, Spark, Impala, Databricks and macOS. */
+const isHidden = (name: string) =>
+  !name.includes('=') &&
+  /^\.|^_(SUCCESS|temporary|logs|(common_|spark_)?metadata|(started|committed)_\w+|impala_insert_staging|symlink_format_manifest|_MACOSX|delta_log)$/.test(
+    name,
+  );
 const isMarker = (name: string) => /(manifest(\.json)?|\.crc|_\$folder\$|^SUCCESS)$/i.test(name);
 
 /** What the programs that write parts leave beside them. */
@@ -92,6 +98,14 @@ const tooMany = (what: string) =>
     hint: 'Load them with several statements in one transaction.',
   });
 
+/** Hadoop and Spark pass over such a name, and a shell does not. */
+const mayBeHidden = (name: string) =>
+  new SqlError({
+    code: '22023',
+    message: `cannot tell whether "${name}" is one of the parts, since its name starts with _`,
+    hint: 'Rename it, or write the pattern [!_]* to leave it out, or [_a-zA-Z0-9]* to load it.',
+  });
+
 class Walk {
   readonly files = new Set<string>();
   readonly skipped = new Set<string>();
@@ -121,6 +135,7 @@ class Walk {
       const isHiddenHere = isHidden(name) && !/^[._]/.test(wanted);
       if (isHiddenHere || (!isFolder && isMarker(name) && !isMarker(wanted)))
         this.skipped.add(folder + name);
+      else if (isUnderscored(name) && !/^[_[]/.test(wanted)) throw mayBeHidden(folder + name);
       else if (isFolder)
         await this.visit(`${folder}${name}/`, wanted === '**' ? names : rest, depth + 1);
       else if (this.files.add(folder + name).size > MAX_PARTS)

@@ -4,6 +4,7 @@
 
 #include "plan/immutability.h"
 #include "sql/constraint/naming.h"
+#include "sql/constraint/obstacles.h"
 #include "sql/constraint/row_tests.h"
 #include "sql/write/changes.h"
 
@@ -24,7 +25,7 @@ std::string_view label_of(const TableConstraint& constraint) {
   switch (constraint.kind) {
     case ConstraintKind::primary_key: return "pkey";
     case ConstraintKind::unique: return constraint.is_index ? "idx" : "key";
-    case ConstraintKind::check: return "check";
+    case ConstraintKind::check: return constraint.is_exclusion() ? "excl" : "check";
     case ConstraintKind::foreign_key: return "fkey";
   }
   std::unreachable();
@@ -63,8 +64,7 @@ void check_bindable(const Definer& definer, const Table& table, TableConstraint&
         error.hint = "Declare the constraint NOT ENFORCED.";
       throw;
     }
-    if (std::exchange(constraint.is_enforced, false))
-      definer.notice(concat("a ", keyword_of(constraint), " cannot be enforced: ", error.message));
+    if (std::exchange(constraint.is_enforced, false)) constraint.obstacle = error.message;
   }
 }
 
@@ -116,7 +116,9 @@ void admit_constraint(Definer& definer, Table& table, TableConstraint constraint
     require_free_name(definer, table, constraint);
   }
   constraint.number = table.constraints.empty() ? 1 : table.constraints.back()->number + 1;
-  if (!constraint.is_enforced) {
+  if (!constraint.obstacle.empty()) {
+    definer.notice(obstacle_notice(constraint.name, table.name.name, constraint.obstacle));
+  } else if (!constraint.is_enforced) {
     definer.notice(concat(keyword_of(constraint), " is not enforced"));
   } else if (constraint.is_valid) {
     definer.command.to_validate.push_back({table.oid, constraint.number});

@@ -126,7 +126,7 @@ class Declarer {
                                .is_initially_deferred = syntax.initdeferred,
                                .nulls_match = syntax.nulls_not_distinct,
                                .is_inheritable = !syntax.is_no_inherit};
-    if (syntax.contype == CONSTR_EXCLUSION) return refuse_exclusion(constraint.is_enforced);
+    if (syntax.contype == CONSTR_EXCLUSION) return exclude(std::move(constraint));
     if (kind == ConstraintKind::check) {
       const size_t open = tokens_.find(tokens_.at_offset(syntax.location), {'('});
       constraint.condition = text_between(tokens_, open + 1, tokens_.skip(open) - 1);
@@ -144,13 +144,15 @@ class Declarer {
     admit_constraint(definer_, table_, std::move(constraint), name_parts);
   }
 
-  void refuse_exclusion(bool is_enforced) const {
-    if (is_enforced && !is_restoring_dump(definer_.context.settings)) {
-      throw SqlError{.code = "0A000",
-                     .message = "an EXCLUDE constraint is not supported",
-                     .hint = "Declare the constraint NOT ENFORCED."};
-    }
-    definer_.notice("EXCLUDE is not enforced");
+  void exclude(TableConstraint constraint) {
+    if (!constraint.is_enforced) return definer_.notice("EXCLUDE is not enforced");
+    const std::string_view obstacle = "an EXCLUDE constraint is not supported";
+    if (!is_restoring_dump(definer_.context.settings))
+      throw SqlError{"0A000", std::string(obstacle), "", "Declare the constraint NOT ENFORCED."};
+    constraint.kind = ConstraintKind::check;
+    constraint.is_enforced = false;
+    constraint.obstacle = obstacle;
+    admit_constraint(definer_, table_, std::move(constraint), {});
   }
 
   static std::vector<uint32_t> storage_ids(const Table& table, std::span<const std::string> names,
@@ -223,6 +225,7 @@ class Declarer {
         return false;
       }
       if (key.reference.columns.empty()) key.reference.columns = target->columns();
+      if (key.is_enforced) key.obstacle = target->obstacle;
       key.is_enforced = key.is_enforced && target->is_enforced;
       if (key.is_enforced) key.reference.key = target->number;
     }

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <ranges>
 
+#include "sql/constraint/obstacles.h"
 #include "sql/expression/containers.h"
 #include "sql/expression/expressions.h"
 #include "sql/objects/inlining.h"
 #include "sql/objects/object_names.h"
 #include "sql/query/series.h"
+#include "sql/write/changes.h"
 
 namespace hotshard::sql {
 
@@ -104,6 +106,11 @@ ExpressionId check_domain(Binder& binder, uint32_t oid, ExpressionId value) {
     refuse(build.is_null(value), "23502", concat("domain ", name, " does not allow null values"));
   for (const Domain* domain : chain | std::views::reverse) {
     for (const DomainCheck& check : domain->checks) {
+      if (!check.obstacle.empty()) {
+        if (writes_of(binder).restores_rows) continue;
+        fail_obstacle(check.name, domain->name.name, check.obstacle,
+                      "ALTER DOMAIN ... DROP CONSTRAINT");
+      }
       refuse(bind_violation(binder, check, value), "23514",
              concat("value for domain ", name, " violates check constraint ", quoted(check.name)));
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sql/constraint/obstacles.h"
 #include "sql/objects/domain_checks.h"
 #include "sql/objects/object_names.h"
 #include "sql/parse/tokens.h"
@@ -42,23 +43,19 @@ DomainCheck add_check(Definer& definer, Domain& domain, const Constraint& syntax
   Binder binder(definer.context, definer.catalog);
   std::vector<ViewSource> sources;
   binder.view_sources = &sources;
-  bind_violation(binder, check, binder.read(binder.add_column("value", domain.base.type)));
-  check.sources = std::move(sources);
-  insert_check(domain, check);
-  return check;
-}
-
-/// A dump's columns need the domain, even if a function that its check calls was skipped.
-void add_declared_check(Definer& definer, Domain& domain, const Constraint& syntax) {
   try {
-    add_check(definer, domain, syntax);
+    bind_violation(binder, check, binder.read(binder.add_column("value", domain.base.type)));
   } catch (const SqlError& error) {
+    // A dump's columns need the domain, even if a function that its check calls was skipped.
     if (!is_restoring_dump(definer.context.settings) ||
         (error.code != "0A000" && error.code != "42883"))
       throw;
-    definer.notice(
-        concat("skipping a CHECK of the dump's domain ", domain.name.name, ": ", error.message));
+    check.obstacle = error.message;
+    definer.notice(obstacle_notice(check.name, domain.name.name, check.obstacle));
   }
+  check.sources = std::move(sources);
+  insert_check(domain, check);
+  return check;
 }
 
 /// The default's text ends before `end`.
@@ -173,7 +170,7 @@ void create_domain(Definer& definer, const CreateDomainStmt& syntax) {
   for (size_t i = 0; i < constraints.size(); ++i) {
     const Constraint& constraint = *constraints[i];
     if (constraint.contype == CONSTR_CHECK) {
-      add_declared_check(definer, domain, constraint);
+      add_check(definer, domain, constraint);
     } else if (constraint.contype == CONSTR_DEFAULT) {
       if (base.default_sql) fail("42601", "multiple default expressions", constraint.location);
       int32_t end = i + 1 < constraints.size() ? constraints[i + 1]->location : INT32_MAX;
@@ -212,7 +209,7 @@ void alter_domain(Definer& definer, const AlterDomainStmt& syntax) {
       const auto& constraint = as<Constraint>(syntax.def);
       if (constraint.contype == CONSTR_CHECK) {
         const DomainCheck check = add_check(definer, domain, constraint);
-        validate(definer, domain, &check, !constraint.skip_validation);
+        if (check.obstacle.empty()) validate(definer, domain, &check, !constraint.skip_validation);
       } else if (constraint.contype == CONSTR_NOTNULL) {
         if (constraint.conname != nullptr) domain.not_null_name = constraint.conname;
         forbid_nulls(definer, domain);

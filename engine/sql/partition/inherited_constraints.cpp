@@ -14,7 +14,8 @@ namespace hotshard::sql {
 namespace {
 
 bool is_passed_on(const TableConstraint& constraint, const Table& child) {
-  return constraint.is_inheritable && (child.bound || constraint.kind == ConstraintKind::check);
+  return constraint.is_inheritable &&
+         (child.bound || (constraint.kind == ConstraintKind::check && !constraint.is_exclusion()));
 }
 
 /// Whether the child's constraint is the parent's.

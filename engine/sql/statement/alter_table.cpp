@@ -324,6 +324,7 @@ class Alteration {
 
   void plan_copy(const std::shared_ptr<const Table>& after) {
     Binder binder(definer_.context, definer_.catalog);
+    writes_of(binder).restores_rows = retyped_.empty();
     auto [rows, values] = bind_values(binder, *after);
     // No partition key changes, so the rows need not be routed again.
     auto unbound = std::make_shared<Table>(*after);

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "sql/constraint/obstacles.h"
 #include "sql/objects/materialized_views.h"
 #include "sql/parse/tokens.h"
 #include "sql/query/queries.h"
 #include "sql/query/relations.h"
 #include "sql/statement/writes.h"
+#include "sql/warehouse/dialect.h"
 #include "sql/write/with_writes.h"
 
 namespace hotshard::sql {
@@ -82,6 +84,7 @@ CopyFromCommand bind_copy_from(Binder& binder, const CopyStmt& syntax) {
   }
   copy.table = binder.search_path().table(written, position);
   require_writable(*copy.table, position);
+  if (!is_restoring_dump(binder.context.settings)) require_checkable(binder.catalog, copy.table);
   copy.name = copy.table->name;
   copy.columns = copy_columns(syntax, *copy.table);
   stage_if_needed(copy);

@@ -7,6 +7,7 @@
 #include "sql/partition/returned_row.h"
 #include "sql/query/from.h"
 #include "sql/query/queries.h"
+#include "sql/warehouse/dialect.h"
 #include "sql/write/assignments.h"
 #include "sql/write/merge.h"
 #include "sql/write/on_conflict.h"
@@ -124,6 +125,11 @@ Returned bind_insert(Binder& binder, const InsertStmt& syntax, const Scope* oute
   if (syntax.selectStmt == nullptr) {
     rows = binder.one_row();
   } else if (is_plain_values(as<SelectStmt>(syntax.selectStmt))) {
+    // As pg_dump --inserts writes them.
+    if (syntax.relation->schemaname != nullptr && syntax.withClause == nullptr &&
+        outer == nullptr && syntax.returningList == nullptr &&
+        is_restoring_dump(binder.context.settings))
+      writes_of(binder).restores_rows = true;
     rows = bind_insert_values(binder, syntax, *table, scope, values);
   } else {
     BoundQuery query = bind_query(binder, syntax.selectStmt, &scope, true);

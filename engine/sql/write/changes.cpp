@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sql/constraint/duties.h"
+#include "sql/constraint/obstacles.h"
 #include "sql/expression/containers.h"
 #include "sql/expression/windows.h"
 #include "sql/query/from.h"
@@ -109,6 +110,7 @@ TargetScan scan_target(Binder& binder, const std::shared_ptr<const Table>& table
 
 Returned apply_changes(Binder& binder, const std::shared_ptr<const Table>& table, Changes changes) {
   StatementWrites& writes = writes_of(binder);
+  if (!changes.values.empty() && !writes.restores_rows) require_checkable(binder.catalog, table);
   const auto duties = std::make_shared<WriteDuties>(duties_of(*table, changes));
   if (binder.is_explained && !writes.is_inside_with) changes.returned.clear();
   std::vector<OwnedConstraint> references;

@@ -68,6 +68,7 @@ struct StatementWrites {
   std::vector<std::shared_ptr<WithWrite>> with_writes{};
   bool is_inside_with = false;
   bool is_only_planned = false;  ///< by EXPLAIN without ANALYZE
+  bool restores_rows = false;    ///< a dump's, or a table's own; see sql/constraint/obstacles.h
   /// Each target so far that lost rows, with its staged changes.
   std::vector<std::pair<std::shared_ptr<const Table>, std::shared_ptr<const Table>>> staged{};
 };

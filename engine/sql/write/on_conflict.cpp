@@ -102,10 +102,15 @@ class ConflictBinder {
                                build_.negate(is_valid_row(binder_, *table_, rows.values))})}});
   }
 
-  BoundQuery with_place(Changes rows) {
+  NamedValues with_place(const Changes& rows) {
     NamedValues columns = name_values(*table_, rows.values)->all();
     columns.push_back({"place", *rows.place});
-    return {std::move(rows.rows), std::move(columns)};
+    return columns;
+  }
+
+  BoundQuery write_placed(Changes rows, const std::shared_ptr<const Table>& scratch) {
+    NamedValues columns = with_place(rows);
+    return write_scratch_table(binder_, {std::move(rows.rows), std::move(columns)}, scratch);
   }
 
   Changes scan_placed(const std::shared_ptr<const Table>& scratch) {
@@ -116,15 +121,19 @@ class ConflictBinder {
     return rows;
   }
 
+  /// Has a prelude compute every value of every row.
+  std::shared_ptr<const Table> store(Changes rows) {
+    const auto proposed = make_scratch_table(binder_, "proposed", with_place(rows));
+    binder_.preludes.push_back(
+        make_prelude(binder_, Prelude::Kind::fill, write_placed(std::move(rows), proposed)));
+    return proposed;
+  }
+
   /// With several keys, a row that is skipped must not keep a later one out. So each round accepts
   /// the rows that come first among those which conflict with no accepted one.
   Changes accept_in_rounds(Changes rows) {
-    BoundQuery all = with_place(std::move(rows));
-    const auto proposed = make_scratch_table(binder_, "proposed", all.columns);
-    const auto accepted = make_scratch_table(binder_, "accepted", all.columns);
-    binder_.preludes.push_back(make_prelude(
-        binder_, Prelude::Kind::fill, write_scratch_table(binder_, std::move(all), proposed)));
-    Changes open = scan_placed(proposed);
+    Changes open = scan_placed(store(std::move(rows)));
+    const auto accepted = make_scratch_table(binder_, "accepted", with_place(open));
     Changes known = scan_placed(accepted);
     join_rows(binder_, open.rows, std::move(known.rows),
               {JoinKind::anti, {build_.compare(ExpressionKind::equal, *open.place, *known.place)}});
@@ -135,13 +144,22 @@ class ConflictBinder {
     }
     keep_first(open);
     binder_.preludes.push_back(
-        make_prelude(binder_, Prelude::Kind::repeat,
-                     write_scratch_table(binder_, with_place(std::move(open)), accepted)));
+        make_prelude(binder_, Prelude::Kind::repeat, write_placed(std::move(open), accepted)));
     binder_.preludes.back().round = round_counter(binder_);
     return scan_placed(accepted);
   }
 
+  /// Whether it could show that a value was computed, even if its row is then skipped.
+  [[nodiscard]] bool has_effects(const Rows& rows) const {
+    return planning::any_operator(*rows.root, [&](const PlanOperator& op) {
+      return std::ranges::any_of(expressions_of(op), [&](ExpressionId id) {
+        return build_[id].can_fail || build_[id].is_volatile || build_[id].has_subquery;
+      });
+    });
+  }
+
   Changes skip(Changes rows) {
+    if (has_effects(rows.rows)) rows = scan_placed(store(std::move(rows)));
     for (const ConstraintPointer& key : keys_) {
       TargetScan stored = scan_stored(*key);
       join_rows(binder_, rows.rows, std::move(stored.rows),
