@@ -52,6 +52,7 @@ struct SqlFunction {
   std::vector<FunctionSlot> results{};  ///< several are the fields of one row
   bool returns_set = false;
   bool is_strict = false;
+  bool is_volatile = true;  ///< as declared
   std::optional<std::vector<std::string>> search_path{};
   Warehouse warehouse = Warehouse::hotshard;
   /// What its signature names, and a body that is no string.

@@ -68,11 +68,12 @@ std::optional<QualifiedName> SearchPath::find(const QualifiedName& written) cons
     name.schema = context_.temporary_schema;
   // Other sessions' temporary tables are out of reach.
   if (name.schema.starts_with("pg_temp") && name.schema != context_.temporary_schema) return {};
-  if (exists(name)) return name;
-  if (!written.schema.empty()) return std::nullopt;
-  for (const std::string& schema : context_.settings.search_path) {
-    name.schema = schema;
-    if (catalog_.schemas.contains(schema) && exists(name)) return name;
+  if (!written.schema.empty()) return exists(name) ? std::optional(name) : std::nullopt;
+  const std::vector<std::string>& path = context_.settings.search_path;
+  if (!std::ranges::contains(path, "pg_temp") && exists(name)) return name;
+  for (const std::string& schema : path) {
+    name.schema = schema == "pg_temp" ? context_.temporary_schema : schema;
+    if ((schema == "pg_temp" || catalog_.schemas.contains(schema)) && exists(name)) return name;
   }
   return std::nullopt;
 }
@@ -80,7 +81,9 @@ std::optional<QualifiedName> SearchPath::find(const QualifiedName& written) cons
 std::optional<QualifiedName> SearchPath::find_type(const QualifiedName& written) const {
   for (const std::string& schema :
        written.schema.empty() ? context_.settings.search_path : std::vector{written.schema}) {
-    if (catalog_.declared_types.contains({schema, written.name})) return {{schema, written.name}};
+    const QualifiedName name{schema == "pg_temp" ? std::string(context_.temporary_schema) : schema,
+                             written.name};
+    if (catalog_.declared_types.contains(name)) return name;
   }
   return std::nullopt;
 }
@@ -99,6 +102,7 @@ std::shared_ptr<const Table> SearchPath::table(const QualifiedName& written,
 
 std::optional<std::string> SearchPath::current_schema() const {
   for (const std::string& schema : context_.settings.search_path) {
+    if (schema == "pg_temp") return std::string(context_.temporary_schema);
     if (catalog_.schemas.contains(schema)) return schema;
   }
   return std::nullopt;

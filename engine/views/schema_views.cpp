@@ -89,7 +89,10 @@ void pg_class_rows(ViewContext& view) {
   constexpr double never_analysed = -1;
   for (const Table* table : view.tables()) {
     view.add_row(table->oid, table->name.name, oids.at(table->name.schema),
-                 table->materialized ? "m" : "r", table->columns.size(),
+                 table->materialized   ? "m"
+                 : table->partitioning ? "p"
+                                       : "r",
+                 table->columns.size(),
                  table->statistics ? table->statistics->rows : never_analysed);
   }
   for (const auto& [name, definition] : view.catalog.views) {

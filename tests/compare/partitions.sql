@@ -153,3 +153,12 @@ SELECT count(*) FROM city;
 DROP TABLE city;
 DROP TABLE city CASCADE;
 SELECT * FROM town;
+
+CREATE TABLE lenient (i int CONSTRAINT lenient_key UNIQUE DEFERRABLE) PARTITION BY RANGE (i);
+CREATE TABLE lenient_low PARTITION OF lenient FOR VALUES FROM (0) TO (10);
+SELECT relname::text, relkind::text FROM pg_class WHERE relname IN ('lenient', 'lenient_low');
+BEGIN;
+SET CONSTRAINTS lenient_key DEFERRED;
+INSERT INTO lenient VALUES (1), (1);
+COMMIT;
+TABLE lenient;

@@ -32,3 +32,23 @@ SELECT md5(i::text)::uuid, i % 17, CASE i % 10 WHEN 0 THEN 'buy' WHEN 1 THEN 'ca
   'https://shop.example/' || CASE i % 3 WHEN 0 THEN 'p/' || i % 14 WHEN 1 THEN 'search?q=t' || i % 5 || '&page=2' ELSE '' END,
   i % 50 * interval '7 seconds'
 FROM generate_series(1, 500) i;
+
+CREATE VIEW shaped AS SELECT 1::smallint AS n, 'a'::varchar(2) AS word, ARRAY[1] AS list;
+CREATE TABLE like_shaped (LIKE shaped INCLUDING ALL, more int);
+INSERT INTO like_shaped VALUES (1, 'abc');
+INSERT INTO like_shaped VALUES (1, 'ab', '{2}', 3) RETURNING *, pg_typeof(n)::text;
+CREATE TABLE shadowed AS SELECT 'permanent' AS kind;
+CREATE TEMP TABLE shadowed AS SELECT 'temporary' AS kind;
+SET search_path = public, pg_temp;
+TABLE shadowed;
+SET search_path = pg_temp, public;
+TABLE shadowed;
+CREATE TABLE passing (n int);
+RESET search_path;
+TABLE pg_temp.passing;
+DROP TABLE pg_temp.passing, pg_temp.shadowed;
+CREATE TABLE divisors AS SELECT i AS a, i % 3 AS b FROM generate_series(0, 9) i;
+SELECT count(coalesce(b, (SELECT 1 / a FROM divisors WHERE a < 1))) FROM divisors;
+SELECT a, CASE WHEN b = 1 THEN (SELECT coalesce(6 / i.a, 0) + o.a FROM divisors i WHERE i.a = o.a - 5) END FROM divisors o;
+SELECT CASE WHEN b = 1 THEN (SELECT 1 / a FROM divisors WHERE a < 1) END FROM divisors;
+SELECT CASE WHEN b = 1 THEN (SELECT 1 / a FROM divisors WHERE a > 1) END FROM divisors;

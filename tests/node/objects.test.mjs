@@ -166,3 +166,27 @@ CREATE UNIQUE INDEX once ON public.indexed (public.ok(n));`,
     assert.deepEqual(await column(b, `SELECT n + 0 FROM ${name} ORDER BY 1`), [2, 3]);
   }
 });
+
+test('a volatile function that reads the written table serves one row at a time', async (t) => {
+  const [a] = await sessions(
+    t,
+    `CREATE TABLE t (id int);
+     CREATE FUNCTION next_id() RETURNS int RETURN (SELECT coalesce(max(id), 0) + 1 FROM t);
+     CREATE FUNCTION highest() RETURNS int STABLE RETURN (SELECT max(id) FROM t);
+     INSERT INTO t VALUES (next_id()); INSERT INTO t VALUES (next_id())`,
+  );
+  await fails(a, 'INSERT INTO t VALUES (next_id()), (next_id())', '0A000');
+  await fails(a, 'UPDATE t SET id = next_id()', '0A000');
+  await a.exec('UPDATE t SET id = next_id() WHERE id = 1; UPDATE t SET id = id + highest()');
+  assert.deepEqual(await column(a, 'SELECT id FROM t ORDER BY 1'), [5, 6]);
+});
+
+test('a table keeps its columns while another stores its rows', async (t) => {
+  const [a] = await sessions(
+    t,
+    'CREATE TABLE pair (a int, b int); CREATE TABLE kept (all_ pair[])',
+  );
+  for (const change of ['ADD c int', 'DROP b', 'ALTER b TYPE text', 'RENAME b TO c'])
+    await fails(a, `ALTER TABLE pair ${change}`, '0A000');
+  await a.exec('ALTER TABLE pair ADD PRIMARY KEY (a); DROP TABLE kept; ALTER TABLE pair DROP b');
+});

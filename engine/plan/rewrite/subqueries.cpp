@@ -212,18 +212,39 @@ class Expander {
                            boolean(plan_, false)});
   }
 
+  /// Of a scalar subquery that could have several rows, which is an error.
+  ExpressionId only_value(PlanPointer& input, Subquery& subquery, bool guarded) {
+    PlanPointer& root = subquery.root;
+    ExpressionId value = subquery.expression;
+    for (; guarded && is<Project>(*root) && !is_volatile(plan_, *root); unwrap(root)) {
+      ColumnMap defined;
+      for (const Definition& each : as<Project>(*root)->columns)
+        defined[each.column] = each.expression;
+      value = substitute(plan_, value, defined);
+    }
+    Aggregate single;
+    const auto first = [&](ExpressionId id) {
+      return add_call(plan_, single, {.kind = AggregateKind::first, .arguments = {id}},
+                      plan_.expressions[id].type);
+    };
+    // What can fail is computed after the join, and so only for the rows that need it.
+    const bool is_late =
+        guarded && plan_.expressions[value].can_fail && !plan_.expressions[value].is_volatile;
+    ColumnMap firsts;
+    for (const ColumnId column : is_late ? columns_of(plan_, value) : std::vector<ColumnId>{})
+      firsts[column] = first(plan_.read(column));
+    value = is_late
+                ? only_when(plan_, first(boolean(plan_, true)), substitute(plan_, value, firsts))
+                : first(value);
+    const ExpressionId rows = add_call(plan_, single, {}, bigint_type);
+    wrap(root, std::move(single));
+    add_join(input, {}, std::move(root));
+    return only_when(plan_, plan_.expressions.call("$single_row", {rows}), value);
+  }
+
   ExpressionId scalar_value(PlanPointer& input, Subquery& subquery, bool guarded) {
     PlanPointer& root = subquery.root;
-    if (!has_at_most_one_row(plan_, *root)) {
-      Aggregate single;
-      const ExpressionId value = add_call(
-          plan_, single, {.kind = AggregateKind::first, .arguments = {subquery.expression}},
-          plan_.expressions[subquery.expression].type);
-      const ExpressionId rows = add_call(plan_, single, {}, bigint_type);
-      wrap(root, std::move(single));
-      add_join(input, {}, std::move(root));
-      return only_when(plan_, plan_.expressions.call("$single_row", {rows}), value);
-    }
+    if (!has_at_most_one_row(plan_, *root)) return only_value(input, subquery, guarded);
     const Definition value = define(plan_, subquery.expression);
     add_project(root, {value});
     const bool always_has_row = has_exactly_one_row(*root);

@@ -274,6 +274,8 @@ void bind_set_constraints(Binder& binder, const ConstraintsSetStmt& syntax,
       if (!found->is_deferrable && syntax.deferred)
         fail("42809", concat("constraint ", quoted(written.name), " is not deferrable"));
       command.constraints.push_back({table->oid, found->number});
+      if (table->partitioning)
+        command.constraints.append_range(copies_of(binder.catalog, {table, found}));
     }
     if (command.constraints.size() == before)
       fail("42704", concat("constraint ", quoted(written.name), " does not exist"));

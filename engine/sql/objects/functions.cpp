@@ -156,6 +156,8 @@ void read_options(const CreateFunctionStmt& syntax, SqlFunction& function) {
   if (body != nullptr) function.body = names_of(&as<List>(body->arg))[0];
   if (const DefElem* strict = find_option(syntax.options, "strict"))
     function.is_strict = as<Boolean>(strict->arg).boolval;
+  if (const DefElem* volatility = find_option(syntax.options, "volatility"))
+    function.is_volatile = literal_text(volatility->arg) == "volatile";
   for (const DefElem* option : Items<DefElem>(syntax.options)) {
     if (view_of(option->defname) == "set") read_setting(as<VariableSetStmt>(option->arg), function);
     if (view_of(option->defname) == "window") unsupported("a window function of one's own");

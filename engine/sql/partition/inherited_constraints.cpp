@@ -153,6 +153,15 @@ void adopt_constraints(const Catalog& catalog, Table& child) {
   }
 }
 
+std::vector<ConstraintId> copies_of(const Catalog& catalog, const OwnedConstraint& original) {
+  std::vector<ConstraintId> ids;
+  for (const auto& table : descendants_of(catalog, original.table)) {
+    if (const auto index = find_copy(*table, *original.table, *original.constraint))
+      ids.push_back({table->oid, table->constraints[*index]->number});
+  }
+  return ids;
+}
+
 std::vector<OwnedConstraint> references_to_rows(const Catalog& catalog, const Table& table) {
   std::vector<OwnedConstraint> references = references_to(catalog, table.oid);
   for (auto above = parent_of(catalog, table); above; above = parent_of(catalog, *above))

@@ -25,6 +25,8 @@ void follow_constraints(Table& child, const Table& before, const Table& parent, 
 /// Those that none of its parents has any more become its own.
 void adopt_constraints(const Catalog& catalog, Table& child);
 
+/// Those of the table and of its partitions that say the same.
+std::vector<ConstraintId> copies_of(const Catalog& catalog, const OwnedConstraint& original);
 /// The foreign keys that point at the table, or at one that it is a partition of.
 std::vector<OwnedConstraint> references_to_rows(const Catalog& catalog, const Table& table);
 /// Those that point at a table beneath it. Fails with 0A000 where the write could not follow one.

@@ -6,6 +6,7 @@
 #include "catalog/system_views.h"
 #include "sql/expression/expressions.h"
 #include "sql/objects/function_calls.h"
+#include "sql/objects/inlining.h"
 #include "sql/objects/sequence_use.h"
 #include "sql/partition/partition_keys.h"
 #include "sql/query/from.h"
@@ -15,6 +16,7 @@
 #include "sql/query/search_cycle.h"
 #include "sql/query/shared_queries.h"
 #include "sql/query/table_functions.h"
+#include "sql/write/changes.h"
 #include "sql/write/with_writes.h"
 
 namespace hotshard::sql {
@@ -151,6 +153,9 @@ BoundQuery call_system_function(Binder& binder, const SystemView& view, Expressi
 
 BoundQuery scan_table(Binder& binder, std::shared_ptr<const Table> table, std::string alias,
                       ExpressionId* row_id) {
+  const SqlFunction* reader = binder.inlining != nullptr ? binder.inlining->function : nullptr;
+  if (reader != nullptr && reader->is_volatile)
+    writes_of(binder).volatile_readers[table->oid] = reader->name;
   Scan scan{.table = with_partitions(binder.catalog, std::move(table)), .alias = std::move(alias)};
   BoundQuery query;
   const auto add = [&](std::string_view name, Type type, int32_t source) {

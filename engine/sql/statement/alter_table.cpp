@@ -16,6 +16,7 @@
 #include "sql/partition/hierarchy.h"
 #include "sql/query/relations.h"
 #include "sql/query/shared_queries.h"
+#include "sql/statement/declared_types.h"
 #include "sql/statement/schema_objects.h"
 #include "sql/statement/table_definition.h"
 #include "sql/statement/writes.h"
@@ -107,6 +108,8 @@ class Alteration {
   }
 
   void finish() {
+    if (!added_.empty() || !retyped_.empty() || table_.columns.size() != before_->columns.size())
+      refuse_if_row_is_stored(definer_.context.catalog, *before_);
     check_generated_columns(definer_, table_);
     revalidate_constraints(definer_, table_, retyped_);
     if (!rewrites_ && !definer_.dialect.reorganizes && !moves_rows() && !may_hold_refused_nulls()) {

@@ -65,7 +65,15 @@ std::shared_ptr<const Table> finish_table(Definer& definer, Table table,
 
 void copy_columns(Definer& definer, Table& table, const RangeVar& from, uint32_t options) {
   const int32_t position = from.location;
-  const auto source = definer.search_path().table(written_name(definer.context, from), position);
+  const QualifiedName written = written_name(definer.context, from);
+  if (const auto name = definer.search_path().find(written);
+      name && definer.catalog.views.contains(*name)) {
+    const View& view = *definer.catalog.views.at(*name);
+    for (size_t i = 0; i < view.column_types.size(); ++i)
+      append_column(table, {view.column_names[i], view.column_types[i]}, position);
+    return;
+  }
+  const auto source = definer.search_path().table(written, position);
   const auto includes = [&](uint32_t option) { return (options & option) != 0; };
   const uint32_t first = table.columns.size();
   for (Column column : source->columns) {

@@ -201,6 +201,18 @@ void refuse_if_cast_to(const Catalog& catalog, const QualifiedName& type) {
 
 }  // namespace
 
+void refuse_if_row_is_stored(const Catalog& catalog, const Table& table) {
+  for (const auto& [name, other] : catalog.tables) {
+    for (const Column& column : other->columns) {
+      if (column.type.definition == 0) continue;
+      const std::optional<Type> row = row_type_of(catalog, table.name);
+      if (!row || !uses(column.type, *row)) continue;
+      unsupported(concat("changing the columns of ", table.name.name, ", whose rows column ",
+                         column.name, " of ", name.name, " holds,"));
+    }
+  }
+}
+
 void move_type(Definer& definer, const QualifiedName& from, const QualifiedName& to) {
   claim_name(definer, to);
   refuse_if_cast_to(definer.catalog, from);

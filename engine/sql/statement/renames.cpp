@@ -51,6 +51,7 @@ void rename_column(Definer& definer, const QualifiedName& name, const RenameStmt
     view->second = std::move(renamed);
     return;
   }
+  refuse_if_row_is_stored(definer.catalog, table);
   table.columns[index].name = syntax.newname;
   check_generated_columns(definer, table);
   definer.store(std::move(table));

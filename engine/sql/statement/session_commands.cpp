@@ -26,6 +26,8 @@ constexpr std::string_view vendor_settings[] = {"default_tablespace",
                                                 "temp_buffers",
                                                 "effective_cache_size",
                                                 "geqo",
+                                                "plan_cache_mode",
+                                                "constraint_exclusion",
                                                 "join_collapse_limit",
                                                 "from_collapse_limit",
                                                 "hash_mem_multiplier"};

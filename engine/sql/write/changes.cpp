@@ -8,6 +8,7 @@
 #include "sql/constraint/obstacles.h"
 #include "sql/expression/containers.h"
 #include "sql/expression/windows.h"
+#include "sql/objects/domain_checks.h"
 #include "sql/query/from.h"
 #include "sql/query/relations.h"
 #include "sql/query/scratch.h"
@@ -41,6 +42,18 @@ void skip_changed_rows(Binder& binder, const Table& table, Changes& changes) {
               {JoinKind::anti,
                {binder.build.compare(ExpressionKind::equal, *changes.row_id, *earlier.row_id)}});
   }
+}
+
+/// In PostgreSQL, such a function sees the rows that the statement has changed before its call.
+void limit_to_one_row(Binder& binder, const Table& table, Changes& changes,
+                      std::string_view function) {
+  Builder& build = binder.build;
+  const ExpressionId place = add_ranking(binder, changes.rows, WindowKind::row_number, {}, {});
+  const std::string message = concat(
+      "changing several rows of ", table.name.name, " while the VOLATILE function ", function,
+      " reads it is not supported: declare the function STABLE, or change one row at a time");
+  const ExpressionId is_later = build.compare(ExpressionKind::greater, place, build.integer(1));
+  binder.stack(changes.rows, Filter{{build.negate(fail_where(build, is_later, "0A000", message))}});
 }
 
 /// The names of the columns that these foreign keys point at.
@@ -111,6 +124,9 @@ TargetScan scan_target(Binder& binder, const std::shared_ptr<const Table>& table
 Returned apply_changes(Binder& binder, const std::shared_ptr<const Table>& table, Changes changes) {
   StatementWrites& writes = writes_of(binder);
   if (!changes.values.empty() && !writes.restores_rows) require_checkable(binder.catalog, table);
+  if (const auto reader = writes.volatile_readers.find(table->oid);
+      reader != writes.volatile_readers.end())
+    limit_to_one_row(binder, *table, changes, reader->second);
   const auto duties = std::make_shared<WriteDuties>(duties_of(*table, changes));
   if (binder.is_explained && !writes.is_inside_with) changes.returned.clear();
   std::vector<OwnedConstraint> references;

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -69,6 +70,8 @@ struct StatementWrites {
   bool is_inside_with = false;
   bool is_only_planned = false;  ///< by EXPLAIN without ANALYZE
   bool restores_rows = false;    ///< a dump's, or a table's own; see sql/constraint/obstacles.h
+  /// By the oid of a table, the name of a VOLATILE function that has read it.
+  std::map<uint32_t, std::string> volatile_readers{};
   /// Each target so far that lost rows, with its staged changes.
   std::vector<std::pair<std::shared_ptr<const Table>, std::shared_ptr<const Table>>> staged{};
 };
