@@ -105,6 +105,7 @@ CREATE DATABASE shop;
 SELECT pg_catalog.set_config('search_path', '', false);
 CREATE FUNCTION public.notes() RETURNS bigint LANGUAGE sql AS $$ SELECT count(note) FROM public.t $$;
 CREATE VIEW public.early AS SELECT public.notes() AS notes;
+ALTER TABLE ONLY public.early ALTER COLUMN notes SET DEFAULT 0;
 CREATE FUNCTION public.touch() RETURNS int LANGUAGE plpgsql AS $$ BEGIN RETURN 1; END $$;
 CREATE FUNCTION public.touched() RETURNS int BEGIN ATOMIC SELECT public.touch(); END;
 CREATE TABLE public.t (id integer CONSTRAINT given NOT NULL, note text, twice integer GENERATED ALWAYS AS ((id * 2)));
