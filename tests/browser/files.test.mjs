@@ -1,6 +1,6 @@
 // Files belong to one demo, and one of the playground's never takes another's name.
 import assert from 'node:assert/strict';
-import { mkdtempSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import {
@@ -9,6 +9,7 @@ import {
   dialog,
   downloaded,
   dropFiles,
+  editor,
   openPlayground,
   pageTests,
   ROOT,
@@ -121,6 +122,30 @@ test('the dropped parts of an unload are one table, which can be written as Parq
   const [{ tags, array_agg }] = JSON.parse(await downloaded(page, 'Download JSON'));
   assert.deepEqual([tags, array_agg], [['a'], [1, 1, 2, 2]]);
   assert.equal((await downloaded(page, 'Download Parquet')).toString('latin1', 0, 4), 'PAR1');
+});
+
+test("a folder dragged from the disk is one table, and takes a dump's rows too", async (page, context) => {
+  const root = mkdtempSync(join(tmpdir(), 'hotshard-'));
+  context.after(() => rmSync(root, { recursive: true }));
+  for (const day of [1, 2]) {
+    mkdirSync(join(root, `unload/day=${day}`), { recursive: true });
+    writeFileSync(join(root, `unload/day=${day}/part-0.csv`), `n\n${10 * day}\n`);
+  }
+  writeFileSync(join(root, 'unload/_SUCCESS'), '');
+  await openPlayground(page, await serveSite());
+  const { x, y } = await editor(page).boundingBox();
+  const data = { items: [], files: [join(root, 'unload')], dragOperationsMask: 1 };
+  const devtools = await page.context().newCDPSession(page);
+  for (const type of ['dragEnter', 'dragOver', 'drop'])
+    await devtools.send('Input.dispatchDragEvent', { type, x: x + 5, y: y + 5, data });
+  await dialog(page).getByText("COPY can read them as 'unload/'").waitFor();
+  await button(page, 'Load').click();
+  await dialog(page).waitFor({ state: 'detached' });
+  await runSql(
+    page,
+    'COPY unload (n, day) FROM stdin;\n300\t3\n\\.\nSELECT sum(n), sum(day) FROM unload',
+  );
+  assert.deepEqual(await cells(page), ['330', '6']);
 });
 
 test('a file that has changed on disk gives no old rows, and keeps its name', async (page, context) => {
