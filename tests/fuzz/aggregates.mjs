@@ -87,18 +87,24 @@ const BOUNDS = [
   'UNBOUNDED FOLLOWING',
 ];
 
-function frame(random, unit, bounds = BOUNDS) {
+/** PostgreSQL computes some frames anew for each row, which takes minutes over more than this. */
+const MAX_ROWS_FOR_LONG_FRAMES = 3000;
+
+function makeFrame(random, rows, unit, allBounds = BOUNDS) {
+  const mayBeLong = rows <= MAX_ROWS_FOR_LONG_FRAMES;
+  const bounds = mayBeLong ? allBounds : allBounds.slice(0, -1);
   const start = random.integer(0, bounds.length - 2);
   const end = random.integer(Math.max(start, 1), bounds.length - 1);
   const exclusion =
-    random.isRich && random.chance(0.6)
+    random.isRich && mayBeLong && random.chance(0.6)
       ? optional(` EXCLUDE ${random.pick(['CURRENT ROW', 'GROUP', 'TIES', 'NO OTHERS'])}`)
       : '';
   return optional(sql` ${unit} BETWEEN ${bounds[start]} AND ${bounds[end]}${exclusion}`);
 }
 
 /** Gives a maker of window calls over the columns, for one select list. */
-export function windowCalls(random, expressions, columns) {
+export function windowCalls(random, expressions, columns, rows) {
+  const frame = (...form) => makeFrame(random, rows, ...form);
   const operand = (kind) => expressions.leaf(kind, columns);
   const key = () => random.pick(columns).text;
   const partition = () =>
@@ -109,7 +115,7 @@ export function windowCalls(random, expressions, columns) {
   const byPeers = () => sql`${partition()}ORDER BY ${ordered(random, random.list(1, 2, key))}`;
   const numbers = columns.filter(({ kind }) => ['int', 'num', 'float'].includes(kind));
   const byRange = () =>
-    sql`${partition()}ORDER BY ${ordered(random, [random.pick(numbers).text])}${frame(random, 'RANGE')}`;
+    sql`${partition()}ORDER BY ${ordered(random, [random.pick(numbers).text])}${frame('RANGE')}`;
   const peerBounds = BOUNDS.filter((bound) => !/\d/.test(bound));
 
   return (kind) => {
@@ -126,16 +132,13 @@ export function windowCalls(random, expressions, columns) {
       [2, () => aggregate(partition())],
       [
         2,
-        () =>
-          aggregate(
-            sql`${byPeers()}${random.chance(0.4) ? frame(random, 'RANGE', peerBounds) : ''}`,
-          ),
+        () => aggregate(sql`${byPeers()}${random.chance(0.4) ? frame('RANGE', peerBounds) : ''}`),
       ],
-      [2, () => aggregate(sql`${total}${frame(random, 'ROWS')}`)],
-      [1, () => aggregate(sql`${byPeers()}${frame(random, 'GROUPS')}`)],
+      [2, () => aggregate(sql`${total}${frame('ROWS')}`)],
+      [1, () => aggregate(sql`${byPeers()}${frame('GROUPS')}`)],
       [numbers.length > 0 ? 1.5 : 0, () => aggregate(byRange())],
       [1.5, () => sql`${random.pick(['lag', 'lead'])}(${value}${shift}) OVER (${total})`],
-      [1.5, () => sql`${picker} OVER (${total}${random.chance(0.6) ? frame(random, 'ROWS') : ''})`],
+      [1.5, () => sql`${picker} OVER (${total}${random.chance(0.6) ? frame('ROWS') : ''})`],
       [kind === 'int' ? 3 : 0, () => ranking(['rank()', 'dense_rank()'], byPeers())],
       [kind === 'int' ? 3 : 0, () => ranking(['row_number()', 'ntile(3)'], total)],
       [

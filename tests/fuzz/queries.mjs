@@ -207,7 +207,7 @@ class Generator {
 
   windowSelect(kinds, outer) {
     const source = this.narrowed(kinds, outer);
-    const call = windowCalls(this.random, this.flat, source.columns);
+    const call = windowCalls(this.random, this.flat, source.columns, this.combinations);
     const make = (kind) =>
       this.random.chance(0.6) ? call(kind) : this.flat.leaf(kind, source.columns);
     return sql`SELECT ${this.list(kinds, make)} FROM ${source.sql}`;
