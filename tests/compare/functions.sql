@@ -98,3 +98,6 @@ EXECUTE echo(1);
 PREPARE broken AS SELECT * FROM nowhere;
 DEALLOCATE ALL;
 DEALLOCATE hire;
+
+SELECT power(x, -1) FROM (VALUES (-999999999.999999999), (1000000000.0), (0.00099999999999999999)) v(x);
+SELECT make_timestamptz(2024, 3, day, 2, 30, 0, zone) FROM (VALUES (-5, NULL), (5, 'Asia/Tokyo')) v(day, zone);

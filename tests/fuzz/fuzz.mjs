@@ -20,7 +20,7 @@ function queryRound(random, settings) {
   return {
     tables,
     nodes: random.integer(1, MAX_NODES),
-    settings: makeSettings(random, settings),
+    settings: makeSettings(random, settings, tables),
     cases: Array.from({ length: CASES_PER_ROUND }, () => makeStatement(random, tables)),
   };
 }

@@ -157,11 +157,16 @@ const SETTINGS = [
   [0.1, 'debug_constant_hash', ['on']],
 ];
 
-export function makeSettings(random, fixed) {
+/** With one hash for all keys, a join or a grouping takes the square of its rows. */
+const MAX_ROWS_FOR_CONSTANT_HASH = 3000;
+
+export function makeSettings(random, fixed, tables = []) {
+  const isLarge = tables.some(({ rows }) => rows.length > MAX_ROWS_FOR_CONSTANT_HASH);
   const chosen = SETTINGS.filter(([share]) => random.chance(share));
   const settings = Object.fromEntries(
     chosen.map(([, name, values]) => [name, random.pick(values)]),
   );
+  if (isLarge) delete settings.debug_constant_hash;
   return Object.entries({ ...settings, ...fixed }).map(([name, value]) => `SET ${name} = ${value}`);
 }
 

@@ -23,6 +23,9 @@ function refusalByDesign({ code, message }, theirs, { sql, operands = [] }) {
   ) {
     return 'a numeric of over 38 digits';
   }
+  if (is('22023', /^cannot cast jsonb null to/) && theirs.rows?.flat().includes(null)) {
+    return "a cast of JSON's null, which fails until PostgreSQL 18";
+  }
   if (is('0A000', /both sides of a FULL JOIN/) && /FULL JOIN .* ON .*SELECT/.test(sql)) {
     return 'a subquery on both sides of a FULL JOIN';
   }
@@ -43,6 +46,7 @@ export async function reasonToSkip([hotshard, postgres], [ours, theirs], testCas
   // A probe is one operation on one row, so no order is left to choose.
   if (refusal || testCase.isExact) return refusal;
 
+  if (theirs.error?.code === 'XX000' && !ours.error) return 'an internal error of PostgreSQL';
   if (testCase.state) {
     const areFaults = [ours, theirs].every(({ error }) => /^2[123]/.test(error?.code));
     return areFaults ? 'a write with two faults, of which each engine met one' : undefined;

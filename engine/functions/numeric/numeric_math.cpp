@@ -130,7 +130,11 @@ Numeric logarithm_in_base(Numeric base, Numeric x) {
 
 Numeric whole_power(Numeric base, int64_t n, int32_t least_scale) {
   BigDecimal factor(base);
-  const double exponent = base.coefficient == 0 ? 0 : static_cast<double>(n) * log10_of(factor);
+  // PostgreSQL chooses the scale by the first four groups of four digits.
+  const double exponent =
+      base.coefficient == 0
+          ? 0
+          : static_cast<double>(n) * log10_of(factor.rescaled(4 * (3 - (factor.exponent() >> 2))));
   const int32_t scale = result_scale(exponent, least_scale);
   if (vanishes(exponent)) {
     return {0, scale};

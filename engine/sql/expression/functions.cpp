@@ -235,7 +235,9 @@ std::optional<ExpressionId> bind_rewritten(Binder& binder, std::string_view name
   if (name == "make_timestamptz" && count == 7) {
     const ExpressionId local =
         build.call("make_timestamp", {arguments.begin(), arguments.end() - 1});
-    return build.call("$place_in_zone", {local, arguments.back()});
+    const ExpressionId zone = arguments.back();
+    return build.case_when(
+        {build.is_not_null(zone), build.call("$place_in_zone", {local, zone}), build.null()});
   }
   if (count != 1) return std::nullopt;
   if (name == "setseed") return bind_setseed(binder, arguments[0]);

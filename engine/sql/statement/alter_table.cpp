@@ -384,7 +384,7 @@ void alter_table(Definer& definer, const AlterTableStmt& syntax) {
   const std::optional<QualifiedName> name =
       find_relation(definer, *syntax.relation, syntax.missing_ok);
   if (!name) return;
-  if (definer.catalog.views.contains(*name) && Items<AlterTableCmd>(syntax.cmds).size() > 0 &&
+  if (definer.catalog.views.contains(*name) && length(syntax.cmds) > 0 &&
       Items<AlterTableCmd>(syntax.cmds)[0]->subtype == AT_ColumnDefault)
     unsupported("a default of a view's column");
   const auto table = definer.search_path().table(*name, syntax.relation->location);
