@@ -55,8 +55,10 @@ if(NOT HOTSHARD_SANITIZE)
   add_executable(engine wasm/bindings/worker_host.cpp)
   set_target_properties(engine PROPERTIES SUFFIX .wasm)
   target_link_libraries(engine PRIVATE engine_objects)
+  # At -Oz, Emscripten would link a smaller libc, whose log and pow differ from PostgreSQL's in the
+  # last digit, and whose memcmp is slower.
   target_link_options(engine PRIVATE ${engine_link_flags} --no-entry -sSTANDALONE_WASM
-                      --profiling-funcs $<IF:$<CONFIG:Release>,-Oz,-O1>)
+                      --profiling-funcs $<IF:$<CONFIG:Release>,-Os,-O1>)
   if(CMAKE_BUILD_TYPE STREQUAL Release)
     shrink_for_download(engine)
   endif()

@@ -63,12 +63,13 @@ endfunction()
 function(shrink_for_download target)
   execute_process(COMMAND ${EMSCRIPTEN_ROOT_PATH}/em-config BINARYEN_ROOT OUTPUT_VARIABLE binaryen
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-  target_link_options(${target} PRIVATE
-                      -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=40)
+  set(inlining --one-caller-inline-max-function-size=40)
+  target_link_options(${target} PRIVATE -sBINARYEN_EXTRA_PASSES=${inlining})
   set(features simd exception-handling bulk-memory sign-ext mutable-globals nontrapping-float-to-int
                reference-types multivalue)
   list(TRANSFORM features PREPEND --enable-)
   add_custom_command(TARGET ${target} POST_BUILD
-                     COMMAND ${binaryen}/bin/wasm-opt ${features} --reorder-functions-by-name
-                             --strip-debug $<TARGET_FILE:${target}> -o $<TARGET_FILE:${target}>)
+                     COMMAND ${binaryen}/bin/wasm-opt ${features} -Oz ${inlining}
+                             --reorder-functions-by-name --strip-debug $<TARGET_FILE:${target}>
+                             -o $<TARGET_FILE:${target}>)
 endfunction()
