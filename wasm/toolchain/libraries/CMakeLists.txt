@@ -26,7 +26,7 @@ fetch_source(googletest google/googletest v1.16.0)
 set(binaryen_files
     binaryen-c passes/Print
     wasm/literal wasm/parsing wasm/wasm wasm/wasm-binary wasm/wasm-debug wasm/wasm-stack
-    wasm/wasm-stack-opts wasm/wasm-type wasm/wasm-type-shape wasm/wasm-validator
+    wasm/wasm-type wasm/wasm-type-shape wasm/wasm-validator
     ir/ExpressionAnalyzer ir/ExpressionManipulator ir/LocalGraph ir/LocalStructuralDominance
     ir/ReFinalize ir/debuginfo ir/drop ir/effects ir/eh-utils ir/intrinsics ir/lubs ir/memory-utils
     ir/module-utils ir/names ir/properties ir/stack-utils ir/table-utils ir/type-updating
@@ -34,11 +34,16 @@ set(binaryen_files
     support/string support/threads support/utilities)
 list(TRANSFORM binaryen_files REPLACE "(.+)" "${binaryen}/src/\\1.cpp")
 file(CONFIGURE OUTPUT generated/config.h CONTENT "#define PROJECT_VERSION \"120\"\n")
-add_library(binaryen STATIC ${binaryen_files} pass_runner.cpp)
+add_library(binaryen STATIC ${binaryen_files} pass_runner.cpp stack_optimizer.cpp)
 target_include_directories(binaryen SYSTEM PUBLIC ${binaryen}/src)
 target_include_directories(binaryen PRIVATE ${binaryen}/third_party/FP16/include
                                             ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_compile_options(binaryen PRIVATE -ffile-prefix-map=${binaryen}=binaryen)
+include(bound_expression_ids.cmake)
+set(bounded_header ${CMAKE_CURRENT_BINARY_DIR}/generated/bounded_wasm.h)
+bound_expression_ids(${binaryen}/src/wasm.h ${bounded_header})
+# The copy comes first, so its include guard shuts out the original.
+target_compile_options(binaryen PRIVATE -ffile-prefix-map=${binaryen}=binaryen
+                       --include=${bounded_header})
 set_source_files_properties(${binaryen}/src/binaryen-c.cpp PROPERTIES
                             COMPILE_OPTIONS "-include;${CMAKE_CURRENT_SOURCE_DIR}/no_keepalive.h")
 
