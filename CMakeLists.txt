@@ -47,14 +47,16 @@ compile_sources(FOR size ${per_query_sources} wasm/bindings/module_loader.cpp)
 
 add_library(engine_objects OBJECT ${engine_sources} wasm/bindings/module_loader.cpp)
 target_include_directories(engine_objects PUBLIC engine wasm)
-target_link_libraries(engine_objects PUBLIC binaryen pg_query postgres_parts header_libraries)
+target_link_libraries(engine_objects PUBLIC binaryen pg_query postgres_parts fixed_notation
+                                            header_libraries)
 
 # engine.wasm has no JavaScript glue: wasm/worker/engine.ts supplies its few imports.
 if(NOT HOTSHARD_SANITIZE)
   compile_sources(FOR size wasm/bindings/worker_host.cpp)
   add_executable(engine wasm/bindings/worker_host.cpp)
   set_target_properties(engine PROPERTIES SUFFIX .wasm)
-  target_link_libraries(engine PRIVATE engine_objects)
+  # The test programs keep the whole locale, which GoogleTest needs.
+  target_link_libraries(engine PRIVATE engine_objects stream_locale)
   # At -Oz, Emscripten would link a smaller libc, whose log and pow differ from PostgreSQL's in the
   # last digit, and whose memcmp is slower.
   target_link_options(engine PRIVATE ${engine_link_flags} --no-entry -sSTANDALONE_WASM

@@ -1,4 +1,4 @@
-# Defines the targets binaryen, pg_query, postgres_parts, imgui, gtest and header_libraries.
+# Defines header_libraries, and the targets that libraries/CMakeLists.txt exports.
 add_library(header_libraries INTERFACE)
 
 if(HOTSHARD_CACHE)

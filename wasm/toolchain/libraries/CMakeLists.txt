@@ -62,6 +62,21 @@ target_compile_options(pg_query PRIVATE -fno-strict-aliasing -fwrapv -fwasm-exce
 
 add_subdirectory(postgres)
 
+# replace_in_libcxx(NAME SYMBOL...) makes a library of NAME.cpp, which defines __wrap_SYMBOL.
+# Whatever links it gets those in the place of libc++'s own.
+function(replace_in_libcxx name)
+  add_library(${name} STATIC ${name}.cpp)
+  target_compile_options(${name} PRIVATE -fwasm-exceptions)
+  list(TRANSFORM ARGN PREPEND -Wl,--wrap=)
+  target_link_options(${name} INTERFACE ${ARGN})
+endfunction()
+replace_in_libcxx(fixed_notation _ZNSt3__220__d2fixed_buffered_nEPcS0_dj)
+replace_in_libcxx(stream_locale
+                  _ZNSt3__26localeC1Ev _ZNSt3__26localeC1ERKS0_ _ZNSt3__26localeD1Ev
+                  _ZNSt3__26localeC2Ev _ZNSt3__26localeC2ERKS0_ _ZNSt3__26localeD2Ev
+                  _ZNSt3__26localeaSERKS0_ _ZNKSt3__26locale9has_facetERNS0_2idE
+                  _ZNKSt3__26locale9use_facetERNS0_2idE)
+
 add_library(imgui STATIC ${imgui}/imgui.cpp ${imgui}/imgui_draw.cpp ${imgui}/imgui_tables.cpp
                          ${imgui}/imgui_widgets.cpp)
 target_include_directories(imgui SYSTEM PUBLIC ${imgui})
@@ -76,4 +91,5 @@ target_include_directories(gtest SYSTEM PUBLIC ${googletest}/googletest/include)
 target_include_directories(gtest PRIVATE ${googletest}/googletest)
 target_compile_options(gtest PRIVATE -O1 -fwasm-exceptions)
 
-export(TARGETS binaryen pg_query postgres_parts imgui gtest FILE libraries.cmake)
+export(TARGETS binaryen pg_query postgres_parts fixed_notation stream_locale imgui gtest
+       FILE libraries.cmake)
