@@ -60,9 +60,11 @@ if(NOT HOTSHARD_SANITIZE)
   # At -Oz, Emscripten would link a smaller libc, whose log and pow differ from PostgreSQL's in the
   # last digit, and whose memcmp is slower.
   target_link_options(engine PRIVATE ${engine_link_flags} --no-entry -sSTANDALONE_WASM
-                      --profiling-funcs $<IF:$<CONFIG:Release>,-Os,-O1>)
+                      $<IF:$<CONFIG:Release>,-Os,-O1>)
   if(CMAKE_BUILD_TYPE STREQUAL Release)
     shrink_for_download(engine)
+  else()
+    target_link_options(engine PRIVATE --profiling-funcs)
   endif()
 endif()
 

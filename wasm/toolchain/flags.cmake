@@ -57,19 +57,24 @@ function(compile_sources keyword purpose)
   set_property(SOURCE ${ARGN} PROPERTY COMPILE_OPTIONS ${flags})
 endfunction()
 
-# For a target that is linked with its functions' names. In their order, a template's instances lie
-# side by side, where gzip finds them. Inlining each into its one caller would part them.
+# For a target that is linked without its functions' names. Functions that are alike are put side by
+# side, where gzip finds them. Inlining each into its one caller would part them.
 # Small ones are still inlined, since a recursion through them would take more of the stack.
 function(shrink_for_download target)
   execute_process(COMMAND ${EMSCRIPTEN_ROOT_PATH}/em-config BINARYEN_ROOT OUTPUT_VARIABLE binaryen
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   set(inlining --one-caller-inline-max-function-size=40)
-  target_link_options(${target} PRIVATE -sBINARYEN_EXTRA_PASSES=${inlining})
+  target_link_options(${target} PRIVATE -sBINARYEN_EXTRA_PASSES=${inlining},--reorder-functions)
+  set(order_functions ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/order_functions.mjs)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${order_functions})
   set(features simd exception-handling bulk-memory sign-ext mutable-globals nontrapping-float-to-int
                reference-types multivalue)
   list(TRANSFORM features PREPEND --enable-)
+  # --low-memory-unused folds an added constant into a load's offset, and so traps where the sum
+  # would wrap round into the first kilobyte. That is the stack's last, where a trap is due anyway.
   add_custom_command(TARGET ${target} POST_BUILD
-                     COMMAND ${binaryen}/bin/wasm-opt ${features} -Oz ${inlining}
+                     COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${order_functions} $<TARGET_FILE:${target}>
+                     COMMAND ${binaryen}/bin/wasm-opt ${features} -Oz ${inlining} --low-memory-unused
                              --reorder-functions-by-name --strip-debug $<TARGET_FILE:${target}>
                              -o $<TARGET_FILE:${target}>)
 endfunction()
