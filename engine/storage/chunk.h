@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "base/bytes.h"
+#include "base/digest.h"
 #include "base/memory.h"
 #include "program/column_view.h"
 #include "types/type.h"
@@ -68,7 +70,8 @@ struct Chunk {
   [[nodiscard]] uint64_t bytes() const;
 
   uint32_t rows = 0;
-  std::vector<ChunkColumn> columns;  ///< by storage id
+  std::vector<ChunkColumn> columns;           ///< by storage id
+  mutable std::optional<ContentName> name{};  ///< of its image, once that has been worked out
 };
 
 using ChunkPointer = std::shared_ptr<const Chunk>;

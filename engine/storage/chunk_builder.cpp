@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "storage/chunk_image.h"
+
 namespace hotshard {
 namespace {
 
@@ -20,7 +22,8 @@ uint64_t text_bytes_of(const Chunk& chunk) {
 }
 
 ChunkBuilder::ChunkBuilder(Store& store, std::vector<StoredColumn> columns)
-    : columns_(std::move(columns)),
+    : names_chunks_(store.is_for_shelf()),
+      columns_(std::move(columns)),
       row_limit_(std::min<uint32_t>(max_chunk_rows, max_chunk_values / (columns_.size() + 1))) {
   builders_.reserve(columns_.size());
   for (const StoredColumn& column : columns_) builders_.emplace_back(store, column.type);
@@ -80,6 +83,8 @@ ChunkPointer ChunkBuilder::seal_step() {
   rows_ = 0;
   text_bytes_ = 0;
   sealed_columns_ = 0;
+  // Here it is one bounded step, over bytes that are still in the cache.
+  if (names_chunks_) name_of(*sealed_);
   return std::move(sealed_);
 }
 

@@ -34,6 +34,7 @@ class ChunkBuilder {
   static constexpr uint64_t text_limit_bytes = uint64_t{4} << 20U;
 
  private:
+  bool names_chunks_;
   std::vector<StoredColumn> columns_;
   std::vector<ColumnBuilder> builders_;
   uint32_t row_limit_;

@@ -288,6 +288,8 @@ void ColumnBuilder::seal_bytes(ChunkColumn& column) {
     std::memcpy(heap, texts.heap, heap_bytes_);
     return;
   }
+  // The gap after the codes goes into the chunk's image too.
+  std::fill(data + (rows_ * width), data + code_bytes, std::byte{});
   write_codes<uint16_t>(data, width, dictionary.codes, 0);
   offsets[0] = 0;
   for (uint32_t code = 0; code < entries; ++code) {

@@ -28,20 +28,32 @@ int64_t RowAddress::row_id() const {
 
 void Store::add(RecordId id, Record record) { records_.insert_or_assign(id, std::move(record)); }
 
-const Record& Store::at(RecordId id) const {
+Store Store::for_shelf() const {
+  Store lent(budget_bytes_);
+  lent.memory_ = memory_;
+  lent.is_for_shelf_ = true;
+  return lent;
+}
+
+const Record* Store::find(RecordId id) const {
   const auto found = records_.find(id);
-  if (found == records_.end()) fail("XX001", "a node lacks a part of a table's data");
-  return found->second;
+  return found == records_.end() ? nullptr : &found->second;
+}
+
+const Record& Store::at(RecordId id) const {
+  const Record* record = find(id);
+  if (record == nullptr) fail("XX001", "a node lacks a part of a table's data");
+  return *record;
 }
 
 Block Store::allocate(size_t size) {
-  std::optional<Block> block = Block::try_allocate(memory_, size);
+  std::optional<Block> block = Block::try_allocate(*memory_, size);
   if (!block) fail_full();
   return std::move(*block);
 }
 
 void Store::check_budget() const {
-  if (memory_.used_bytes() > budget_bytes_) fail_full();
+  if (memory_->used_bytes() > budget_bytes_) fail_full();
 }
 
 void Store::fail_full() const {

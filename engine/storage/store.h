@@ -1,4 +1,6 @@
-// One node's records, of every database in the pool, under one memory budget.
+// Records as a query reads and writes them, under the node's one memory budget. The databases that
+// are neither stored nor replicated share the node's own Store. Any other keeps its data on a Shelf
+// (storage/shelf.h), and lends each query a Store with the shards that it is to read.
 #pragma once
 
 #include <cstdint>
@@ -64,11 +66,19 @@ class Store {
 
   explicit Store(uint64_t budget_bytes = default_budget_bytes)
       : budget_bytes_(budget_bytes),
-        memory_("stored tables", nullptr, budget_bytes + (budget_bytes / reserve_share)) {}
+        memory_(std::make_shared<MemoryTracker>("stored tables", nullptr,
+                                                budget_bytes + (budget_bytes / reserve_share))) {}
+
+  /// An empty one under the same budget, whose chunks will be sent elsewhere.
+  [[nodiscard]] Store for_shelf() const;
+  [[nodiscard]] bool is_for_shelf() const { return is_for_shelf_; }
 
   void add(RecordId id, Record record);
   /// An id that this node never got is ignored. A running scan keeps the chunks that it needs.
   void drop(RecordId id) { records_.erase(id); }
+  void clear() { records_.clear(); }
+  /// Null if it is missing.
+  [[nodiscard]] const Record* find(RecordId id) const;
   /// Every node of a database has a part of each of its records, if only an empty one. So one that
   /// is missing fails with XX001, and never reads as no rows.
   [[nodiscard]] const Record& at(RecordId id) const;
@@ -77,13 +87,14 @@ class Store {
   Block allocate(size_t size);
   /// Fails in the same way past the budget. Whatever adds rows calls it.
   void check_budget() const;
-  MemoryTracker& memory() { return memory_; }
+  MemoryTracker& memory() { return *memory_; }
 
  private:
   [[noreturn]] void fail_full() const;
 
   uint64_t budget_bytes_;
-  MemoryTracker memory_;
+  std::shared_ptr<MemoryTracker> memory_;
+  bool is_for_shelf_ = false;
   std::unordered_map<RecordId, Record> records_;
 };
 
