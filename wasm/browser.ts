@@ -1,9 +1,12 @@
 // The package's entry point in a browser.
-import { type ConnectOptions, Database } from './client/database.ts';
+import type { ConnectArguments } from './client/connect_options.ts';
+import { Database } from './client/database.ts';
 import { SqlError } from './client/errors.ts';
 import type { Platform } from './client/platform.ts';
+import { lockDataDir } from './data_dir/browser_lock.ts';
 
 export * from './client/public.ts';
+export { deleteStored, storedBytes } from './data_dir/browser_lock.ts';
 
 let engine: Promise<WebAssembly.Module> | undefined;
 let script: string | undefined;
@@ -55,12 +58,13 @@ const platform: Platform = {
 
   shareFile: async (file) => file,
   releaseFile() {},
+  lockDataDir,
 
   async openPath() {
     throw new SqlError({ code: '0A000', message: 'a browser cannot open a path: pass a Blob' });
   },
 };
 
-/** Starts a leader and its nodes as Web Workers, with one empty database. */
-export const connect = (...given: [options?: ConnectOptions]): Promise<Database> =>
+/** Starts a leader and its nodes as Web Workers, with one database. */
+export const connect = (...given: ConnectArguments): Promise<Database> =>
   Database.connect(platform, ...given);

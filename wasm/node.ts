@@ -3,8 +3,10 @@ import { closeSync, createWriteStream, openAsBlob } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { Worker } from 'node:worker_threads';
-import { type ConnectOptions, Database } from './client/database.ts';
+import type { ConnectArguments } from './client/connect_options.ts';
+import { Database } from './client/database.ts';
 import type { Platform } from './client/platform.ts';
+import { lockDataDir } from './data_dir/node_lock.ts';
 import { openUnnamedFile, readFolder, regularFileSize, writePath } from './worker/node_files.ts';
 
 export * from './client/public.ts';
@@ -56,10 +58,11 @@ const platform: Platform = {
     return openAsBlob(path);
   },
 
+  lockDataDir,
   readFolder,
   writePath,
 };
 
-/** Starts a leader and its nodes as worker threads, with one empty database. */
-export const connect = (...given: [options?: ConnectOptions]): Promise<Database> =>
+/** Starts a leader and its nodes as worker threads, with one database. */
+export const connect = (...given: ConnectArguments): Promise<Database> =>
   Database.connect(platform, ...given);

@@ -71,6 +71,11 @@ ObservedCounters observe(const OperatorCounters& counters) {
           static_cast<double>(counters.memory_bytes), counters.exhausted};
 }
 
+/// A key is judged by where its rows belong, whoever serves them for now.
+ShardMap home_map(const Profile& profile) {
+  return ShardMap::for_nodes(profile.shard_map.shards() / ShardMap::shards_per_node);
+}
+
 ObservedOperator observe(const Profile& profile, const OperatorDescription& op) {
   ObservedOperator seen{.kind = op.kind,
                         .children = op.children,
@@ -83,7 +88,7 @@ ObservedOperator observe(const Profile& profile, const OperatorDescription& op) 
   if (const Scan* scan = op.as<Scan>()) {
     seen.table = profile.index_of(*scan->table);
     if (profile.written && profile.written->name == scan->table->name) {
-      seen.table_as_read = observe(*scan->table, profile.shard_map);
+      seen.table_as_read = observe(*scan->table, home_map(profile));
     }
     seen.is_pruned = scan->shards.has_value();
   }
@@ -114,7 +119,12 @@ Observations observe(const Profile& profile) {
     seen.operators.back().is_cut_short = cut_short[op.id];
   }
   for (const Table* table : profile.tables()) {
-    seen.tables.push_back(observe(*table, profile.shard_map));
+    seen.tables.push_back(observe(*table, home_map(profile)));
+  }
+  if (profile.is_failed_over) {
+    seen.loads.resize(profile.nodes.size());
+    for (const uint16_t node : profile.shard_map.node_of_shard)
+      seen.loads[node] += static_cast<double>(seen.loads.size()) / profile.shard_map.shards();
   }
   if (profile.refusal) seen.refusal = observe(profile, *profile.refusal);
   if (profile.state != RunState::timed_out) return seen;

@@ -119,6 +119,10 @@ class Examination {
     });
     if (!is_skewed(rows) || rests_on_a_race_[id]) return;
     const uint32_t node = rows.largest_node;
+    // One that stands in for another has more rows through no fault of a key.
+    Spread fair = rows;
+    if (node < seen_.loads.size()) fair.mean *= seen_.loads[node];
+    if (!is_skewed(fair)) return;
     const bool is_certain = seen_.is_complete || is_explained(id, node);
     Finding& finding = found_.emplace_back(
         imbalance(is_certain ? FindingKind::straggler : FindingKind::ahead, rows));

@@ -78,6 +78,8 @@ struct Observations {
   std::optional<ObservedRefusal> refusal{};
   /// After a timeout: how long each node worked past it, or nothing while it is still working.
   std::vector<std::optional<double>> late_ms{};
+  /// During a failover: each node's share of the shards, where 1 is an even share of all nodes.
+  std::vector<double> loads{};
 };
 
 /// Operators and tables are named by their places in the observations.

@@ -4,12 +4,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/error.h"
+#include "base/volume.h"
 
 namespace hotshard {
 
@@ -58,6 +60,9 @@ class Host {
 
   /// IANA's time zone database, as the text of its `tzdata.zi`.
   virtual std::string read_time_zones() { unsupported("a named time zone in this environment"); }
+
+  /// The client has had the file opened beforehand, under that number.
+  virtual std::unique_ptr<Volume> open_volume(uint32_t number) = 0;
 
   /// Each worker has one spill file.
   virtual void write_spill(uint64_t offset, std::span<const std::byte> bytes) = 0;

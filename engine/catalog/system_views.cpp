@@ -14,6 +14,9 @@ constexpr SystemColumn shards_columns[] = {
     {"table_name", text}, {"shard", int4},   {"node", int4},
     {"hash_lo", int4},    {"hash_hi", int4}, {"row_count", int8},
     {"bytes", int8},      {"chunks", int4},  {"schema_name", text}};
+constexpr SystemColumn replicas_columns[] = {{"shard", int4},        {"node", int4},
+                                             {"role", text},         {"term", int8},
+                                             {"commit_index", int8}, {"bytes", int8}};
 constexpr SystemColumn table_skew_columns[] = {
     {"table_name", text},   {"distribution", text}, {"skew", float8}, {"hot_node", int4},
     {"null_share", float8}, {"row_count", int8},    {"bytes", int8},  {"schema_name", text}};
@@ -112,6 +115,7 @@ constexpr SystemColumn idle_fractions_columns[] = {
 constexpr SystemView views[] = {
     {SystemViewId::nodes, "sys", "nodes", nodes_columns},
     {SystemViewId::shards, "sys", "shards", shards_columns},
+    {SystemViewId::replicas, "sys", "replicas", replicas_columns},
     {SystemViewId::table_skew, "sys", "table_skew", table_skew_columns},
     {SystemViewId::skewed_tables, "sys", "skewed_tables", skewed_tables_columns},
     {SystemViewId::column_stats, "sys", "column_stats", column_stats_columns},

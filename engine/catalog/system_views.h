@@ -12,6 +12,7 @@ namespace hotshard {
 enum class SystemViewId : uint8_t {
   nodes,
   shards,
+  replicas,
   table_skew,
   skewed_tables,
   column_stats,

@@ -5,7 +5,10 @@
 #include <utility>
 
 #include "catalog/merge.h"
+#include "catalog/system_views.h"
 #include "leader/jobs/jobs.h"
+#include "leader/keeping/keeper.h"
+#include "node/errors.h"
 
 namespace hotshard {
 namespace {
@@ -40,6 +43,35 @@ void admit_to_failed_transaction(const RunningStatement& statement) {
   }
   if (ending) return;
   fail("25P02", "current transaction is aborted, commands ignored until end of transaction block");
+}
+
+bool lacks_catalog(const Session& session) {
+  return session.database().keeper && session.database().keeper->is_recovering();
+}
+
+void require_catalog(const Session& session) {
+  if (lacks_catalog(session)) throw new_leader_error();
+}
+
+BoundStatement bind_without_catalog(const RunningStatement& statement,
+                                    const ParsedStatement& parsed) {
+  try {
+    BoundStatement bound = parsed.bind(statement.bind_context(*statement.catalog));
+    if (parsed.ending() || std::holds_alternative<FaultCommand>(bound.command)) return bound;
+    const QueryCommand* query = query_of(bound.command);
+    bool shows_replicas = false;
+    for (const PlanOperator* op :
+         query != nullptr ? operators_of(*query->plan) : std::vector<PlanOperator*>()) {
+      const auto* values = std::get_if<Values>(&op->details);
+      if (values == nullptr || values->view == nullptr) continue;
+      if (values->view->id != SystemViewId::replicas) throw new_leader_error();
+      shows_replicas = true;
+    }
+    if (shows_replicas && !writes(bound.command)) return bound;
+  } catch (const SqlError&) {
+    // It may name what the catalog has.
+  }
+  throw new_leader_error();
 }
 
 LockRequest lock_needed(const Session& session, const ParsedStatement& parsed) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "leader/cluster.h"
+#include "leader/keeping/route.h"
 #include "node/local_query.h"
 #include "profile/profile.h"
 
@@ -26,8 +27,10 @@ struct PackedProgram {
 class DistributedQuery final : public Correspondent {
  public:
   /// It keeps the profile's reports up to date.
-  DistributedQuery(Cluster& cluster, Task& task, std::shared_ptr<const PackedProgram> packed,
-                   QuerySpec spec, RowSink& sink, Profile& profile);
+  /// The route covers the maps that it reads and writes, unless it runs on the leader alone.
+  DistributedQuery(Cluster& cluster, Task& task, const Route& route,
+                   const std::shared_ptr<const PackedProgram>& packed, QuerySpec spec,
+                   RowSink& sink, Profile& profile);
 
   /// As Task::run. It is done after a failure too.
   Poll run(double until_ms);
@@ -45,8 +48,9 @@ class DistributedQuery final : public Correspondent {
  private:
   void receive(Address from, const MessageHeader& header, WireReader& body) override;
   void abandon(SqlError error) override { fail_with({std::move(error)}); }
-  void lose(Address node) override;
+  void lose(Address node, const SqlError& error) override;
   void start_nodes();
+  void count_by_node(WorkerReport& report) const;
   void align_report(Address node, const ReportTime& time);
   void fail_with(QueryFailure failure);
 
@@ -54,6 +58,7 @@ class DistributedQuery final : public Correspondent {
   LocalQuery local_;
   Profile& profile_;
   double began_ms_;
+  uint32_t senders_ = 0;  ///< a bit for each node that runs a stage
   bool stopped_ = false;
   std::optional<QueryFailure> failure_;
   std::vector<RecordSummary> written_;

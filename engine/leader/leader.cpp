@@ -4,6 +4,9 @@
 
 #include "leader/client/client_message.h"
 #include "leader/cluster.h"
+#include "leader/errands.h"
+#include "leader/keeping/keeper.h"
+#include "leader/opening.h"
 #include "leader/request_task.h"
 #include "leader/session/idle_watch.h"
 #include "node/errors.h"
@@ -11,11 +14,15 @@
 namespace hotshard {
 namespace {
 
-uint32_t checked_node_count(int64_t nodes) {
-  if (nodes < 1 || nodes > max_nodes) {
-    fail("22023", concat("the number of nodes must be from 1 to ", max_nodes));
-  }
-  return nodes;
+void write_facts(JsonWriter& json, const DatabaseFacts& facts) {
+  json.integer("nodes", facts.nodes);
+  json.integer("replicas", facts.replicas);
+  json.string("warehouse", warehouse_names[static_cast<size_t>(facts.warehouse)]);
+}
+
+void write_database(JsonWriter& json, const Database& database) {
+  json.integer("space", database.records->id);
+  write_facts(json, database.facts());
 }
 
 class Leader final : public Cluster {
@@ -43,10 +50,10 @@ class Leader final : public Cluster {
     ensure(message.node >= 0 && message.node < max_nodes, "a node of the pool");
     if (type == RequestType::lost) {
       lose_node(message.node);
-      for (const auto& [id, session] : sessions_) session->database().lose_node(message.node);
     } else if (type == RequestType::revived) {
-      dead_nodes_ &= ~(1U << message.node);
-      for (const auto& [id, session] : sessions_) session->database().revive_node(message.node);
+      revive_node(message.node);
+    } else if (type == RequestType::takeover) {
+      take_over(message.generation, message.last_id, message.spaces);
     } else if (type == RequestType::cancel || type == RequestType::more ||
                type == RequestType::answer) {
       const auto found = requests_.find(message.id);
@@ -63,51 +70,92 @@ class Leader final : public Cluster {
   }
 
   void serve(Request request, Replies& replies) {
-    const RequestType type = request.type;
-    if (type == RequestType::open) {
-      Settings initial;
-      if (!request.warehouse.empty()) initial.set("warehouse", request.warehouse);
-      open_session(make_database(checked_node_count(request.nodes), initial.warehouse), replies);
-      return;
+    switch (request.type) {
+      case RequestType::open: return open(request, replies);
+      case RequestType::resume: return resume(request, replies);
+      case RequestType::examine: {
+        const DatabaseFacts facts = examine_database(host, request);
+        return replies.post("done", [&](JsonWriter& json) { write_facts(json, facts); });
+      }
+      default: break;
     }
     const auto found = sessions_.find(request.session);
     if (found == sessions_.end()) fail("08003", "the session is closed");
     const std::shared_ptr<Session> session = found->second;
-    if (type == RequestType::query || type == RequestType::resize) {
-      if (type == RequestType::resize)
+    const std::shared_ptr<Database>& database = session->shared_database();
+    switch (request.type) {
+      case RequestType::resize:
         request.sql = concat("resize(", checked_node_count(request.nodes), ')');
-      scheduler.add(std::make_unique<RequestTask>(*this, requests_, session, std::move(request)));
-    } else if (type == RequestType::session) {
-      open_session(session->shared_database(), replies);
-    } else if (type == RequestType::clone) {
-      auto copy = make_database(session->database().catalog()->shard_map.nodes,
-                                session->database().warehouse);
-      copy->copy_from(session->database());
-      open_session(std::move(copy), replies).adopt_settings(*session);
-    } else if (type == RequestType::reset) {
-      reset(session->database());
-      replies.post("done");
-    } else if (type == RequestType::close) {
-      clear(*session);
-      sessions_.erase(found);
-      replies.post("done");
-    } else {
-      fail("08P01", "the request is of no known type");
+        [[fallthrough]];
+      case RequestType::query:
+        return scheduler.add(
+            std::make_unique<RequestTask>(*this, requests_, session, std::move(request)));
+      case RequestType::session: return open_session(database, replies);
+      case RequestType::clone: return clone(session, replies);
+      case RequestType::reset: reset(*database); [[fallthrough]];
+      case RequestType::save: return save(database, replies);
+      case RequestType::dump:
+        return scheduler.add(dump_database(replies, database, request.volume));
+      case RequestType::cluster:
+        return scheduler.add(report_cluster(replies, database, request.after));
+      case RequestType::close:
+        clear(*session);
+        sessions_.erase(found);
+        return replies.post("done");
+      default: fail("08P01", "the request is of no known type");
     }
   }
 
-  std::shared_ptr<Database> make_database(uint32_t nodes, Warehouse warehouse) {
-    auto database = std::make_shared<Database>(++last_database_, nodes);
-    database->warehouse = warehouse;
-    database->set_lost_nodes(dead_nodes_);
-    return database;
+  void open(const Request& request, const Replies& replies) {
+    const std::shared_ptr<Database> database = open_database(*this, request);
+    scheduler.add(await_save(
+        replies, database, [database] { return database; },
+        [this](const std::shared_ptr<Database>& saved, Replies& to) { open_session(saved, to); }));
   }
 
-  Session& open_session(std::shared_ptr<Database> database, Replies& replies) {
-    const uint32_t id = ++last_session_;
-    sessions_[id] = std::make_shared<Session>(id, std::move(database), host.random_seed());
-    replies.post("done", [&](JsonWriter& json) { json.integer("session", id); });
-    return *sessions_[id];
+  void clone(const std::shared_ptr<Session>& session, const Replies& replies) {
+    const auto start = [this, session] {
+      Database& original = session->database();
+      auto copy =
+          std::make_shared<Database>(*this, original.catalog()->shard_map.nodes, original.replicas);
+      copy->copy_from(original);
+      return copy;
+    };
+    scheduler.add(await_save(replies, session->shared_database(), start,
+                             [this, session](const std::shared_ptr<Database>& copy, Replies& to) {
+                               open_session(copy, to, session.get());
+                             }));
+  }
+
+  void save(const std::shared_ptr<Database>& database, const Replies& replies) {
+    scheduler.add(await_save(
+        replies, nullptr, [database] { return database; },
+        [](const std::shared_ptr<Database>& saved, Replies& to) {
+          if (saved->keeper) saved->keeper->seal();
+          to.post("done", [&](JsonWriter& json) { write_database(json, *saved); });
+        }));
+  }
+
+  void resume(const Request& request, Replies& replies) {
+    const std::shared_ptr<Database> database = resume_database(*this, request);
+    for (const ResumedSession& resumed : request.sessions)
+      add_session(resumed.id, database).restore(resumed.state, request.volume != 0);
+    replies.post("done", [&](JsonWriter& json) { write_database(json, *database); });
+  }
+
+  Session& add_session(uint32_t id, const std::shared_ptr<Database>& database) {
+    return *(sessions_[id] = std::make_shared<Session>(id, database, host.random_seed()));
+  }
+
+  void open_session(const std::shared_ptr<Database>& database, Replies& replies,
+                    const Session* model = nullptr) {
+    Session& session = add_session(next_id(), database);
+    if (model != nullptr) session.adopt_settings(*model);
+    replies.post("done", [&](JsonWriter& json) {
+      json.integer("session", session.id);
+      if (database->is_saved()) json.string("state", session.take_state().value_or(""));
+      write_database(json, *database);
+    });
   }
 
   void clear(Session& session) {
@@ -122,13 +170,10 @@ class Leader final : public Cluster {
       if (&session->database() == &database) clear(*session);
     }
     database.reset();
-    database.set_lost_nodes(dead_nodes_);
   }
 
   Sessions sessions_;
   RequestTask::Index requests_;
-  uint32_t last_session_ = 0;
-  uint32_t last_database_ = 0;
 };
 
 }  // namespace

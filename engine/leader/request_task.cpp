@@ -7,6 +7,7 @@
 #include "leader/admission.h"
 #include "leader/jobs/enforcement.h"
 #include "leader/jobs/jobs.h"
+#include "leader/keeping/keeper.h"
 #include "leader/statement_report.h"
 #include "node/errors.h"
 #include "sql/parse/statement_size.h"
@@ -32,6 +33,7 @@ RequestTask::RequestTask(Cluster& cluster, Index& index, std::shared_ptr<Session
       result_(replies_, request_),
       texts_(split_script(request_.sql)) {
   if (texts_.empty() && !request_.script) texts_.emplace_back();
+  next_text_ = std::min<size_t>(request_.skip, texts_.size());
   ensure(index_.emplace(request_.id, this).second, "an id of its own for each request");
 }
 
@@ -49,12 +51,15 @@ void RequestTask::receive(Request message) {
 void RequestTask::interrupt(SqlError error) {
   wake();
   if (phase_ == Phase::overrun) return statement_->query->stop();
-  if (phase_ != Phase::stop) fail_with(std::move(error));
+  if (phase_ != Phase::stop && phase_ != Phase::commit) fail_with(std::move(error));
 }
 
 double RequestTask::alarm_ms() const {
-  if (!statement_ || phase_ == Phase::stop) return never_ms;
+  if (!statement_ || phase_ == Phase::stop || phase_ == Phase::commit) return never_ms;
+  const bool pauses =
+      phase_ == Phase::retry && (!statement_->query || statement_->query->has_ended());
   return std::min({progress_ms_, phase_ == Phase::overrun ? never_ms : statement_->deadline_ms,
+                   pauses ? retry_->alarm_ms() : never_ms,
                    phase_ == Phase::lock ? statement_->lock_deadline_ms : never_ms,
                    statement_->query ? statement_->query->alarm_ms() : never_ms});
 }
@@ -66,7 +71,7 @@ Poll RequestTask::run(double until_ms) {
     try {
       poll = step(until_ms);
     } catch (...) {
-      fail_with(current_error());
+      meet(current_error());
     }
     if (poll == Poll::done) return poll;
     const double now_ms = cluster_.host.now_ms();
@@ -78,7 +83,7 @@ Poll RequestTask::run(double until_ms) {
 Poll RequestTask::step(double until_ms) {
   const TimeScope time(statement_ ? statement_->settings.time : session_->settings().time,
                        statement_ ? statement_->transaction_time() : 0, &cluster_.host);
-  if (phase_ >= Phase::lock && phase_ <= Phase::deliver) statement_->check_deadline();
+  if (phase_ >= Phase::lock && phase_ <= Phase::retry) statement_->check_deadline();
   switch (phase_) {
     case Phase::open: return open();
     case Phase::bind: return bind();
@@ -86,6 +91,8 @@ Poll RequestTask::step(double until_ms) {
     case Phase::compact: return compact(until_ms);
     case Phase::work: return work(until_ms);
     case Phase::deliver: return deliver();
+    case Phase::retry: return retry(until_ms);
+    case Phase::commit: return commit();
     case Phase::stop: return stop(until_ms);
     case Phase::overrun: return overrun(until_ms);
   }
@@ -104,20 +111,48 @@ Poll RequestTask::open() {
                    .hint = "Use exec() for a script.",
                    .position = static_cast<int32_t>(texts_[1].offset)};
   }
+  if (request_.is_repeat && next_text_ == request_.skip) refuse_if_committed();
+  if (request_.has_streamed) throw session_->take_timeout().value_or(lost_changes_error());
   const std::string_view sql = texts_[next_text_++].sql;
   session_->stir(cluster_.host.now_ms());
   session_->start_statement();
   check_statement_size(sql);
   has_compacted_ = false;
   statement_.emplace(RequestContext{cluster_, *this, *session_, request_, replies_, result_}, sql);
+  retry_.emplace(statement_->profile.start_ms);
   statement_->inline_data = texts_[next_text_ - 1].inline_data;
   if (request_.progress) progress_ms_ = statement_->profile.start_ms + progress_interval_ms;
   phase_ = first_phase();
   return Poll::working;
 }
 
+/// The leader that died may have got further with the request than its replies did.
+void RequestTask::refuse_if_committed() {
+  if (request_.type == RequestType::resize) return;
+  bool in_block = session_->in_block();
+  for (const StatementText& text : std::span(texts_).subspan(next_text_)) {
+    std::optional<TransactionCommand::Kind> ending;
+    try {
+      const ParsedStatement parsed(text.sql, session_->settings(), &session_->prepared);
+      ending = parsed.ending();
+      if (ending == TransactionCommand::Kind::rollback) in_block = false;
+      if (ending != TransactionCommand::Kind::commit && (in_block || !parsed.may_write())) continue;
+    } catch (const SqlError&) {
+      return;
+    }
+    // Only a COMMIT that comes first is sure to have ended the block.
+    if (ending && &text == &texts_[next_text_]) session_->rollback();
+    session_->take_timeout();
+    throw SqlError{.code = "40003",
+                   .message = "the leader worker died, and may or may not have committed this",
+                   .hint = "Look whether the changes are there before you repeat them."};
+  }
+}
+
 RequestTask::Phase RequestTask::first_phase() {
+  session_->check_losses();
   if (request_.type == RequestType::resize) {
+    require_catalog(*session_);
     if (session_->in_block()) fail("25001", "resize cannot run inside a transaction block");
     if (session_->is_read_only()) fail("25006", "cannot resize in a read-only session");
     return Phase::lock;
@@ -141,12 +176,15 @@ Poll RequestTask::bind() {
     return start(start_resize(statement, request_.nodes));
   }
   const ParsedStatement parsed(statement.sql, statement.settings, &session_->prepared);
+  if (lacks_catalog(*session_))
+    return start(start_job(statement, bind_without_catalog(statement, parsed)));
   const LockRequest needed = lock_needed(*session_, parsed);
   // One that has to wait is parsed again, so that a queue of writers holds no syntax trees.
   if (needed != LockRequest::none && lock() == Poll::blocked) {
     if (needed == LockRequest::at_once) fail("55P03", "could not obtain the write lock");
     return Poll::blocked;
   }
+  if (session_->holds_write_lock() && awaits_compaction()) return Poll::blocked;
   statement.refresh_catalog();
   BoundStatement bound = parsed.bind(statement.bind_context(*statement.catalog));
   // Only binding finds every FOR UPDATE. With the lock, it is bound again to the latest commit.
@@ -164,6 +202,13 @@ Poll RequestTask::bind() {
   return Poll::working;
 }
 
+bool RequestTask::awaits_compaction() {
+  Keeper* keeper = session_->database().keeper.get();
+  if (keeper == nullptr || !keeper->is_replacing()) return false;
+  if (!ticket_ || ticket_->is_settled) ticket_ = keeper->save(*this);
+  return true;
+}
+
 Poll RequestTask::start(std::unique_ptr<Job> job) {
   job_ = std::move(job);
   phase_ = job_ ? Phase::work : Phase::deliver;
@@ -173,6 +218,9 @@ Poll RequestTask::start(std::unique_ptr<Job> job) {
 
 Poll RequestTask::lock() {
   if (!session_->try_lock(*this)) {
+    const Keeper* keeper = session_->database().keeper.get();
+    if (keeper != nullptr && keeper->is_in_doubt())
+      throw unavailable_error("An earlier commit is still undecided.");
     phase_ = Phase::lock;
     statement_->wait_for_lock();
     return Poll::blocked;
@@ -207,8 +255,28 @@ Poll RequestTask::deliver() {
   RunningStatement& statement = *statement_;
   ensure(!statement.query || statement.query->has_ended(), "idle nodes before a commit");
   session_->end_statement(std::move(statement.changed));
+  if (!session_->is_committing()) return conclude();
+  ticket_ = session_->submit_commit(*this);
+  phase_ = Phase::commit;
+  return Poll::blocked;
+}
+
+Poll RequestTask::commit() {
+  if (!ticket_->is_settled) return Poll::blocked;
+  const std::optional<SqlError> error = std::exchange(ticket_, nullptr)->error;
+  // Its own statement is all that there is to repeat of a transaction with no block.
+  const bool may_repeat = error && is_lost_changes(*error) && !session_->in_block();
+  session_->end_commit(!error);
+  if (!error) return conclude();
+  may_repeat ? meet(*error) : fail_with(*error);
+  return Poll::working;
+}
+
+Poll RequestTask::conclude() {
+  RunningStatement& statement = *statement_;
   statement.profile.state = RunState::done;
   log_outcome(statement);
+  post_state();
   if (request_.type == RequestType::query) post_result(statement);
   job_.reset();
   statement_.reset();
@@ -229,7 +297,32 @@ std::optional<SqlError> RequestTask::find_interrupt(double until_ms) {
   return std::nullopt;
 }
 
+void RequestTask::meet(SqlError error) {
+  // A COMMIT that has rolled back would find no transaction the next time, and succeed.
+  if (!statement_ || phase_ == Phase::retry || (statement_->ends_block && !session_->in_block()))
+    return fail_with(std::move(error));
+  const bool is_fault =
+      is_unavailable(error) || (is_lost_changes(error) && !session_->has_changes() &&
+                                !session_->has_failed() && phase_ != Phase::open);
+  if (!is_fault) return fail_with(std::move(error));
+  if (!result_.start_over()) return fail_with(lost_changes_error());
+  if (!retry_->allows(session_->database())) return fail_with(std::move(error));
+  session_->database().write_lock.leave_queue(*this);
+  phase_ = Phase::retry;
+  if (statement_->query) statement_->query->stop();
+}
+
+Poll RequestTask::retry(double until_ms) {
+  if (statement_->query && statement_->query->run(until_ms) != Poll::done) return Poll::blocked;
+  if (!retry_->is_due(session_->database())) return Poll::blocked;
+  job_.reset();
+  statement_->start_over();
+  phase_ = first_phase();
+  return Poll::working;
+}
+
 void RequestTask::fail_with(SqlError error) {
+  note_fault_error(session_->database(), error);
   session_->database().write_lock.leave_queue(*this);
   session_->fail_statement();
   if (statement_ && statement_->ends_block) session_->rollback();
@@ -273,7 +366,15 @@ Poll RequestTask::overrun(double until_ms) {
 void RequestTask::reply_error() {
   session_->rest(cluster_.host.now_ms());
   if (statement_) log_outcome(*statement_);
+  post_state();
   replies_.post_error(*error_, request_.sql, statement_ ? &statement_->profile : nullptr);
+}
+
+/// It goes before the statement's last reply, so the client never holds a state that is behind.
+void RequestTask::post_state() {
+  if (!session_->database().is_saved()) return;
+  if (const std::optional<std::string> state = session_->take_state())
+    replies_.post("state", [&](JsonWriter& json) { json.string("state", *state); });
 }
 
 void RequestTask::report_progress() {

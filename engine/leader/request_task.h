@@ -1,12 +1,14 @@
 // A `query` or `resize` request on the leader. It takes each statement through these phases:
 //
-//   open > bind > work > deliver > the next statement
+//   open > bind > work > deliver > commit > the next statement
 //
+// Only a commit that is stored or replicated has to wait in `commit`, where nothing can cancel it.
 // A writer may leave `bind` and come back: for `lock` while another session holds the write lock,
 // and once for `compact`, to free deleted rows before it adds more.
 //
 // An error in any of them rolls the statement back, and leads to `stop`, which replies once the
-// nodes are idle. With propagate_deadline off a timeout leads to `overrun`, after the reply.
+// nodes are idle. With propagate_deadline off a timeout leads to `overrun`, after the reply. A
+// fault of the cluster leads to `retry`, and from there back to `bind`, if the client cannot tell.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +17,7 @@
 #include <optional>
 #include <vector>
 
+#include "leader/retry.h"
 #include "leader/running_statement.h"
 
 namespace hotshard {
@@ -36,7 +39,18 @@ class RequestTask final : public Task {
   [[nodiscard]] const Session& session() const { return *session_; }
 
  private:
-  enum class Phase : uint8_t { open, bind, lock, compact, work, deliver, stop, overrun };
+  enum class Phase : uint8_t {
+    open,
+    bind,
+    lock,
+    compact,
+    work,
+    deliver,
+    retry,
+    commit,
+    stop,
+    overrun
+  };
 
   Poll step(double until_ms);
   Poll open();
@@ -45,15 +59,24 @@ class RequestTask final : public Task {
   Poll compact(double until_ms);
   Poll work(double until_ms);
   Poll deliver();
+  Poll retry(double until_ms);
+  Poll commit();
   Poll stop(double until_ms);
   Poll overrun(double until_ms);
 
   Phase first_phase();
   /// With no job, the statement is done.
   Poll start(std::unique_ptr<Job> job);
+  Poll conclude();
+  /// It is woken when the merged records have been saved, or put back.
+  bool awaits_compaction();
+  void refuse_if_committed();
   std::optional<SqlError> find_interrupt(double until_ms);
+  /// Leads to `retry` if it can, and otherwise fails.
+  void meet(SqlError error);
   void fail_with(SqlError error);
   void reply_error();
+  void post_state();
   void report_progress();
 
   Cluster& cluster_;
@@ -69,6 +92,8 @@ class RequestTask final : public Task {
   std::optional<RunningStatement> statement_;
   std::unique_ptr<Job> job_;
   bool has_compacted_ = false;  ///< for this statement
+  std::optional<Retry> retry_;  ///< for this statement
+  std::shared_ptr<SaveTicket> ticket_;
   std::optional<SqlError> error_;
   double progress_ms_ = never_ms;
 };

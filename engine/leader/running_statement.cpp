@@ -45,6 +45,49 @@ void RunningStatement::refresh_catalog() {
   profile.nodes.assign(catalog->shard_map.nodes, {.stopped_ms = 0});
 }
 
+void RunningStatement::start_over() {
+  query.reset();
+  route.reset();
+  sequences.reset();
+  answer.reset();
+  changed.reset();
+  unchecked.reset();
+  notices.clear();
+  affected_rows = 0;
+  ends_block = false;
+  retried_ms = elapsed_ms();
+  profile = {.query_id = profile.query_id,
+             .sql = sql,
+             .start_ms = profile.start_ms,
+             .timeout_ms = profile.timeout_ms,
+             .work_mem_bytes = profile.work_mem_bytes,
+             .limits = profile.limits};
+  refresh_catalog();
+}
+
+const Route& RunningStatement::route_for(uint32_t nodes) {
+  Route latest = session.database().route(route ? std::max(nodes, route->nodes()) : nodes);
+  for (uint32_t shard = 0; route && shard < route->nodes() * ShardMap::shards_per_node; ++shard) {
+    if (latest.node_of(shard) != route->node_of(shard))
+      throw unavailable_error(concat("Shard ", shard, " has changed its leader."));
+  }
+  route = std::move(latest);
+  profile.is_failed_over = !route->is_at_home();
+  if (!profile.is_failed_over) return *route;
+  profile.shard_map = route->to_nodes(catalog->shard_map.nodes);
+  profile.absent_nodes = (1U << profile.shard_map.nodes) - 1;
+  for (const uint16_t node : profile.shard_map.node_of_shard) profile.absent_nodes &= ~(1U << node);
+  profile.nodes.resize(std::max<size_t>(profile.nodes.size(), profile.shard_map.nodes),
+                       {.stopped_ms = 0});
+  return *route;
+}
+
+std::shared_ptr<RecordSummary> RunningStatement::make_record(const Table& table,
+                                                             uint32_t nodes) const {
+  return session.database().records->make(nodes,
+                                          table.distribution == DistributionKind::replicated);
+}
+
 int64_t RunningStatement::transaction_time() const {
   return timestamp_of(session.transaction_ms(wall_ms));
 }
@@ -83,10 +126,9 @@ void RunningStatement::wait_for_lock() {
   lock_deadline_ms = std::min(lock_deadline_ms, deadline_after(now_ms, settings.lock_timeout_ms));
 }
 
-std::unique_ptr<SurveyRound> RunningStatement::survey(const Survey& question) const {
+std::unique_ptr<SurveyRound> RunningStatement::survey(const Survey& question) {
   const uint32_t nodes = catalog->shard_map.nodes;
-  session.database().require_nodes(nodes);
-  return std::make_unique<SurveyRound>(cluster, task, session.database().id, nodes, question);
+  return std::make_unique<SurveyRound>(cluster, task, route_for(nodes), nodes, question);
 }
 
 QuerySpec RunningStatement::query_spec() {
@@ -97,6 +139,7 @@ QuerySpec RunningStatement::query_spec() {
                       .enable_estimate_hash_table_size = settings.enable_estimate_hash_table_size,
                       .seed = session.draw_seed()},
           .shard_map = catalog->shard_map,
+          .slow_factors = session.database().faults.slow_factors,
           .start_ms = profile.start_ms,
           .deadline_ms = deadline_ms + (settings.propagate_deadline ? 0 : overrun_ms),
           // A timeout that does not wait for the nodes has only these reports for its profile.
@@ -107,17 +150,18 @@ QuerySpec RunningStatement::query_spec() {
           .transaction_time = transaction_time()};
 }
 
-void RunningStatement::launch(std::shared_ptr<const PackedProgram> packed, QuerySpec spec,
+void RunningStatement::launch(const std::shared_ptr<const PackedProgram>& packed, QuerySpec spec,
                               RowSink& sink) {
   ensure(!query || query->has_ended(), "one query of a statement at a time");
-  if (packed->nodes > 0) {
-    session.database().require_nodes(std::max(packed->nodes, spec.shard_map.nodes));
-  }
+  const Database& database = session.database();
+  const Route taken = packed->nodes > 0 || spec.record != 0
+                          ? route_for(std::max(catalog->shard_map.nodes, spec.shard_map.nodes))
+                          : Route(database.id, database.records, 0);
   if (!sequences) sequences = open_sequences(*this);
   spec.sequences = sequences.get();
   profile.is_complete = false;
-  query = std::make_unique<DistributedQuery>(cluster, task, std::move(packed), std::move(spec),
-                                             sink, profile);
+  query = std::make_unique<DistributedQuery>(cluster, task, taken, packed, std::move(spec), sink,
+                                             profile);
 }
 
 Poll RunningStatement::run_query(double until_ms) {

@@ -51,15 +51,25 @@ struct RunningStatement : RequestContext {
   [[nodiscard]] BindContext bind_context(const Catalog& against) const;
   [[nodiscard]] MemoryLimits memory_limits() const;
   [[nodiscard]] double elapsed_ms() const { return cluster.host.now_ms() - profile.start_ms; }
+  /// The same, since it last started over.
+  [[nodiscard]] double attempt_ms() const { return elapsed_ms() - retried_ms; }
   void check_deadline() const;
   /// Each time that the write lock is refused. Fails once lock_timeout has passed.
   void wait_for_lock();
 
-  [[nodiscard]] std::unique_ptr<SurveyRound> survey(const Survey& question) const;
+  /// Forgets its work so far, so that it can be bound and run again. Its query has ended.
+  void start_over();
+  /// For a map of that many nodes. Its queries all take the same, since each may go on from what
+  /// the one before left on the nodes.
+  const Route& route_for(uint32_t nodes);
+
+  [[nodiscard]] std::shared_ptr<RecordSummary> make_record(const Table& table,
+                                                           uint32_t nodes) const;
+  std::unique_ptr<SurveyRound> survey(const Survey& question);
   /// For a query that writes nothing.
   QuerySpec query_spec();
   /// The sink must last until the query has ended.
-  void launch(std::shared_ptr<const PackedProgram> packed, QuerySpec spec, RowSink& sink);
+  void launch(const std::shared_ptr<const PackedProgram>& packed, QuerySpec spec, RowSink& sink);
   /// As Job::run, for the query that was launched.
   Poll run_query(double until_ms);
 
@@ -71,11 +81,13 @@ struct RunningStatement : RequestContext {
   std::optional<std::string_view> inline_data;  ///< as in StatementText
   const Settings settings;
   const double wall_ms;  ///< the time of day at its start
+  double retried_ms = 0;
   double transaction_deadline_ms = never_ms;
   double deadline_ms = never_ms;       ///< its own, or the transaction's if that is earlier
   double lock_deadline_ms = never_ms;  ///< once it waits
   std::shared_ptr<const Catalog> catalog;
   Profile profile;
+  std::optional<Route> route;
   std::shared_ptr<SequenceAccess> sequences;  ///< for its queries
   std::unique_ptr<DistributedQuery> query;
   /// The client's answer to what a COPY last asked of it.

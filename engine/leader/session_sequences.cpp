@@ -79,6 +79,7 @@ class SessionSequences final : public SequenceAccess {
     const Sequence& sequence = find(oid);
     if (session_.is_read_only() && sequence.name.schema != session_.temporary_schema)
       fail("25006", concat("cannot execute ", function, "() in a read-only transaction"));
+    session_.owes_save = true;
     return sequence;
   }
 

@@ -1,18 +1,22 @@
 #include "leader/survey_round.h"
 
-#include "node/errors.h"
-
 namespace hotshard {
 
-SurveyRound::SurveyRound(Cluster& cluster, Task& task, uint32_t database, uint32_t nodes,
+SurveyRound::SurveyRound(Cluster& cluster, Task& task, const Route& route, uint32_t nodes,
                          const Survey& survey)
-    : Correspondent(cluster, task), answers(nodes), states(nodes) {
-  for (const SurveyedTable& table : survey.tables) hold(table.records);
+    : Correspondent(cluster, task, route.database, route.space),
+      answers(route.places(nodes)),
+      states(nodes) {
+  std::vector<RecordId> records;
+  for (const SurveyedTable& table : survey.tables) records.append_range(table.records);
+  hold(records);
+  const Loan loan = route.lend(records);
+  seating_ = loan.places;
   WireWriter body;
-  body.write(database, survey);
-  for (uint32_t node = 0; node < nodes; ++node) {
-    cluster.mailer.send(static_cast<Address>(node), {MessageKind::survey, run_}, body.bytes);
-    awaited_ |= 1U << node;
+  body.write(route.database, loan, survey);
+  for (uint32_t place = 0; place < answers.size(); ++place) {
+    cluster.mailer.send(route.node_at(place), header(MessageKind::survey), body.bytes);
+    awaited_ |= 1U << route.node_at(place);
   }
 }
 
@@ -25,11 +29,13 @@ void SurveyRound::receive(Address from, const MessageHeader& header, WireReader&
   if (!strike_off(from) || error_) return;
   ensure(header.kind == MessageKind::answer, "an answer to a survey");
   body(error_);
-  if (!error_) body(answers[from], states[from]);
+  if (error_) return;
+  body(answers.at(seating_.place_of(from)));
+  if (std::cmp_less(from, states.size())) body(states[from]);
 }
 
-void SurveyRound::lose(Address node) {
-  if (strike_off(node)) error_ = lost_node_error(node);
+void SurveyRound::lose(Address node, const SqlError& error) {
+  if ((awaited_ >> node & 1U) != 0 && !error_) error_ = error;
 }
 
 }  // namespace hotshard

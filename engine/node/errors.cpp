@@ -44,4 +44,37 @@ SqlError lost_node_error(Address node) {
           .hint = "Call reset() for an empty, working database."};
 }
 
+SqlError unavailable_error(std::string detail) {
+  return {.code = "57P03",
+          .message = "a shard has no majority of its replicas",
+          .detail = std::move(detail),
+          .hint = "sys.replicas shows them. CALL restart_node(n) and heal_network() undo faults."};
+}
+
+SqlError broken_link_error(Address node, Address other) {
+  return unavailable_error(concat("Node ", node, " lost touch with ",
+                                  other == leader_address ? "the leader" : concat("node ", other),
+                                  '.'));
+}
+
+SqlError new_leader_error() {
+  return unavailable_error(
+      "The leader worker has been replaced, and waits for the catalog's group.");
+}
+
+SqlError only_copy_error(Address node) {
+  return unavailable_error(
+      concat("Node ", node, " is down or cut off, and has the only replica of its shards."));
+}
+
+SqlError lost_changes_error() {
+  return {.code = "40001",
+          .message = "the transaction was rolled back, because a worker failed during it",
+          .hint = "Roll back, and run the transaction again."};
+}
+
+bool is_lost_changes(const SqlError& error) {
+  return error.message == lost_changes_error().message;
+}
+
 }  // namespace hotshard

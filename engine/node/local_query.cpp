@@ -39,26 +39,32 @@ class Receiver final : public Operator {
 
 }  // namespace
 
-LocalQuery::LocalQuery(WorkerBase& worker, QuerySpec spec, const Program& program, RowSink* sink)
-    : worker_(worker), spec_(std::move(spec)), program_(program), sink_(sink) {
-  spec_.options.node = worker.address;
-  spec_.options.seed = hash_word(spec_.options.seed + worker.address);
+LocalQuery::LocalQuery(WorkerBase& worker, Store& store, QuerySpec spec, const Program& program,
+                       RowSink* sink)
+    : worker_(worker),
+      store_(store),
+      spec_(std::move(spec)),
+      place_(spec_.loan.places.place_of(worker.address)),
+      program_(program),
+      sink_(sink) {
+  spec_.options.node = place_;
+  spec_.options.seed = hash_word(spec_.options.seed + place_);
   memory_.emplace(worker.budgets, spec_.limits, spec_.query_id);
   channels_.resize(program.stages.size());
   for (uint32_t stage = 0; stage < channels_.size(); ++stage) {
     if (!is_motion(program.stages[stage])) continue;
-    channels_[stage] = std::make_unique<Channel>(worker.mailer, worker.address, spec_, program,
-                                                 stage, memory_->tracker());
+    channels_[stage] =
+        std::make_unique<Channel>(worker.mailer, place_, spec_, program, stage, memory_->tracker());
   }
 }
 
 std::unique_ptr<Operator> LocalQuery::open_receiver(uint32_t stage, const RowLayout& /*layout*/) {
-  ensure(spec_.receivers[stage].contains(worker_.address), "a reader only where rows are sent");
+  ensure(spec_.receivers[stage].contains(place_), "a reader only where rows are sent");
   return std::make_unique<Receiver>(*channels_[stage]);
 }
 
 std::unique_ptr<Operator> LocalQuery::open_copy(const CopySpec& spec, const RowLayout& layout) {
-  return make_copy_reader(spec, layout, worker_.address, worker_.file_reader(), memory_->tracker());
+  return make_copy_reader(spec, layout, place_, worker_.file_reader(), memory_->tracker());
 }
 
 void LocalQuery::receive(Address from, const MessageHeader& header,
@@ -68,7 +74,7 @@ void LocalQuery::receive(Address from, const MessageHeader& header,
   try {
     ensure(header.stage < channels_.size() && channels_[header.stage], "a motion for each message");
     motion = program_.stages[header.stage].motion_id;
-    channels_[header.stage]->receive(from, header, body);
+    channels_[header.stage]->receive(spec_.loan.places.place_of(from), header, body);
   } catch (...) {
     note_failure(motion);
     stop();
@@ -89,15 +95,15 @@ void LocalQuery::start() {
   module_ = worker_.modules.load(program_);
   report_.compile_ms = now_ms() - began_ms;
   flush_ms_ = began_ms + flush_interval_ms;
-  if (spec_.record != 0 && AddressRange{0, spec_.shard_map.nodes}.contains(worker_.address)) {
-    writer_.emplace(worker_.store, spec_.record, spec_.shard_map, worker_.address, spec_.absorbed);
+  if (spec_.record != 0 && AddressRange{0, spec_.shard_map.nodes}.contains(place_)) {
+    writer_.emplace(store_, spec_.record, spec_.shard_map, place_, spec_.absorbed);
     if (!spec_.handed_parts.empty()) writer_->hand_out(spec_.handed_parts);
   }
   operators_.emplace(program_, module_->exports(), spec_.options, memory_->tracker(),
                      static_cast<Environment&>(*this));
   // The last stages are the deepest, and the others wait for their rows.
   for (uint32_t number = program_.stages.size(); number-- > 0;) {
-    if (!runs_on(program_.stages[number], worker_.address)) continue;
+    if (!runs_on(program_.stages[number], place_)) continue;
     RunningStage& stage = stages_.emplace_back(number);
     if (channels_[number] == nullptr) continue;
     stage.sender = std::make_unique<Sender>(*operators_, program_, number, *channels_[number],
@@ -255,6 +261,11 @@ const WorkerReport& LocalQuery::report() {
         channels_[stage]->peak_bytes();
   }
   return report_;
+}
+
+void LocalQuery::abandon(SqlError error) {
+  if (!has_ended()) ending_.failure = {std::move(error), worker_.address};
+  stop();
 }
 
 void LocalQuery::stop() {

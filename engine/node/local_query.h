@@ -20,14 +20,16 @@ namespace hotshard {
 
 class LocalQuery final : private Environment {
  public:
-  /// The program must outlive it. Only the leader has a sink.
-  LocalQuery(WorkerBase& worker, QuerySpec spec, const Program& program, RowSink* sink);
+  /// The store and the program must outlive it. Only the leader has a sink.
+  LocalQuery(WorkerBase& worker, Store& store, QuerySpec spec, const Program& program,
+             RowSink* sink);
 
   // None of these throws: an error ends the query, and is kept in `ending`.
   void receive(Address from, const MessageHeader& header, std::span<const std::byte> body);
   /// As Task::run.
   Poll run(double until_ms);
   void stop();
+  void abandon(SqlError error);
 
   /// From now on, the result's rows go nowhere.
   void discard_result() { sink_ = nullptr; }
@@ -48,7 +50,7 @@ class LocalQuery final : private Environment {
   double wall_ms() override { return worker_.host.wall_ms(); }
   std::unique_ptr<Operator> open_receiver(uint32_t stage, const RowLayout& layout) override;
   std::unique_ptr<Operator> open_copy(const CopySpec& spec, const RowLayout& layout) override;
-  const Store& store() override { return worker_.store; }
+  const Store& store() override { return store_; }
   RecordWriter& writer() override { return *writer_; }
   SpillFile& spill_file() override { return worker_.spill_file; }
   SequenceAccess* sequences() override { return spec_.sequences; }
@@ -66,7 +68,9 @@ class LocalQuery final : private Environment {
   [[nodiscard]] size_t page_bytes() const;
 
   WorkerBase& worker_;
+  Store& store_;
   QuerySpec spec_;
+  const Address place_;
   const Program& program_;
   RowSink* sink_;
   WorkerReport report_;

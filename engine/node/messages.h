@@ -3,8 +3,12 @@
 // A query costs one round trip. The leader sends `start`; rows and credits then flow between the
 // workers; and each node sends one last `report` when its stages have ended, for whatever reason.
 // Only a query that fails or is cancelled needs `stop`.
+//
+// node/replicas/replica_messages.h has the bodies of the messages about pieces and replicas.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -22,15 +26,18 @@
 
 namespace hotshard {
 
-/// Numbers a query or a survey. The leader starts them in increasing order.
-using RunId = uint32_t;
+/// Numbers a query or a survey. The leader starts them in increasing order, and a leader that
+/// replaces another starts above all of its numbers.
+using RunId = uint64_t;
+/// Numbers the records of one stored or replicated database. All other databases share number 0.
+using SpaceId = uint32_t;
 
 inline constexpr double never_ms = std::numeric_limits<double>::infinity();
 
 enum class MessageKind : uint8_t {
   // From the leader.
   start,   ///< QuerySpec, Program
-  survey,  ///< a database's id, Survey
+  survey,  ///< a database's id, Loan, Survey
   stop,
   drop,  ///< a list of RecordId
   // To the leader.
@@ -41,6 +48,25 @@ enum class MessageKind : uint8_t {
   credit,  ///< one page has been taken
   demand,  ///< starts an on_demand stage
   close,   ///< no more rows will be taken
+  // Between whoever lacks a piece and whoever has it.
+  want,
+  parts,
+  // Between the leader and a node's shelf or replicas, each followed by its answer.
+  pulse,
+  status,
+  hold,
+  held,
+  propose,
+  accepted,
+  // Between replicas.
+  raft,
+  // These stand outside the cluster: no fault stops them.
+  inspect,
+  inspected,
+  fault,
+  copy_shelf,  ///< the SpaceId to copy from
+  forget,      ///< the space has ended
+  take_over,   ///< from a new leader: the SpaceIds to keep
 };
 
 struct MessageHeader {
@@ -49,11 +75,18 @@ struct MessageHeader {
   uint32_t stage = 0;
   bool last = false;
   uint32_t page = 0;  ///< of `rows`: how many this sender has sent to this receiver before
+  SpaceId space = 0;
+  // Of a replicated space: see node/links.h.
+  uint32_t life = 0;
+  uint32_t sequence = 0;
+  uint32_t patience = 0;
+
+  [[nodiscard]] bool is_outside_cluster() const { return kind >= MessageKind::inspect; }
 };
 
 static_assert(max_nodes < 32, "sets of nodes are kept as a bit for each");
 
-/// The leader alone, or the first few nodes.
+/// The leader alone, or the first few places.
 struct AddressRange {
   Address first = 0;
   uint32_t count = 0;
@@ -81,13 +114,49 @@ struct MemoryLimits {
   void wire(auto& a) { a(database, node_bytes, group, group_percent); }
 };
 
+/// A program is written for nodes numbered from 0. Those numbers are places, and each run says
+/// which node takes which. They differ only while some shard's leader is not its home.
+struct Seating {
+  /// The leader keeps its address.
+  [[nodiscard]] Address node_at(Address place) const { return place < 0 ? place : nodes[place]; }
+  [[nodiscard]] Address place_of(Address node) const {
+    if (node < 0) return node;
+    return static_cast<Address>(std::ranges::find(nodes, node) - nodes.begin());
+  }
+
+  std::array<uint8_t, max_nodes> nodes{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+};
+
+/// A bit for each shard.
+using ShardSet = uint64_t;
+
+struct RecordUse {
+  RecordId id = 0;
+  ShardSet shards = 0;         ///< that it touches
+  bool is_everywhere = false;  ///< it is of a replicated table
+  bool is_new = false;         ///< the run writes it
+};
+
+/// What a node takes from a shelf for one run.
+struct Loan {
+  SpaceId space = 0;
+  bool is_replicated = false;  ///< so a node must lead the shards that it serves
+  Seating places{};
+  std::vector<ShardSet> served{};  ///< by place
+  std::vector<RecordUse> records{};
+
+  void wire(auto& a) { a(space, is_replicated, places, served, records); }
+};
+
 /// All that differs between two runs of one Program.
 struct QuerySpec {
   RunId run = 0;
   uint64_t query_id = 0;  ///< as users see it
   MemoryLimits limits;
   OperatorOptions options;
-  ShardMap shard_map;
+  ShardMap shard_map;  ///< from shards to places
+  Loan loan{};
+  std::vector<double> slow_factors{};  ///< by node; empty unless one was slowed
   // The statement's, by the clock of the worker that holds this. In a message they count from the
   // moment of sending.
   double start_ms = 0;
@@ -114,7 +183,7 @@ struct QuerySpec {
   void wire(auto& a) {
     a(run, query_id, limits, options, shard_map, start_ms, deadline_ms, reports_progress, page_rows,
       pages_in_flight, first_dealt, receivers, record, absorbed, handed_parts, time_settings,
-      transaction_time);
+      transaction_time, loan, slow_factors);
   }
 };
 

@@ -1,209 +1,138 @@
-// A node: it keeps its shards, and runs its part of the leader's queries and surveys.
-#include <map>
-#include <memory>
-#include <utility>
-#include <vector>
+#include "node/node.h"
 
-#include "base/interrupt.h"
-#include "base/wire.h"
+#include <algorithm>
+#include <utility>
+
 #include "node/errors.h"
-#include "node/local_query.h"
-#include "node/worker_base.h"
-#include "program/report.h"
-#include "storage/survey.h"
-#include "types/time/time_scope.h"
 
 namespace hotshard {
-namespace {
 
-class NodeTask;
-using TaskIndex = std::map<RunId, NodeTask*>;
+void Node::receive(Address from, std::span<const std::byte> message) {
+  if (admit(from, WireReader(message).read<MessageHeader>())) deliver(from, message);
+}
 
-/// A task that messages can reach.
-class NodeTask : public Task {
- public:
-  NodeTask(WorkerBase& node, TaskIndex& index, RunId run) : node_(node), run_(run), index_(index) {
-    index[run] = this;
+bool Node::admit(Address from, const MessageHeader& header) {
+  Links* links = mailer.links_for(header);
+  if (links == nullptr) return true;
+  const uint32_t breaks = links->peer(from).breaks;
+  const bool is_admitted = links->admit(from, header);
+  if (links->peer(from).breaks != breaks) {
+    abandon_tasks(header.space, from);
+    holding(header.space).replicas->send_status();
   }
-  ~NodeTask() override { index_.erase(run_); }
+  return is_admitted;
+}
 
-  virtual void receive(Address from, const MessageHeader& header,
-                       std::span<const std::byte> body) = 0;
-
- protected:
-  WorkerBase& node_;
-  const RunId run_;
-
- private:
-  TaskIndex& index_;
-};
-
-class QueryTask final : public NodeTask {
- public:
-  QueryTask(WorkerBase& node, TaskIndex& index, const QuerySpec& spec, WireReader& message)
-      : NodeTask(node, index, spec.run),
-        program_(message.read<Program>()),
-        query_(node, spec, program_, nullptr),
-        progress_ms_(spec.reports_progress ? spec.start_ms + (progress_interval_ms / 2)
-                                           : never_ms) {}
-
-  void receive(Address from, const MessageHeader& header,
-               std::span<const std::byte> body) override {
-    if (header.kind == MessageKind::stop) return query_.stop();
-    query_.receive(from, header, body);
-  }
-
-  Poll run(double until_ms) override {
-    const InterruptScope scope([this, until_ms] { return find_interrupt(until_ms); });
-    const TimeScope session(query_.spec().time_settings, query_.spec().transaction_time,
-                            &node_.host);
-    const Poll poll = query_.run(until_ms);
-    const MessageHeader header{
-        .kind = MessageKind::report, .run = run_, .last = poll == Poll::done};
-    if (header.last) {
-      node_.mailer.post(leader_address, header, time(), query_.report(), query_.ending());
-    } else if (until_ms >= progress_ms_) {
-      progress_ms_ = until_ms + progress_interval_ms;
-      node_.mailer.post(leader_address, header, time(), query_.report());
-    }
-    return poll;
-  }
-
-  [[nodiscard]] double alarm_ms() const override {
-    return std::min(query_.alarm_ms(), progress_ms_);
-  }
-
- private:
-  [[nodiscard]] std::optional<ReportTime> time() const {
-    const double origin_ms = query_.spec().start_ms;
-    return ReportTime{origin_ms, node_.host.now_ms() - origin_ms};
-  }
-
-  std::optional<SqlError> find_interrupt(double until_ms) {
-    const double now_ms = node_.host.now_ms();
-    if (now_ms >= query_.spec().deadline_ms) return timeout_error();
-    if (now_ms < until_ms + overlong_slice_ms) return std::nullopt;
-    for (std::vector<std::byte> message; !(message = node_.host.peek(leader_address)).empty();) {
-      const auto header = WireReader(message).read<MessageHeader>();
-      if (header.kind == MessageKind::stop && header.run == run_) return cancel_error();
-    }
-    return std::nullopt;
-  }
-
-  Program program_;
-  LocalQuery query_;
-  double progress_ms_;
-};
-
-class SurveyTask final : public NodeTask {
- public:
-  SurveyTask(WorkerBase& node, TaskIndex& index, RunId run, WireReader& message)
-      : NodeTask(node, index, run),
-        database_(message.read<uint32_t>()),
-        surveyor_(node.store, message.read<Survey>(), node.address) {}
-
-  void receive(Address /*from*/, const MessageHeader& /*stop*/,
-               std::span<const std::byte> /*body*/) override {
-    stopped_ = true;
-  }
-
-  Poll run(double until_ms) override {
-    if (stopped_) return Poll::done;
-    const MessageHeader header{MessageKind::answer, run_};
-    std::optional<SqlError> error;
-    try {
-      while (!surveyor_.step()) {
-        if (node_.host.now_ms() >= until_ms) return Poll::working;
-      }
-      const NodeState state{.memory_used = node_.budgets.used_bytes(database_),
-                            .active_queries = node_.budgets.queries(database_),
-                            .stored_bytes = node_.store.memory().used_bytes()};
-      node_.mailer.post(leader_address, header, error, surveyor_.answer(), state);
-    } catch (...) {
-      error = current_error();
-      node_.mailer.post(leader_address, header, error);
-    }
-    return Poll::done;
-  }
-
- private:
-  uint32_t database_;
-  Surveyor surveyor_;
-  bool stopped_ = false;
-};
-
-class Node final : public WorkerBase {
- public:
-  using WorkerBase::WorkerBase;
-  ~Node() override { scheduler.clear(); }
-
-  void receive(Address from, std::span<const std::byte> message) override {
-    WireReader reader(message);
-    const auto header = reader.read<MessageHeader>();
-    if (header.kind == MessageKind::drop) {
-      for (const RecordId id : reader.read<std::vector<RecordId>>()) store.drop(id);
-    } else if (header.kind == MessageKind::start || header.kind == MessageKind::survey) {
-      start(header, reader);
-    } else if (const auto found = tasks_.find(header.run); found != tasks_.end()) {
-      found->second->receive(from, header, reader.rest);
-      found->second->wake();
-    } else if (header.kind == MessageKind::stop) {
-      advance_to(header.run);
-    } else if (header.run > latest_run_) {
-      early_.push_back({from, header.run, {message.begin(), message.end()}});
-    }
-  }
-
- private:
-  /// From a peer that got its `start` before this node did. Credits bound how many there are.
-  struct EarlyMessage {
-    Address from;
-    RunId run;
-    std::vector<std::byte> bytes;
-  };
-
-  void start(const MessageHeader& header, WireReader& reader) {
-    try {
-      ensure(header.run > latest_run_, "runs to start in increasing order");
-      if (header.kind == MessageKind::survey) {
-        scheduler.add(std::make_unique<SurveyTask>(*this, tasks_, header.run, reader));
-      } else {
-        const QuerySpec spec = reader.read<QuerySpec>().later_by(host.now_ms());
-        scheduler.add(std::make_unique<QueryTask>(*this, tasks_, spec, reader));
-      }
-    } catch (...) {
-      refuse(header, current_error());
-    }
+void Node::deliver(Address from, std::span<const std::byte> message) {
+  WireReader reader(message);
+  const auto header = reader.read<MessageHeader>();
+  if (header.kind == MessageKind::drop) {
+    for (const RecordId id : reader.read<std::vector<RecordId>>()) store.drop(id);
+  } else if (header.kind >= MessageKind::want) {
+    take_for_shelf(from, header, text_of(reader.rest));
+  } else if (header.kind == MessageKind::start || header.kind == MessageKind::survey) {
+    start(header, reader);
+  } else if (const auto found = tasks.find(header.run); found != tasks.end()) {
+    found->second->receive(from, header, reader.rest);
+    found->second->wake();
+  } else if (header.kind == MessageKind::stop) {
     advance_to(header.run);
+  } else if (header.run > latest_run_) {
+    early_.push_back({from, header.run, {message.begin(), message.end()}});
   }
+}
 
-  void refuse(const MessageHeader& header, const SqlError& error) {
-    if (header.kind == MessageKind::survey) {
-      return mailer.post(leader_address, {MessageKind::answer, header.run}, std::optional(error));
+void Node::take_for_shelf(Address from, const MessageHeader& header, std::string_view body) {
+  const SpaceId space = header.space;
+  if (header.kind == MessageKind::take_over) {
+    take_over(decode<std::vector<SpaceId>>(body));
+    advance_to(header.run);
+  } else if (header.kind == MessageKind::forget) {
+    abandon_tasks(space, leader_address);
+    holdings.erase(space);
+  } else if (header.kind == MessageKind::copy_shelf) {
+    holding(space).stock.shelf = holding(decode<SpaceId>(body)).stock.shelf;
+  } else if (space == 0) {
+    StoreSource source(store);
+    serve_pieces(mailer, from, header, body, source);
+  } else if (from == leader_address || holdings.contains(space)) {
+    const bool is_killing = header.kind == MessageKind::fault &&
+                            std::ranges::contains(std::array{EventKind::kill, EventKind::wipe},
+                                                  decode<EventKind>(body));
+    if (is_killing) abandon_tasks(space, leader_address);
+    holding(space).receive(from, header, body);
+  }
+}
+
+void Node::take_over(const std::vector<SpaceId>& kept) {
+  for (const auto& [run, task] : tasks) {
+    task->receive(leader_address, {MessageKind::stop}, {});
+    task->wake();
+  }
+  store.clear();
+  std::erase_if(holdings,
+                [&](const auto& held) { return !std::ranges::contains(kept, held.first); });
+  for (const auto& [space, held] : holdings) held->change_leader();
+}
+
+void Node::abandon_tasks(SpaceId space, Address worker) {
+  for (const auto& [run, task] : tasks) {
+    if (task->loan.space != space || !task->involves(worker)) continue;
+    task->abandon(broken_link_error(address, worker));
+    task->wake();
+  }
+}
+
+void Node::start(const MessageHeader& header, WireReader& reader) {
+  try {
+    ensure(header.run > latest_run_, "runs to start in increasing order");
+    std::unique_ptr<NodeTask> task = make_node_task(*this, header, reader);
+    if (task->patience > 1) ask_for_patience();
+    scheduler.add(std::move(task));
+  } catch (...) {
+    refuse(header, current_error());
+  }
+  advance_to(header.run);
+}
+
+void Node::refuse(const MessageHeader& request, const SqlError& error) {
+  MessageHeader header{
+      .kind = MessageKind::answer, .run = request.run, .last = true, .space = request.space};
+  if (request.kind == MessageKind::survey)
+    return mailer.post(leader_address, header, std::optional(error));
+  header.kind = MessageKind::report;
+  mailer.post(leader_address, header, std::optional<ReportTime>(), WorkerReport{.stopped_ms = 0},
+              QueryEnding{.failure = {{error, address}}}, std::string());
+}
+
+/// No run up to this one will start any more, so what waits for them is delivered or dropped.
+void Node::advance_to(RunId run) {
+  latest_run_ = std::max(latest_run_, run);
+  for (EarlyMessage& message : std::exchange(early_, {})) {
+    if (message.run > latest_run_) {
+      early_.push_back(std::move(message));
+    } else {
+      deliver(message.from, message.bytes);
     }
-    mailer.post(leader_address, {.kind = MessageKind::report, .run = header.run, .last = true},
-                std::optional<ReportTime>(), WorkerReport{.stopped_ms = 0},
-                QueryEnding{.failure = {{error, address}}});
   }
+}
 
-  /// No run up to this one will start any more, so what waits for them is delivered or dropped.
-  void advance_to(RunId run) {
-    latest_run_ = std::max(latest_run_, run);
-    for (EarlyMessage& message : std::exchange(early_, {})) {
-      if (message.run > latest_run_) {
-        early_.push_back(std::move(message));
-      } else {
-        receive(message.from, message.bytes);
+/// The replicas go first, so that no query can delay a heartbeat by more than one slice.
+double Node::before_slice() {
+  double alarm_ms = never_ms;
+  if (holdings.empty()) return alarm_ms;
+  mailer.patience = 0;
+  for (const auto& [run, task] : tasks) mailer.patience = std::max(mailer.patience, task->patience);
+  for (const auto& [space, held] : holdings) {
+    if (held->work()) {
+      for (Address node = 0; node < max_nodes; ++node) {
+        if (node != address && held->replicas->links().is_silent(node)) abandon_tasks(space, node);
       }
     }
+    alarm_ms = std::min(alarm_ms, held->alarm_ms());
   }
-
-  TaskIndex tasks_;
-  RunId latest_run_ = 0;
-  std::vector<EarlyMessage> early_;
-};
-
-}  // namespace
+  return alarm_ms;
+}
 
 std::unique_ptr<Worker> make_node(Host& host, Address node) {
   return std::make_unique<Node>(host, node);

@@ -4,11 +4,15 @@
 // `id` and a `type`, and gets exactly one `done` or `error` reply, after any others with its id.
 // The client sends one request at a time per session, but for `cancel`, `more` and `lost`.
 //
-//   open    {nodes, warehouse?}   a new database and its first session  -> done {session}
-//   session {session}             another session of that database      -> done {session}
-//   clone   {session}             a copy of that database               -> done {session}
-//   resize  {session, nodes}      the client has started the nodes      -> done
-//   reset   {session}, close {session}                                  -> done
+//   open    {nodes, replicas?, warehouse?, volume?, source?}   a database and its first session
+//           `volume` is where it is stored, and `source` a dump to load (Host::open_volume).
+//                                 -> done {session, state?, space, nodes, replicas, warehouse}
+//   examine {the same}            what `open` would find        -> done {nodes, replicas,
+//   warehouse} session {session}             another session of that database      -> as open clone
+//   {session}             a copy of that database               -> as open resize  {session, nodes}
+//   the client has started the nodes      -> done reset   {session}, save {session}   the latter
+//   before closing       -> done {space, …} dump    {session, volume}, close {session} -> done
+//   cluster {session, after?}     it may come beside another request    -> done {cluster}
 //   query   {session, sql, params?, script?, stream?, textValues?, progress?}   -> done
 //           `script` allows several statements. A parameter is null or {text, type}, where the type
 //           is "unknown" (a string), "boolean", "integer", "bigint", "numeric", "double precision",
@@ -16,6 +20,7 @@
 //     replies, per statement: fields {fields: [{name, type, dataTypeID}]}   before any rows
 //                             rows {rows: [[value]]}              any number of times
 //                             progress {profile}                  if asked, about 10 times a second
+//                             state {state}       if the session has changed, and can be resumed
 //                             result {command, affectedRows, notices: [{message}], profile}
 //     and from a COPY, which then waits for an `answer` with the id of its query, or answer
 //     {error}:
@@ -28,6 +33,12 @@
 //   cancel  {}  with the id of a running request, which then fails with 57014
 //   lost    {node}  that worker has died; no reply
 //   revived {node}  a new, empty worker has taken its address; no reply
+//
+// A leader that replaces one that has died is first sent these:
+//   takeover {generation, lastId, spaces: [{id}]}   the nodes keep only those spaces; no reply
+//   resume   {as open, poolNodes, spaces: [{id}], sessions: [{id, state}]}   -> done {space, …}
+// Each unanswered request then comes again with `repeat`, with `skip` for the statements that have
+// ended, and with `streamed` if rows of the next one were.
 //
 //   error {code, message, position?, detail?, hint?, profile?}; a position counts characters
 //   from 1. With propagate_deadline off, `progress` replies follow a timeout until every node has

@@ -48,7 +48,9 @@ class WorkerBase : public Worker {
   Scheduler scheduler{host};
 
  private:
-  virtual void end_slice() {}
+  // Work that is no task. Each gives the time at which it needs another slice.
+  virtual double before_slice() { return never_ms; }
+  virtual double after_slice() { return never_ms; }
 };
 
 }  // namespace hotshard

@@ -12,7 +12,9 @@ constexpr Workers leader = 1U << 31U;
 
 Workers workers_at(Site site, const Profile& profile) {
   if (site == Site::leader) return leader;
-  return site == Site::first_node ? 1 : (1U << profile.nodes.size()) - 1;
+  if (site == Site::first_node)
+    return profile.is_failed_over ? 1U << profile.shard_map.node_of_shard[0] : 1;
+  return ((1U << profile.nodes.size()) - 1) & ~profile.absent_nodes;
 }
 
 Workers exhausted_on(const Profile& profile, uint32_t id) {

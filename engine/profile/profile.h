@@ -53,7 +53,10 @@ struct Profile {
   double plan_ms = 0;
   double codegen_ms = 0;
   double execute_ms = 0;
-  ShardMap shard_map;
+  ShardMap shard_map;  ///< the node that served each shard
+  /// A bit for each node that served none, because it was down or had just returned.
+  uint32_t absent_nodes = 0;
+  bool is_failed_over = false;  ///< some shard was served away from its home
   std::shared_ptr<const PlanOutline> outline = std::make_shared<PlanOutline>();
   std::shared_ptr<const Table> written;
   WriteKind write_kind = WriteKind::change;  ///< of that table

@@ -183,6 +183,13 @@ void write_heading(JsonWriter& json, const Profile& profile) {
   json.number("durationMs", profile.duration_ms);
   if (profile.timeout_ms > 0) json.integer("deadlineMs", profile.timeout_ms);
   if (!profile.spill_medium.empty()) json.string("spillMedium", profile.spill_medium);
+  if (profile.is_failed_over) {
+    json.raw("failedOver", "true");
+    const auto absent = json.array("absentNodes");
+    for (Address node = 0; node < max_nodes; ++node) {
+      if ((profile.absent_nodes >> node & 1U) != 0) json.integer({}, node);
+    }
+  }
   {
     const auto limits = json.object("limits");
     json.integer("workMemBytes", profile.work_mem_bytes);

@@ -90,6 +90,8 @@ class ScanPipeline final : public TreeOperator {
     call.deleted = chunk->deleted;
     call.first_row_id = chunk->first_row_id;
     call.shard = chunk->shard;
+    // A row is at home on one node, whichever copy of it is read.
+    if (!spec_.replicated) call.node = chunk->shard / ShardMap::shards_per_node;
     next_row_ = 0;
     rows_left_ = chunk->rows;
     clear_memos(chunk->columns);

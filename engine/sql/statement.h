@@ -132,6 +132,14 @@ struct CreateResourceGroupCommand {
   int64_t percent = 0;
 };
 
+/// CALL kill_node and its kin.
+struct FaultCommand {
+  enum class Kind : uint8_t { kill, wipe, restart, isolate, heal, slow };
+  Kind kind = Kind::heal;
+  int64_t node = 0;
+  double factor = 1;  ///< of `slow`
+};
+
 /// PREPARE, or with no statement DEALLOCATE.
 struct PrepareCommand {
   std::string name;  ///< empty for DEALLOCATE ALL
@@ -219,7 +227,7 @@ struct NoCommand {};
 using Command =
     std::variant<NoCommand, QueryCommand, DefineCommand, ExplainCommand, CopyFromCommand,
                  SetCommand, ShowCommand, TransactionCommand, LockCommand, AnalyzeCommand,
-                 CreateResourceGroupCommand, SetConstraintsCommand, PrepareCommand>;
+                 CreateResourceGroupCommand, SetConstraintsCommand, PrepareCommand, FaultCommand>;
 
 struct BoundStatement {
   std::string tag;  ///< "SELECT", "INSERT", "CREATE TABLE", with no count

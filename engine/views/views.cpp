@@ -18,6 +18,13 @@ void node_rows(ViewContext& view) {
   }
 }
 
+void replica_rows(ViewContext& view) {
+  for (const ReplicaState& copy : view.live.replicas) {
+    view.add_row(copy.shard, copy.node, name_of(role_names, copy.role), copy.term,
+                 copy.commit_index, copy.bytes);
+  }
+}
+
 void query_log_rows(ViewContext& view) {
   for (const LoggedQuery* query : view.live.query_log) {
     view.add_row(query->query_id, query->sql, name_of(run_state_names, query->state),
@@ -52,6 +59,7 @@ RowMaker maker_of(SystemViewId view) {
   switch (view) {
     case SystemViewId::nodes: return {node_rows, node_survey};
     case SystemViewId::shards: return {shard_rows};
+    case SystemViewId::replicas: return {replica_rows};
     case SystemViewId::table_skew: return {table_skew_rows, table_skew_survey};
     case SystemViewId::skewed_tables: return {skewed_table_rows, skewed_table_survey};
     case SystemViewId::column_stats: return {statistics_rows};

@@ -13,6 +13,7 @@
 #include "catalog/system_views.h"
 #include "profile/logged_query.h"
 #include "program/report.h"
+#include "replication/replica_state.h"
 #include "storage/survey.h"
 #include "types/value.h"
 
@@ -21,6 +22,7 @@ namespace hotshard {
 /// What only the leader knows.
 struct LiveState {
   std::vector<NodeState> nodes{};               ///< needed by sys.nodes only
+  std::vector<ReplicaState> replicas{};         ///< needed by sys.replicas only
   std::vector<const LoggedQuery*> query_log{};  ///< the oldest first
   std::span<const SurveyAnswer> answers{};      ///< to view_survey, by node
   std::string_view temporary_schema{};          ///< the session's; others' are hidden

@@ -103,10 +103,9 @@ test('an option may be undefined, or inherited', async () => {
   assert.deepEqual((await db.query('SELECT 1', [], options)).rows, [[1]]);
 });
 
-test('storage on disk is refused, however it is asked for', async () => {
+test('database() refuses storage on disk, however it is asked for', async () => {
   for (const given of ['folder', { dataDir: 'folder' }, new URL('file:///folder')]) {
-    await assert.rejects(connect(given), { code: '0A000', message: /dataDir/ });
-    await assert.rejects(db.database(given), { code: '0A000' });
+    await assert.rejects(db.database(given), { code: '0A000', message: /dataDir/ });
   }
 });
 

@@ -30,7 +30,13 @@ struct Answer {
 
 class Client {
  public:
-  explicit Client(int nodes, uint64_t seed = 1);
+  /// `members` are those of its `open`, such as `"replicas":3`.
+  explicit Client(int nodes, uint64_t seed = 1, std::string_view members = {});
+  /// With no database yet.
+  Client(int nodes, uint64_t seed, const std::function<void(Network&)>& prepare);
+
+  /// Gives its SQLSTATE, or nothing. Its session becomes the first.
+  std::string open(std::string_view members);
 
   /// `members` is JSON, such as `"nodes":2`. Session 0 is the first.
   RequestId request(std::string_view type, std::string_view members, SessionId session = 0);
@@ -39,6 +45,8 @@ class Client {
   void signal(RequestId id, std::string_view type);
   void kill(Address node);
   void revive(Address node);
+  /// As wasm/client does after the leader's death, for the database that was opened.
+  void replace_leader();
 
   /// Throws if the pool falls idle first.
   const Answer& await(RequestId id);
@@ -58,6 +66,19 @@ class Client {
  private:
   void take_reply(std::string_view text);
 
+  struct Sent {
+    std::string text;  ///< without its closing brace
+    SessionId session = 0;
+    int results = 0;
+  };
+
+  int nodes_;
+  std::string opened_with_;
+  uint32_t space_ = 0;
+  uint32_t generation_ = 1;
+  int64_t highest_id_ = 0;
+  std::map<SessionId, std::string> states_;
+  std::map<RequestId, Sent> unanswered_;
   std::map<RequestId, Answer> answers_;
   RequestId last_id_ = 0;
   SessionId first_session_ = 0;

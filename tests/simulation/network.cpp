@@ -22,9 +22,42 @@ bool is_page(std::span<const std::byte> message) {
 
 }  // namespace
 
+class Network::DiskVolume final : public Volume {
+ public:
+  DiskVolume(Network& network, Disk& disk, bool& has_power)
+      : network_(network), disk_(disk), has_power_(has_power) {}
+
+  uint64_t size() override { return disk_.bytes.size(); }
+  size_t read(uint64_t offset, std::span<char> into) override { return disk_.read(offset, into); }
+  void write(uint64_t offset, std::string_view bytes) override {
+    if (!goes_on()) return;
+    const bool is_full = network_.strikes(Fault::full_disk);
+    disk_.write(offset, is_full ? bytes.substr(0, network_.random() % (bytes.size() + 1)) : bytes);
+    if (is_full) fail("53100", "the disk is full");
+  }
+  void sync() override {
+    if (network_.strikes(Fault::failed_sync)) fail("58030", "could not sync");
+    if (goes_on()) disk_.sync();
+  }
+  void truncate(uint64_t size) override {
+    if (goes_on()) disk_.truncate(size);
+  }
+
+ private:
+  bool goes_on() { return has_power_ = has_power_ && !network_.strikes(Fault::power_cut); }
+
+  Network& network_;
+  Disk& disk_;
+  bool& has_power_;
+};
+
 class Network::Machine final : public Host {
  public:
-  Machine(Network& network, Address address) : network_(network), address_(address) {
+  Machine(Network& network, Address address)
+      : network_(network),
+        address_(address),
+        start_ms_(network.now_ms_),
+        rate_(network.clock_rates.contains(address) ? network.clock_rates[address] : 1) {
     worker = address == leader_address ? make_leader(*this) : make_node(*this, address);
     worker->query_memory().refuse = [this] { return network_.strikes(Fault::allocation); };
     worker->table_memory().refuse = [this] { return network_.strikes(Fault::table_allocation); };
@@ -39,10 +72,12 @@ class Network::Machine final : public Host {
         network_.now_ms_ +
         (network_.tick_ms * static_cast<double>(1 + (network_.random() % 8)) / 8);
     network_.now_ms_ = time_ms + std::exchange(network_.pause_ms_, 0);
-    return time_ms + network_.clock_leads_ms[address_];
+    return time_ms + ((time_ms - start_ms_) * (rate_ - 1)) + network_.clock_leads_ms[address_];
   }
   double wall_ms() override { return network_.now_ms_; }
-  void wake_at(double time_ms) override { alarm_ms = time_ms - network_.clock_leads_ms[address_]; }
+  void wake_at(double time_ms) override {
+    alarm_ms = start_ms_ + ((time_ms - network_.clock_leads_ms[address_] - start_ms_) / rate_);
+  }
   uint64_t random_seed() override { return network_.random(); }
 
   void send(Address to, std::span<const std::span<const std::byte>> parts) override {
@@ -82,6 +117,10 @@ class Network::Machine final : public Host {
     text.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   }
 
+  std::unique_ptr<Volume> open_volume(uint32_t number) override {
+    return std::make_unique<DiskVolume>(network_, network_.disks[number], alive_);
+  }
+
   void write_spill(uint64_t offset, std::span<const std::byte> bytes) override {
     if (network_.strikes(Fault::spill_write)) fail("53100", "could not write to the spill file");
     if (spill.size() < offset + bytes.size()) spill.resize(offset + bytes.size());
@@ -118,6 +157,8 @@ class Network::Machine final : public Host {
 
   Network& network_;
   Address address_;
+  double start_ms_;
+  double rate_;
   bool alive_ = true;
 };
 
@@ -145,7 +186,12 @@ void Network::kill(Address node) {
   std::erase_if(queues_, [&](const auto& queue) {
     return queue.first.first == node || queue.first.second == node;
   });
+  std::erase_if(delayed_, [&](const auto& late) {
+    return late.second.first.first == node || late.second.first.second == node;
+  });
 }
+
+Worker& Network::worker(Address address) const { return *machines_.at(address)->worker; }
 
 void Network::revive(Address node) { machines_[node] = std::make_unique<Machine>(*this, node); }
 
@@ -161,7 +207,24 @@ void Network::post(Address from, Address to, Message message) {
     if (strikes(Fault::lost_page)) return;
     if (strikes(Fault::repeated_page)) queues_[{from, to}].push_back(message);
   }
-  queues_[{from, to}].push_back(std::move(message));
+  if (passes_weather(from, to, message)) queues_[{from, to}].push_back(std::move(message));
+}
+
+bool Network::passes_weather(Address from, Address to, const Message& message) {
+  // Only a replicated database's messages carry a life.
+  if (from == client_address || to == client_address ||
+      WireReader(message).read<MessageHeader>().life == 0)
+    return true;
+  const auto happens = [&](uint32_t per_mille) {
+    return per_mille > 0 && random() % 1000 < per_mille;
+  };
+  if (weather.cut.contains({from, to}) || happens(weather.lost_per_mille)) return false;
+  const bool is_delayed = happens(weather.delayed_per_mille);
+  if (is_delayed || happens(weather.repeated_per_mille)) {
+    delayed_.emplace(now_ms_ + static_cast<double>(random() % weather.longest_delay_ms),
+                     std::pair(std::pair(from, to), message));
+  }
+  return !is_delayed;
 }
 
 Network::Message Network::take(Address from, Address to) {
@@ -205,7 +268,9 @@ bool Network::step() {
     bool is_slice;
   };
   std::vector<Event> events;
-  double next_alarm_ms = never_ms;
+  for (; !delayed_.empty() && delayed_.begin()->first <= now_ms_; delayed_.erase(delayed_.begin()))
+    queues_[delayed_.begin()->second.first].push_back(std::move(delayed_.begin()->second.second));
+  double next_alarm_ms = delayed_.empty() ? never_ms : delayed_.begin()->first;
   for (const auto& [address, machine] : machines_) {
     if (address == paused) continue;
     if (machine->alarm_ms <= now_ms_) {
@@ -234,6 +299,7 @@ bool Network::step() {
   } else {
     deliver(chosen->from, chosen->to);
   }
+  if (on_step) on_step(chosen->to);
   return true;
 }
 

@@ -8,12 +8,14 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/host.h"
 #include "node/worker.h"
+#include "simulation/disk.h"
 
 namespace hotshard::simulation {
 
@@ -26,6 +28,18 @@ enum class Fault : uint8_t {
   // No real link does these to a page of rows. The exchange must notice all the same.
   lost_page,
   repeated_page,
+  full_disk,  ///< a write gets part of the way
+  failed_sync,
+  power_cut,  ///< before a write or a sync; the leader does nothing more
+};
+
+/// What the links between the workers of a replicated database do to its messages.
+struct Weather {
+  uint32_t lost_per_mille = 0;
+  uint32_t repeated_per_mille = 0;
+  uint32_t delayed_per_mille = 0;  ///< so that others overtake them
+  uint32_t longest_delay_ms = 300;
+  std::set<std::pair<Address, Address>> cut{};  ///< each in one direction
 };
 
 class Network {
@@ -52,6 +66,11 @@ class Network {
   /// Its messages that are still on their way are lost too.
   void kill(Address node);
   void revive(Address node);
+  [[nodiscard]] bool is_alive(Address address) const { return machines_.contains(address); }
+  [[nodiscard]] Worker& worker(Address address) const;
+  /// Lets that much time pass with nothing done.
+  void skip(double duration_ms) { now_ms_ += duration_ms; }
+  uint64_t random();
 
   [[nodiscard]] double now_ms() const { return now_ms_; }
   // Sums over the workers.
@@ -62,7 +81,13 @@ class Network {
 
   std::function<void(std::string_view)> on_reply;
   std::map<std::string, std::string, std::less<>> files;
+  std::map<uint32_t, Disk> disks;  ///< by volume
+  Weather weather;
+  /// After each message that a worker takes, and each of its slices.
+  std::function<void(Address)> on_step;
   uint64_t messages_to_nodes = 0;
+  /// How fast each worker's own clock runs, from its start.
+  std::map<Address, double> clock_rates;
   /// How far each worker's own clock is ahead of the time of day.
   std::map<Address, double> clock_leads_ms;
   /// The most that the clock moves when a worker reads it.
@@ -76,11 +101,13 @@ class Network {
 
  private:
   class Machine;
+  class DiskVolume;
   using Message = std::vector<std::byte>;
 
-  uint64_t random();
   bool strikes(Fault fault);
   void post(Address from, Address to, Message message);
+  /// False if the message does not arrive now.
+  bool passes_weather(Address from, Address to, const Message& message);
   /// The link has one.
   Message take(Address from, Address to);
   [[nodiscard]] uint64_t speed_of(Address from, Address to) const;
@@ -91,6 +118,7 @@ class Network {
   double now_ms_ = 1.7e12;
   std::map<Address, std::unique_ptr<Machine>> machines_;
   std::map<std::pair<Address, Address>, std::deque<Message>> queues_;  ///< none is empty
+  std::multimap<double, std::pair<std::pair<Address, Address>, Message>> delayed_;  ///< by arrival
   Fault fault_ = Fault::allocation;
   uint64_t countdown_ = 0;
   bool fired_ = false;

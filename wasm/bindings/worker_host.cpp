@@ -1,7 +1,9 @@
 // The Host of a real worker, and the entry points through which wasm/worker/engine.ts drives it.
 #include <malloc.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <memory>
 
 #include "base/error.h"
@@ -30,14 +32,21 @@ int host_write_spill(double offset, const std::byte* from, size_t size);
 WASM_IMPORT(host_read_spill) int host_read_spill(double offset, std::byte* into, size_t size);
 WASM_IMPORT(host_clear_spill) int host_clear_spill();
 WASM_IMPORT(host_spill_medium) int host_spill_medium();
+WASM_IMPORT(host_volume_size) double host_volume_size(uint32_t volume);
+WASM_IMPORT(host_read_volume)
+int host_read_volume(uint32_t volume, double offset, char* into, size_t size);
+WASM_IMPORT(host_write_volume)
+int host_write_volume(uint32_t volume, double offset, const char* from, size_t size);
+WASM_IMPORT(host_sync_volume) int host_sync_volume(uint32_t volume);
+WASM_IMPORT(host_truncate_volume) int host_truncate_volume(uint32_t volume, double size);
 /// Writes the five characters of the SQLSTATE, then the message.
 WASM_IMPORT(host_take_error) size_t host_take_error(char* into, size_t room);
 
 namespace hotshard {
 namespace {
 
-/// Growing a wasm memory is slow, so the allocator asks for this much at a time.
-constexpr int heap_growth_bytes = 4 << 20;
+constexpr size_t least_growth_bytes = 4 << 20;
+constexpr size_t most_growth_bytes = 64 << 20;
 /// The buffer for incoming messages is kept for the next one, unless it has outgrown this.
 constexpr size_t kept_inbox_bytes = 1 << 20;
 
@@ -51,6 +60,27 @@ Result checked(Result result) {
   const std::string_view text(buffer.data(), host_take_error(buffer.data(), buffer.size()));
   fail(text.substr(0, 5), text.substr(5));
 }
+
+class WorkerVolume final : public Volume {
+ public:
+  explicit WorkerVolume(uint32_t number) : number_(number) {}
+
+  uint64_t size() override { return static_cast<uint64_t>(checked(host_volume_size(number_))); }
+  size_t read(uint64_t offset, std::span<char> into) override {
+    return checked(
+        host_read_volume(number_, static_cast<double>(offset), into.data(), into.size()));
+  }
+  void write(uint64_t offset, std::string_view bytes) override {
+    checked(host_write_volume(number_, static_cast<double>(offset), bytes.data(), bytes.size()));
+  }
+  void sync() override { checked(host_sync_volume(number_)); }
+  void truncate(uint64_t size) override {
+    checked(host_truncate_volume(number_, static_cast<double>(size)));
+  }
+
+ private:
+  uint32_t number_;
+};
 
 class WorkerHost final : public Host {
  public:
@@ -90,6 +120,10 @@ class WorkerHost final : public Host {
     return text;
   }
 
+  std::unique_ptr<Volume> open_volume(uint32_t number) override {
+    return std::make_unique<WorkerVolume>(number);
+  }
+
   void write_spill(uint64_t offset, std::span<const std::byte> bytes) override {
     checked(host_write_spill(static_cast<double>(offset), bytes.data(), bytes.size()));
   }
@@ -108,6 +142,13 @@ class WorkerHost final : public Host {
   }
 };
 
+/// Growing a wasm memory costs a garbage collection, so a large one grows by more at a time. Pages
+/// that are never touched take no memory.
+void pace_growth() {
+  const size_t half = std::bit_floor(__builtin_wasm_memory_size(0)) * (64 * 1024 / 2);
+  mallopt(M_GRANULARITY, static_cast<int>(std::clamp(half, least_growth_bytes, most_growth_bytes)));
+}
+
 struct Instance {
   WorkerHost host;
   std::unique_ptr<Worker> worker;
@@ -118,7 +159,7 @@ struct Instance {
 }  // namespace
 
 WASM_EXPORT(worker_start) Instance* worker_start(Address address) {
-  mallopt(M_GRANULARITY, heap_growth_bytes);
+  pace_growth();
   auto instance = std::make_unique<Instance>();
   instance->worker =
       address == leader_address ? make_leader(instance->host) : make_node(instance->host, address);
@@ -142,6 +183,7 @@ WASM_EXPORT(worker_receive) void worker_receive(Instance* instance, Address from
 }
 
 WASM_EXPORT(worker_run_slice) bool worker_run_slice(Instance* instance) {
+  pace_growth();
   return instance->worker->run_slice();
 }
 

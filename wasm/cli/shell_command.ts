@@ -13,6 +13,7 @@ import {
   applySetting,
   EXIT,
   parseNodes,
+  parseReplicas,
   parseSetting,
   parseWarehouse,
   UsageError,
@@ -21,7 +22,9 @@ import {
 const OPTIONS = {
   command: { type: 'string', short: 'c', multiple: true },
   file: { type: 'string', short: 'f', multiple: true },
-  nodes: { type: 'string', default: '4' },
+  nodes: { type: 'string' },
+  replicas: { type: 'string' },
+  'data-dir': { type: 'string' },
   warehouse: { type: 'string' },
   format: { type: 'string', default: 'table' },
   set: { type: 'string', multiple: true },
@@ -91,10 +94,20 @@ export async function shellCommand(args: string[]): Promise<number> {
   );
   if (inputs.length === 0 && !process.stdin.isTTY) inputs.push({ name: 'file', value: '-' });
 
+  const nodes = values.nodes === undefined ? undefined : parseNodes(values.nodes);
+  const replicas = parseReplicas(values.replicas, nodes);
+  const dataDir = values['data-dir'];
+  if (dataDir === '') throw new UsageError('--data-dir takes a folder');
   const db = await connect({
-    nodes: parseNodes(values.nodes),
+    nodes,
+    replicas,
+    dataDir,
     warehouse: parseWarehouse(values.warehouse),
   });
+  if ((nodes ?? db.nodes) !== db.nodes || (replicas ?? db.replicas) !== db.replicas)
+    console.error(
+      `hotshard: the stored database keeps its nodes (${db.nodes}) and replicas (${db.replicas})`,
+    );
   const shell = new Shell(db, values.format);
   try {
     for (const [name, value] of settings) await applySetting(db, name, value);

@@ -12,6 +12,7 @@ import {
   applySetting,
   EXIT,
   parseNodes,
+  parseReplicas,
   parseSetting,
   parseWarehouse,
   UsageError,
@@ -19,7 +20,7 @@ import {
 
 const MOST_FAILURES_SHOWN = 10;
 
-/** Each takes another path through the planner, the exchange or the operators to the same answer. */
+/** Each takes another path through the planner, the cluster or the operators to the same answer. */
 const HOSTILE: Variant[] = [
   { nodes: 3, settings: { debug_distribution: 'first_column', enable_skew_join: 'on' } },
   { nodes: 4, settings: { debug_distribution: 'last_column', optimizer_join_order: 'greedy' } },
@@ -31,16 +32,18 @@ const HOSTILE: Variant[] = [
   { nodes: 3, settings: { debug_rewrites: 'off', optimizer_join_order: 'query' } },
   { nodes: 4, settings: { work_mem: '64kB' } },
   { nodes: 3, settings: { debug_constant_hash: 'on' } },
+  { nodes: 4, replicas: 3, settings: {} },
 ];
 
-function matrix(nodes: string[], sets: string[]): Variant[] {
+function matrix(nodes: string[], sets: string[], replicas?: string): Variant[] {
   const choices = new Map<string, string[]>();
   for (const [name, values] of sets.map(parseSetting)) {
     choices.set(name, [...(choices.get(name) ?? []), ...values.split(',')]);
   }
   let variants: Variant[] = nodes
     .flatMap((list) => list.split(','))
-    .map((text) => ({ nodes: parseNodes(text), settings: {} }));
+    .map(parseNodes)
+    .map((count) => ({ nodes: count, replicas: parseReplicas(replicas, count), settings: {} }));
   for (const [name, values] of choices) {
     variants = variants.flatMap((variant) =>
       values.map((value) => ({ ...variant, settings: { ...variant.settings, [name]: value } })),
@@ -49,8 +52,9 @@ function matrix(nodes: string[], sets: string[]): Variant[] {
   return variants;
 }
 
-const describeVariant = ({ nodes, settings }: Variant) =>
-  Object.entries({ nodes, ...settings })
+const describeVariant = ({ nodes, replicas, settings }: Variant) =>
+  Object.entries({ nodes, replicas, ...settings })
+    .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name}=${value}`)
     .join(' ');
 
@@ -59,7 +63,7 @@ async function runFile(pool: Database, file: string, variant: Variant): Promise<
     for (const [name, value] of Object.entries(variant.settings))
       await applySetting(session, name, value);
   };
-  const db = await pool.database({ nodes: variant.nodes });
+  const db = await pool.database({ nodes: variant.nodes, replicas: variant.replicas });
   try {
     await prepare(db);
     return await new Runner(db, variant, prepare).run(file);
@@ -88,6 +92,7 @@ export async function testCommand(args: string[]): Promise<number> {
     options: {
       nodes: { type: 'string', multiple: true, default: ['4'] },
       set: { type: 'string', multiple: true, default: [] },
+      replicas: { type: 'string' },
       warehouse: { type: 'string' },
       hostile: { type: 'boolean' },
       junit: { type: 'string' },
@@ -95,11 +100,11 @@ export async function testCommand(args: string[]): Promise<number> {
   });
   const files = positionals.flatMap(findFiles);
   if (files.length === 0) throw new UsageError('name at least one test file');
-  const variants = matrix(values.nodes, values.set);
+  const variants = matrix(values.nodes, values.set, values.replicas);
   const base = variants[0]?.settings;
-  for (const { nodes, settings } of values.hostile ? HOSTILE : []) {
+  for (const { settings, ...cluster } of values.hostile ? HOSTILE : []) {
     variants.push({
-      nodes,
+      ...cluster,
       settings: { debug_verify_plans: 'on', ...base, ...settings },
       hostile: true,
     });

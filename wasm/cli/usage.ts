@@ -1,4 +1,5 @@
 // The command's help, and the flags that its subcommands share.
+import { REPLICA_COUNTS } from '../client/connect_options.ts';
 import { MAX_NODES } from '../client/protocol.ts';
 import { quoteLiteral } from '../client/quote.ts';
 import { WAREHOUSE_SETTINGS, type WarehouseSetting, warehouseNamed } from '../client/warehouse.ts';
@@ -11,6 +12,8 @@ Usage:
     -c, --command SQL               run SQL or a backslash command, and exit
     -f, --file FILE                 run a script, and exit; - is standard input
     --nodes N                       1 to ${MAX_NODES} nodes (default 4)
+    --replicas 1|3|5                copies of each shard (default 1)
+    --data-dir FOLDER               store the database there, or open the one that is
     --warehouse NAME                follow redshift, greenplum, yellowbrick, hologres, citus
                                     or yugabytedb (default hotshard, which is PostgreSQL)
     --format table|csv|json|arrow   how to print rows (default table)
@@ -20,7 +23,7 @@ Usage:
   hotshard test [OPTION]... FILE... run sqllogictest files, or the .test files in folders
     --nodes N,N...                  run on each of these node counts (default 4)
     --set NAME=VALUE,VALUE...       run with each of these values
-    --warehouse NAME                as above
+    --replicas N, --warehouse NAME  as above
     --hostile                       also run under settings that must not change an answer
     --junit FILE                    write a JUnit XML report
 
@@ -28,7 +31,7 @@ Usage:
 
   hotshard --help | --version
 
--c, -f and --set can be repeated. Tables live in memory until the command ends.
+-c, -f and --set can be repeated. Without --data-dir, tables last until the command ends.
 Exit code: 0 success, 1 a statement or a test failed, 2 wrong usage, 130 interrupted.
 `;
 
@@ -43,7 +46,17 @@ export function wholeNumber(flag: string, text: string, least: number, most: num
 
 export const parseNodes = (text: string) => wholeNumber('--nodes', text.trim(), 1, MAX_NODES);
 
-export function parseWarehouse(text = 'hotshard'): WarehouseSetting {
+export function parseReplicas(text: string | undefined, nodes?: number): number | undefined {
+  if (text === undefined) return undefined;
+  const replicas = REPLICA_COUNTS.find((count) => String(count) === text);
+  if (!replicas) throw new UsageError(`--replicas takes 1, 3 or 5, not "${text}"`);
+  if (replicas > (nodes ?? replicas))
+    throw new UsageError(`${replicas} replicas need at least as many nodes, not ${nodes}`);
+  return replicas;
+}
+
+export function parseWarehouse(text?: string): WarehouseSetting | undefined {
+  if (text === undefined) return undefined;
   const warehouse = warehouseNamed(text.toLowerCase());
   if (warehouse) return warehouse;
   throw new UsageError(`--warehouse takes one of ${WAREHOUSE_SETTINGS.join(', ')}, not "${text}"`);

@@ -1,5 +1,14 @@
 // The public handle on one session of one database. docs/api.md is its reference.
 import type { ImportOptions, ImportResult, Preview } from '../import/options.ts';
+import { Cluster } from './cluster.ts';
+import type { ClusterState } from './cluster_state.ts';
+import {
+  type ConnectArguments,
+  checkedConnectOptions,
+  checkedDatabaseOptions,
+  type DatabaseOptions,
+  withDefaults,
+} from './connect_options.ts';
 import { invalidArgument } from './errors.ts';
 import {
   type ExportFormat,
@@ -17,19 +26,17 @@ import {
   checkedImportOptions,
   checkedOptions,
   type Last,
-  oneOf,
   QUERY_RULES,
   RUN_RULES,
   type Rules,
-  refuseStorage,
   SIGNAL,
   STRINGS,
   wholeNumber,
 } from './options.ts';
 import type { Platform } from './platform.ts';
 import { checkNodeCount, Pool } from './pool.ts';
-import { MAX_NODES } from './protocol.ts';
 import { Session } from './session.ts';
+import { closeVolume, dump, openStored } from './storage.ts';
 import { streamBatches } from './stream.ts';
 import type {
   ArrayOptions,
@@ -41,14 +48,7 @@ import type {
   Scalar,
   Value,
 } from './types.ts';
-import { WAREHOUSE_SETTINGS, type Warehouse, type WarehouseSetting } from './warehouse.ts';
-
-export interface ConnectOptions {
-  /** From 1 to 16. The default is 4. */
-  nodes?: number;
-  /** Whose defaults, types and syntax apply, until a session sets another. */
-  warehouse?: WarehouseSetting;
-}
+import type { Warehouse } from './warehouse.ts';
 
 export interface ExportOptions extends Pick<QueryOptions, 'signal' | 'onProgress'> {
   params?: Params;
@@ -65,13 +65,9 @@ export interface AdviserOptions extends Pick<QueryOptions, 'signal' | 'onProgres
 
 type Params = readonly Parameter[];
 
-const DEFAULT_NODES = 4;
 const MAX_ADVISED_NODES = 1024;
+const CLOSE_WAIT_MS = 5000;
 
-const CONNECT_RULES: Rules<ConnectOptions> = {
-  nodes: wholeNumber(1, MAX_NODES),
-  warehouse: oneOf(...WAREHOUSE_SETTINGS),
-};
 const EXPORT_RULES: Rules<ExportOptions> = { params: ARRAY, formulaSafe: BOOLEAN, ...RUN_RULES };
 const ADVISER_RULES: Rules<AdviserOptions> = {
   nodes: wholeNumber(1, MAX_ADVISED_NODES),
@@ -82,34 +78,50 @@ const ADVISER_RULES: Rules<AdviserOptions> = {
 /** What a call that has no options takes in their place, so as to refuse them. */
 type NoOptions = Record<string, never>;
 
+const once = (signal: AbortSignal) =>
+  new Promise((resolve) => signal.addEventListener('abort', resolve));
+
 function checkFileName(name: string): void {
   if (typeof name !== 'string' || name === '') throw invalidArgument('the file needs a name');
 }
 
 export class Database {
   readonly #session: Session;
-  readonly #ownsWorkers: boolean;
+  /** On the handle that `connect` gave: stops the workers. */
+  readonly #shutDown?: () => Promise<void>;
+  #closing?: Promise<unknown>;
 
-  private constructor(session: Session, ownsWorkers = false) {
+  private constructor(session: Session, shutDown?: () => Promise<void>) {
     this.#session = session;
-    this.#ownsWorkers = ownsWorkers;
+    this.#shutDown = shutDown;
   }
 
   /** @internal */
-  static async connect(platform: Platform, ...given: Last<ConnectOptions>) {
-    refuseStorage(given);
-    const { nodes = DEFAULT_NODES, warehouse } = checkedOptions('connect', given, CONNECT_RULES);
+  static async connect(platform: Platform, ...given: ConnectArguments) {
+    const { dataDir, load, ...wanted } = checkedConnectOptions(given);
+    const locked = dataDir === undefined ? undefined : await platform.lockDataDir(String(dataDir));
     const pool = new Pool(platform);
+    const shutDown = () => pool.close().finally(() => locked?.release());
     try {
-      return new Database(await Session.open(pool, nodes, warehouse), true);
+      const session =
+        locked || load
+          ? await openStored(pool, wanted, locked?.file, load && toBlob(load))
+          : await Session.open(pool, withDefaults(wanted));
+      const db = new Database(session, shutDown);
+      if (load && wanted.nodes !== undefined) await db.resize(wanted.nodes);
+      return db;
     } catch (error) {
-      await pool.close();
+      await shutDown();
       throw error;
     }
   }
 
   get nodes(): number {
     return this.#session.cluster.nodes;
+  }
+
+  get replicas(): number {
+    return this.#session.cluster.replicas;
   }
 
   /** Runs one statement, with `$1`, `$2`, … taken from `params`. */
@@ -236,28 +248,45 @@ export class Database {
   async session(...given: Last<NoOptions>): Promise<Database> {
     checkedOptions('session', given);
     // It does not queue, since it is the way to get past a long query.
-    const { pool, cluster, id } = this.#session;
-    const opened = await pool.call({ type: 'session', session: id }).done;
-    return new Database(new Session(pool, cluster, opened));
+    const session = this.#session;
+    const opened = await session.call({ type: 'session', session: session.id }).done;
+    return new Database(new Session(session.cluster, opened));
   }
 
-  /** An empty, separate database on the same workers. */
-  async database(...given: Last<ConnectOptions>): Promise<Database> {
-    refuseStorage(given);
-    const options = checkedOptions('database', given, CONNECT_RULES);
-    const { nodes = this.nodes, warehouse = this.#session.cluster.warehouse } = options;
-    return new Database(await Session.open(this.#session.pool, nodes, warehouse));
+  /** An empty, separate database in memory, on the same workers. */
+  async database(...given: Last<DatabaseOptions>): Promise<Database> {
+    const { pool, cluster } = this.#session;
+    const {
+      nodes = this.nodes,
+      replicas,
+      warehouse = cluster.warehouse,
+    } = checkedDatabaseOptions(given);
+    return new Database(await Session.open(pool, { nodes, replicas, warehouse }));
   }
 
-  /** A separate copy of the database, which shares its stored chunks. */
+  /** A separate copy of the database in memory, which shares its chunks. */
   async clone(...given: Last<NoOptions>): Promise<Database> {
     checkedOptions('clone', given);
-    return this.#session.enqueue(async (signal) => {
-      const { pool, cluster, id } = this.#session;
-      const opened = await pool.call({ type: 'clone', session: id }, { signal }).done;
-      const { nodes, warehouse } = cluster;
-      return new Database(new Session(pool, { nodes, warehouse }, opened));
+    const session = this.#session;
+    return session.enqueue(async (signal) => {
+      const opened = await session.call({ type: 'clone', session: session.id }, { signal }).done;
+      return new Database(new Session(new Cluster(session.pool, opened), opened));
     });
+  }
+
+  /** The latest commit as one file, for `connect({ load })`. */
+  async dump(...given: Last<NoOptions>): Promise<Blob> {
+    checkedOptions('dump', given);
+    return this.#session.enqueue(() => dump(this.#session));
+  }
+
+  /** The nodes and replicas as they are now, and the events after the one with that id. */
+  async clusterState(...given: Last<{ after?: number }>): Promise<ClusterState> {
+    const rules = { after: wholeNumber(0, Number.MAX_SAFE_INTEGER) };
+    const { after } = checkedOptions('clusterState', given, rules);
+    // It does not queue, since it is the way to watch a statement.
+    const session = this.#session;
+    return (await session.call({ type: 'cluster', session: session.id, after }).done).cluster;
   }
 
   /** Moves the tables onto another number of nodes. */
@@ -267,12 +296,12 @@ export class Database {
     await this.#session.enqueue(async (signal) => {
       const { pool, cluster, id } = this.#session;
       await pool.ensure(nodes);
-      await pool.call({ type: 'resize', session: id, nodes }, { signal }).done;
+      await this.#session.call({ type: 'resize', session: id, nodes }, { signal }).done;
       cluster.nodes = nodes;
     }, options.signal);
   }
 
-  /** Empties the database, and replaces any worker that has died. */
+  /** Empties the database, and undoes any fault. */
   async reset(...given: Last<NoOptions>): Promise<void> {
     checkedOptions('reset', given);
     return this.#session.enqueue(() => this.#session.reset());
@@ -282,7 +311,21 @@ export class Database {
   async close(options?: NoOptions): Promise<void> {
     // As a listener it is handed an event or a signal's name, and must still close.
     if (isRecord(options)) checkedOptions('close', [options]);
-    await Promise.all([this.#session.close(), this.#ownsWorkers && this.#session.pool.close()]);
+    this.#closing ??= this.#close();
+    await this.#closing;
+  }
+
+  async #close(): Promise<void> {
+    const { pool, cluster } = this.#session;
+    const closing = this.#session.close();
+    if (cluster.stored && this.#shutDown) {
+      // A commit that is under way is seen through, but a statement that cannot be interrupted must
+      // not keep the dataDir locked.
+      const { volume } = cluster.stored;
+      const flushed = cluster.closeSessions().then(() => closeVolume(pool, volume));
+      await Promise.race([flushed, once(AbortSignal.timeout(CLOSE_WAIT_MS))]).catch(() => {});
+    }
+    await Promise.all([closing, this.#shutDown?.()]);
   }
 
   async #query(sql: string, params: Params | undefined, options: QueryOptions = {}) {

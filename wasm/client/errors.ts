@@ -57,6 +57,24 @@ export const cancelled = () =>
 
 export const closed = () => new SqlError({ code: '08003', message: 'the connection is closed' });
 
+/** A page that is being reloaded lets go of its dataDir slowly. */
+export const LOCK_WAIT_MS = 5000;
+
+export const openElsewhere = (dataDir: string) =>
+  new SqlError({
+    code: '55006',
+    message: `the dataDir "${dataDir}" is open elsewhere`,
+    hint: 'Close it there. For more connections to one database, use session().',
+  });
+
+export const leaderLost = (detail?: string) =>
+  new SqlError({
+    code: '57P02',
+    message: 'the leader worker has died, and the tables are lost',
+    detail,
+    hint: 'reset() gives a working, empty database.',
+  });
+
 export const invalidArgument = (message: string) => new SqlError({ code: '22023', message });
 
 export const unsupported = (what: string, hint?: string) =>

@@ -1,11 +1,11 @@
 // Checks the options of the public calls. One that is misspelt or of the wrong type is an error, since
 // the call would otherwise succeed and do something else.
 import type { ColumnChange, ImportOptions } from '../import/options.ts';
-import { invalidArgument, unsupported } from './errors.ts';
+import { invalidArgument } from './errors.ts';
 import { isRecord } from './is_record.ts';
 import type { QueryOptions } from './types.ts';
 
-interface Rule {
+export interface Rule {
   /** Ends the sentence "the option must be …". */
   wanted: string;
   holds(value: unknown): boolean;
@@ -117,14 +117,4 @@ export function checkedImportOptions(call: string, given: Last<ImportOptions>): 
   const checked = checkedOptions(call, given, IMPORT_RULES);
   const columns = checked.columns?.map((each) => checkedOptions('a column', [each], COLUMN_RULES));
   return { ...checked, columns };
-}
-
-/** PGlite takes a folder in both these ways. Whoever gives one counts on finding the tables again. */
-export function refuseStorage([options]: Last<unknown>): void {
-  const isPlace = typeof options === 'string' || options instanceof URL;
-  if (!isPlace && !(isRecord(options) && 'dataDir' in options)) return;
-  throw unsupported(
-    isPlace ? 'a dataDir or URL in place of the options' : 'the option dataDir',
-    'Tables live in memory until close(). COPY … TO and exportFile save their rows.',
-  );
 }

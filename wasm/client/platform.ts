@@ -9,6 +9,13 @@ export interface Thread {
   terminate(): Promise<unknown> | undefined;
 }
 
+/** Nobody else opens it until it is released, or this process or page ends. */
+export interface LockedDataDir {
+  /** As a worker's `openStored` takes it. */
+  file: string;
+  release(): Promise<void>;
+}
+
 export interface Platform {
   compileEngine(): Promise<WebAssembly.Module>;
   /** Of the time zones' rules, which a worker reads when it first needs them. */
@@ -19,6 +26,8 @@ export interface Platform {
   shareFile(file: Blob): Promise<SharedFile>;
   releaseFile(file: SharedFile): void;
   openPath(path: string): Promise<Blob>;
+  /** Fails with 55006 if another keeps it for LOCK_WAIT_MS. */
+  lockDataDir(dataDir: string): Promise<LockedDataDir>;
   // A browser has no paths, and so neither of these.
   readFolder?: ReadFolder;
   writePath?(path: string, file: Blob): Promise<void>;

@@ -1,219 +1,230 @@
-// One leader and up to 16 node workers, shared by any number of databases. The pool starts and
-// connects them, carries requests to the leader, and notices when one dies.
+// The workers that any number of databases share, as something that takes requests. A request for a
+// database that outlasts the leader waits for the next one, and is put to it again.
 import { CopyHelper } from './copy_helper.ts';
-import { cancelled, closed, invalidArgument, SqlError } from './errors.ts';
-import type { FileStore } from './file_store.ts';
-import type { Platform } from './platform.ts';
+import { cancelled, closed, invalidArgument, leaderLost, SqlError } from './errors.ts';
 import type { Profile } from './profile.ts';
-import type { PartialReply, Reply, Request, SharedFile, Signal } from './protocol.ts';
-import { LEADER, MAX_NODES } from './protocol.ts';
+import type { Done, PartialReply, Reply, Request, Signal } from './protocol.ts';
+import { MAX_NODES } from './protocol.ts';
 import { checkRequestSize } from './request_size.ts';
-import { WorkerHandle } from './worker_handle.ts';
+import { startFailure, Workers } from './workers.ts';
+
+/** A database of which a disk or the nodes have a whole copy. */
+export interface Lasting {
+  readonly stored?: object;
+  /** That the nodes are to keep for it, if it needs one. */
+  readonly spaces: { id: number }[];
+  /** Has the new leader go on with it. */
+  resume(ask: (request: Request) => Promise<Done>, poolNodes: number): Promise<void>;
+  /** It could not be resumed. */
+  lose(error: unknown): void;
+  lostError(): unknown;
+}
 
 export interface Listeners {
   onReply?: (reply: PartialReply) => void;
   onProgress?: (profile: Profile) => void;
+  onState?: (state: string) => void;
   signal?: AbortSignal;
+  /** The request outlasts the leader if this does. */
+  database?: Lasting;
 }
 
 export interface Call {
-  /** Resolves to the session that the request opened, if it opened one. */
-  done: Promise<number>;
+  done: Promise<Done>;
   /** Lets the leader send one more batch of rows. */
   more(): void;
 }
 
 interface Pending extends Listeners {
+  request: Request;
+  /** To how many leaders it has been sent. */
+  sendings: number;
+  /** How many of its statements have ended. */
+  results: number;
+  /** Rows of the next one have been streamed. */
+  hasStreamed?: boolean;
   /** Resolves when the request has ended, either way. */
   ended(): Promise<unknown>;
   copy?: CopyHelper;
-  resolve(session: number): void;
+  resolve(done: Done): void;
   reject(error: unknown): void;
 }
+
+/** A request that two leaders have died of may well be what kills them. */
+const MOST_SENDINGS = 2;
 
 export function checkNodeCount(nodes: number): void {
   if (Number.isInteger(nodes) && nodes >= 1 && nodes <= MAX_NODES) return;
   throw invalidArgument(`nodes must be a whole number from 1 to ${MAX_NODES}, not ${nodes}`);
 }
 
-export class Pool implements FileStore {
-  readonly platform: Platform;
-  /** Counts the leaders started. A session's id means something to one leader only. */
-  generation = 0;
-  readonly #workers = new Map<number, WorkerHandle>();
-  readonly #files = new Map<string, { file: Blob; shared: SharedFile }>();
-  readonly #written = new Map<string, Blob[]>();
+const outcomeUnknown = (cause: string, detail?: string) =>
+  new SqlError({
+    code: '40003',
+    message: `${cause} during the call, which may have committed`,
+    detail,
+  });
+
+export class Pool extends Workers {
+  readonly lasting = new Set<Lasting>();
   readonly #pending = new Map<number, Pending>();
   /** The listener of the last query that timed out, whose nodes may still be working. */
   #afterTimeout?: { id: number; onProgress: Listeners['onProgress'] };
-  readonly #decoder = new TextDecoder();
-  #changes: Promise<unknown> = Promise.resolve();
   #nextId = 1;
-  #holds = 0;
-  #closed = false;
-
-  constructor(platform: Platform) {
-    this.platform = platform;
-  }
-
-  /** Starts whichever of the leader and the first `nodes` nodes is missing or dead. */
-  ensure(nodes: number): Promise<void> {
-    return this.#change(async () => {
-      const wanted = Array.from({ length: nodes + 1 }, (_, index) => index + LEADER);
-      const missing = wanted.filter((address) => !this.#living().has(address));
-      if (missing.length > 0) await this.#start(missing);
-    });
-  }
-
-  setFile(name: string, file?: Blob): Promise<void> {
-    return this.#change(async () => {
-      const shared = file && (await this.platform.shareFile(file));
-      const previous = this.#files.get(name);
-      if (file && shared !== undefined) this.#files.set(name, { file, shared });
-      else this.#files.delete(name);
-      const workers = [...this.#living().values()];
-      await Promise.all(workers.map((w) => w.command({ kind: 'file', name, file: shared })));
-      if (previous) this.platform.releaseFile(previous.shared);
-    });
-  }
-
-  addedFile(name: string): Blob | undefined {
-    return this.#files.get(name)?.file;
-  }
-
-  addedNames(): string[] {
-    return [...this.#files.keys()];
-  }
-
-  async saveFile(name: string, file: Blob): Promise<void> {
-    if (this.platform.writePath) await this.platform.writePath(name, file);
-    else this.#written.set(name, [file]);
-  }
-
-  takeWrittenFiles(): File[] {
-    const files = [...this.#written].map(([name, parts]) => new File(parts, name));
-    this.#written.clear();
-    return files;
-  }
+  /** Of the leaders' sessions and spaces. */
+  #highestId = 0;
+  /** From a leader's death until the next has resumed the databases. */
+  #isBetweenLeaders = false;
+  /** The requests that wait for that. */
+  readonly #held = new Set<number>();
 
   call(request: Request, listeners: Listeners = {}): Call {
-    const id = this.#nextId++;
+    this.tryAgain();
+    return this.#call(request, listeners, (id) => {
+      if (!this.#isBetweenLeaders) this.#post(id);
+      else if (this.#outlasts(listeners)) this.#held.add(id);
+      else this.#end(id)?.reject(leaderLost(this.leaderDeath));
+    });
+  }
+
+  /** For a volume too. */
+  nextId(): number {
+    return this.#nextId++;
+  }
+
+  override close(): Promise<void> {
+    for (const [id, { database, sendings }] of this.#pending) {
+      const isInDoubt = database?.stored && sendings > 0;
+      this.#end(id)?.reject(isInDoubt ? outcomeUnknown('the database was closed') : closed());
+    }
+    return super.close();
+  }
+
+  protected loseLeader(reason: string, isFinal: boolean): void {
+    this.#isBetweenLeaders = true;
+    for (const [id, pending] of this.#pending) {
+      pending.copy?.endStatement();
+      if (!this.#outlasts(pending)) this.#end(id)?.reject(leaderLost(reason));
+      else if (!isFinal && pending.sendings < MOST_SENDINGS) this.#held.add(id);
+      else if (pending.sendings === 0) this.#end(id)?.reject(startFailure(reason));
+      else this.#end(id)?.reject(outcomeUnknown('the leader worker died', reason));
+    }
+  }
+
+  protected async takeOver(nodes: number): Promise<void> {
+    const { generation } = this;
+    const spaces = [...this.lasting].flatMap((database) => database.spaces);
+    this.send(0, { type: 'takeover', generation, lastId: this.#highestId, spaces });
+    const ask = (request: Request) =>
+      this.#call(request, {}, (id) => {
+        if (this.leaderDeath === undefined) this.#post(id);
+        else this.#end(id)?.reject(leaderLost());
+      }).done;
+    for (const database of this.lasting) {
+      await database.resume(ask, nodes).catch((error) => {
+        if (this.leaderDeath === undefined) database.lose(error);
+      });
+    }
+    if (this.leaderDeath !== undefined) return;
+    this.#isBetweenLeaders = false;
+    for (const id of this.#held) {
+      this.#held.delete(id);
+      const pending = this.#pending.get(id);
+      if (pending && this.#outlasts(pending)) this.#post(id);
+      else this.#end(id)?.reject(pending?.database?.lostError());
+    }
+  }
+
+  protected receive(reply: Reply): void {
+    const { id } = reply;
+    const pending = this.#pending.get(id);
+    if (reply.type === 'progress') {
+      this.#reportProgress(id, reply.profile);
+    } else if (reply.type === 'state') {
+      pending?.onState?.(reply.state);
+    } else if (reply.type === 'done') {
+      this.#highestId = Math.max(this.#highestId, reply.session ?? 0, reply.space ?? 0);
+      this.#end(id)?.resolve(reply);
+    } else if (reply.type === 'error') {
+      if (reply.profile?.state === 'timed_out') {
+        this.#afterTimeout = { id, onProgress: pending?.onProgress };
+      }
+      this.#end(id)?.reject(new SqlError(reply));
+    } else if (reply.type === 'fields' || reply.type === 'rows' || reply.type === 'result') {
+      if (pending) this.#takePart(pending, reply);
+    } else if (pending) {
+      pending.copy ??= this.#copyHelper(id, pending);
+      pending.copy.take(reply);
+    }
+  }
+
+  #call(request: Request, listeners: Listeners, start: (id: number) => void): Call {
+    const id = this.nextId();
     const { signal } = listeners;
-    const cancel = () => this.#send(id, { type: 'cancel' });
-    const done: Promise<number> = this.#hold(
-      new Promise<number>((resolve, reject) => {
-        if (this.#closed) throw closed();
+    const cancel = () => this.#cancel(id);
+    const done: Promise<Done> = this.hold(
+      new Promise<Done>((resolve, reject) => {
+        if (this.isClosed) throw closed();
         if (signal?.aborted) throw cancelled();
-        const death = this.#workers.get(LEADER)?.death;
-        if (death !== undefined) throw leaderLost(death);
         checkRequestSize(request);
-        this.#pending.set(id, { ...listeners, resolve, reject, ended: () => done.catch(() => {}) });
+        const ended = () => done.catch(() => {});
+        this.#pending.set(id, {
+          ...listeners,
+          request,
+          sendings: 0,
+          results: 0,
+          resolve,
+          reject,
+          ended,
+        });
         signal?.addEventListener('abort', cancel);
-        this.#send(id, request);
+        start(id);
       }),
     ).finally(() => signal?.removeEventListener('abort', cancel));
-    return { done, more: () => this.#pending.has(id) && this.#send(id, { type: 'more' }) };
+    return { done, more: () => this.#signal(id, { type: 'more' }) };
   }
 
-  async close(): Promise<void> {
-    this.#closed = true;
-    this.#failPending(closed);
-    await Promise.all([...this.#workers.values()].map((worker) => worker.stop('closed')));
-    await this.#changes;
-    for (const { shared } of this.#files.values()) this.platform.releaseFile(shared);
-    this.#files.clear();
+  #outlasts({ database }: Listeners): boolean {
+    return database !== undefined && this.lasting.has(database);
   }
 
-  #living(): Map<number, WorkerHandle> {
-    return new Map([...this.#workers].filter(([, worker]) => worker.death === undefined));
+  #post(id: number): void {
+    const pending = this.#pending.get(id) as Pending;
+    const repeat = pending.sendings++ > 0 && {
+      repeat: true,
+      skip: pending.results,
+      streamed: pending.hasStreamed,
+    };
+    this.send(id, { ...pending.request, ...repeat });
+    if (pending.signal?.aborted) this.#cancel(id);
   }
 
-  /** Changes to the set of workers and files happen one at a time. */
-  #change(step: () => Promise<void>): Promise<void> {
-    const done = this.#changes.then(() => {
-      if (this.#closed) throw closed();
-      return this.#hold(step());
-    });
-    this.#changes = done.catch(() => {});
-    return done;
+  #signal(id: number, message: Signal): void {
+    if (this.#pending.has(id) && !this.#held.has(id)) this.send(id, message);
   }
 
-  /** An idle pool lets the process exit. */
-  async #hold<T>(work: Promise<T>): Promise<T> {
-    if (this.#holds++ === 0) this.#keepAlive(true);
-    try {
-      return await work;
-    } finally {
-      if (--this.#holds === 0) this.#keepAlive(false);
+  /** Only a leader can say what became of a request that one has had. */
+  #cancel(id: number): void {
+    if (this.#pending.get(id)?.sendings === 0) this.#end(id)?.reject(cancelled());
+    else this.#signal(id, { type: 'cancel' });
+  }
+
+  #end(id: number): Pending | undefined {
+    const pending = this.#pending.get(id);
+    this.#pending.delete(id);
+    this.#held.delete(id);
+    return pending;
+  }
+
+  #takePart(pending: Pending, reply: PartialReply): void {
+    if (reply.type === 'result') {
+      pending.results++;
+      pending.copy?.endStatement();
     }
-  }
-
-  #keepAlive(on: boolean): void {
-    for (const worker of this.#workers.values()) worker.thread.keepAlive(on);
-  }
-
-  async #start(addresses: number[]): Promise<void> {
-    const revived = addresses.filter((address) => this.#workers.has(address));
-    const linked = this.#living();
-    // The threads boot while the engine compiles.
-    const fresh = new Map(addresses.map((address) => [address, this.#spawn(address)]));
-    const module = await this.platform.compileEngine().catch(async (error) => {
-      await Promise.all([...fresh.values()].map((worker) => worker.stop(String(error))));
-      throw startFailure(String(error));
-    });
-    const commands = [];
-    for (const [address, worker] of fresh) {
-      const timeZonesUrl = this.platform.timeZonesUrl();
-      commands.push(worker.command({ kind: 'start', address, module, timeZonesUrl }));
-      for (const [name, { shared }] of this.#files) {
-        commands.push(worker.command({ kind: 'file', name, file: shared }));
-      }
-      for (const [peerAddress, peer] of linked) {
-        const { port1, port2 } = new MessageChannel();
-        commands.push(worker.command({ kind: 'peer', address: peerAddress, port: port1 }));
-        commands.push(peer.command({ kind: 'peer', address, port: port2 }));
-      }
-      linked.set(address, worker);
-    }
-    await Promise.all(commands);
-    for (const { death } of fresh.values()) if (death !== undefined) throw startFailure(death);
-    for (const node of revived) if (node !== LEADER) this.#send(0, { type: 'revived', node });
-  }
-
-  #spawn(address: number): WorkerHandle {
-    if (address === LEADER) this.generation++;
-    const worker = new WorkerHandle(this.platform, {
-      onReply: (bytes) => this.#receive(JSON.parse(this.#decoder.decode(bytes))),
-      onFilePart: ({ name, offset, bytes }) => {
-        if (offset === 0) this.#written.set(name, []);
-        this.#written.get(name)?.push(bytes);
-      },
-      onDeath: (reason) => this.#lose(address, reason),
-    });
-    this.#workers.set(address, worker);
-    return worker;
-  }
-
-  #lose(address: number, reason: string): void {
-    if (address !== LEADER) {
-      this.#send(0, { type: 'lost', node: address });
-      return;
-    }
-    // The catalog went with the leader, so what the nodes hold is of no use.
-    for (const [node, worker] of this.#workers) {
-      void worker.stop(reason);
-      if (node !== LEADER) this.#workers.delete(node);
-    }
-    this.#failPending(() => leaderLost(reason));
-  }
-
-  #failPending(error: () => SqlError): void {
-    for (const { reject } of this.#pending.values()) reject(error());
-    this.#pending.clear();
-  }
-
-  #send(id: number, message: Request | Signal): void {
-    this.#workers.get(LEADER)?.thread.post(JSON.stringify({ id, ...message }));
+    if (reply.type === 'rows' && pending.copy?.takeRows(reply.rows)) return;
+    const { request } = pending;
+    pending.hasStreamed = reply.type === 'rows' && request.type === 'query' && request.stream;
+    pending.onReply?.(reply);
   }
 
   /** A listener that throws cancels its call, which then fails with what was thrown. */
@@ -225,48 +236,14 @@ export class Pool implements FileStore {
       if (!pending) throw error;
       const { reject } = pending;
       Object.assign(pending, { onProgress: undefined, reject: () => reject(error) });
-      this.#send(id, { type: 'cancel' });
-    }
-  }
-
-  #receive(reply: Reply): void {
-    const { id } = reply;
-    const pending = this.#pending.get(id);
-    if (reply.type === 'progress') {
-      this.#reportProgress(id, reply.profile);
-    } else if (reply.type === 'done') {
-      this.#pending.delete(id);
-      pending?.resolve(reply.session);
-    } else if (reply.type === 'error') {
-      this.#pending.delete(id);
-      if (reply.profile?.state === 'timed_out') {
-        this.#afterTimeout = { id, onProgress: pending?.onProgress };
-      }
-      pending?.reject(new SqlError(reply));
-    } else if (reply.type === 'fields' || reply.type === 'rows' || reply.type === 'result') {
-      if (reply.type === 'result') pending?.copy?.endStatement();
-      if (reply.type !== 'rows' || !pending?.copy?.takeRows(reply.rows)) pending?.onReply?.(reply);
-    } else if (pending) {
-      pending.copy ??= this.#copyHelper(id, pending);
-      pending.copy.take(reply);
+      this.#cancel(id);
     }
   }
 
   #copyHelper(id: number, pending: Pending): CopyHelper {
     const ending = new AbortController();
     void pending.ended().then(() => ending.abort());
-    const send = (message: Signal) => this.#pending.has(id) && this.#send(id, message);
+    const send = (message: Signal) => this.#signal(id, message);
     return new CopyHelper(this, { send, ended: ending.signal });
   }
 }
-
-const startFailure = (reason: string) =>
-  new SqlError({ code: '08001', message: `could not start the workers: ${reason}` });
-
-export const leaderLost = (detail?: string) =>
-  new SqlError({
-    code: '57P02',
-    message: 'the leader worker has died, and the tables are lost',
-    detail,
-    hint: 'reset() gives a working, empty database.',
-  });

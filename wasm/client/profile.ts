@@ -17,6 +17,10 @@ export interface Profile {
     nodeMemoryBytes: number;
     resourceGroup?: { name: string; percent: number };
   };
+  /** Some shard was served by another node than its home. */
+  failedOver?: true;
+  /** With `failedOver`: the nodes that served no shard. They have their entries in `perNode`. */
+  absentNodes?: number[];
   spillMedium?: 'file' | 'opfs' | 'memory';
   timing: { planMs: number; codegenMs: number; compileMs: number; executeMs: number };
   code: { wasmBytes: number };

@@ -1,9 +1,11 @@
 // What the client and the workers say to each other. engine/node/worker.h explains the requests
 // and replies, which are JSON; the commands are for the worker's JavaScript.
+import type { ClusterState } from './cluster_state.ts';
 import type { SqlErrorFields } from './errors.ts';
 import type { Listing } from './parts.ts';
 import type { Profile } from './profile.ts';
 import type { Field, Scalar, Summary } from './types.ts';
+import type { WarehouseSetting } from './warehouse.ts';
 
 export const LEADER = -1;
 export const CLIENT = -2;
@@ -22,16 +24,44 @@ export interface QueryRequest {
   progress?: boolean;
 }
 
+export interface Shape {
+  nodes: number;
+  replicas: number;
+  warehouse: WarehouseSetting;
+}
+
+/** `volume` and `source` are the numbers of a stored database and of a dump. */
+export type Origin = Partial<Shape> & { volume?: number; source?: number };
+
+export interface ResumeRequest extends Origin {
+  type: 'resume';
+  poolNodes: number;
+  spaces: { id: number }[];
+  sessions: { id: number; state: string }[];
+}
+
 export type Request =
   | QueryRequest
-  | { type: 'open'; nodes: number; warehouse?: string }
+  | ResumeRequest
+  | ({ type: 'open' | 'examine' } & Origin)
   | { type: 'resize'; session: number; nodes: number }
-  | { type: 'session' | 'clone' | 'reset' | 'close'; session: number };
+  | { type: 'dump'; session: number; volume: number }
+  | { type: 'cluster'; session: number; after?: number }
+  | { type: 'session' | 'clone' | 'reset' | 'save' | 'close'; session: number };
+
+/** It has only the members that its kind of request gives. */
+export interface Done extends Shape {
+  session: number;
+  space: number;
+  state?: string;
+  cluster: ClusterState;
+}
 
 /** These get no reply of their own. */
 export type Signal =
   | { type: 'more' | 'cancel' }
   | { type: 'lost' | 'revived'; node: number }
+  | { type: 'takeover'; generation: number; lastId: number; spaces: { id: number }[] }
   | ({ type: 'answer'; file?: string; error?: object } & Partial<Listing>);
 
 export type PartialReply =
@@ -51,23 +81,38 @@ export type Reply = { id: number } & (
   | PartialReply
   | { type: 'progress'; profile: Profile }
   | CopyReply
-  | { type: 'done'; session: number }
+  | { type: 'state'; state: string }
+  | ({ type: 'done' } & Done)
   | ({ type: 'error' } & SqlErrorFields)
 );
 
 /** A Blob in a browser. Under Node, a file descriptor, which all threads share. */
 export type SharedFile = Blob | number;
 
-/** A worker answers each command, in order, with `{ kind: 'done' }`. */
+/** Where a volume's bytes are: in a dataDir's file, in a file to be read only, or else in memory. */
+export interface VolumePlace {
+  stored?: string;
+  file?: SharedFile;
+}
+
+/** A worker answers each command, in order, with an Outcome. */
 export type Command =
   | { kind: 'start'; address: number; module: WebAssembly.Module; timeZonesUrl: string }
   | { kind: 'peer'; address: number; port: MessagePort }
-  | { kind: 'file'; name: string; file: SharedFile | undefined };
+  | { kind: 'file'; name: string; file: SharedFile | undefined }
+  | { kind: 'openVolume'; volume: number; place: VolumePlace }
+  | { kind: 'closeVolume'; volume: number };
+
+export interface Outcome {
+  kind: 'done';
+  error?: SqlErrorFields;
+  /** What a volume in memory held when it was closed. */
+  bytes?: Blob;
+}
 
 /** A string is a request, and an ArrayBuffer is a reply. */
 export type ToWorker = Command | string;
-export type FromWorker =
-  ArrayBuffer | { kind: 'done' } | { kind: 'crash'; reason: string } | FilePart;
+export type FromWorker = ArrayBuffer | Outcome | { kind: 'crash'; reason: string } | FilePart;
 
 /** A browser has no paths, so COPY TO sends its file to the client. Offset 0 starts it afresh. */
 export interface FilePart {

@@ -1,8 +1,9 @@
 // What both entry points export beside `connect`.
 export type * from '../import/options.ts';
+export type * from './cluster_state.ts';
+export type { ConnectOptions, DatabaseOptions } from './connect_options.ts';
 export type {
   AdviserOptions,
-  ConnectOptions,
   Database,
   ExportOptions,
 } from './database.ts';

@@ -1,19 +1,11 @@
 // One session on the leader: its queue of calls, and the statements that run on it.
+import { Cluster, type SessionState, type Stored } from './cluster.ts';
 import { cancelled, closed, invalidArgument, type SqlError } from './errors.ts';
 import { checkWellFormed, encodeParameters } from './parameters.ts';
-import { type Call, type Listeners, leaderLost, type Pool } from './pool.ts';
-import type { QueryRequest } from './protocol.ts';
+import type { Call, Listeners, Pool } from './pool.ts';
+import type { Done, Origin, QueryRequest, Request } from './protocol.ts';
 import type { Field, Parameter, QueryOptions, Result } from './types.ts';
 import { decodeRows } from './values.ts';
-import type { WarehouseSetting } from './warehouse.ts';
-
-/** What the sessions of one database share. */
-export interface Cluster {
-  nodes: number;
-  warehouse?: WarehouseSetting;
-  /** After the leader has died, the first of them to be reset. The others join its database. */
-  reopened?: Session;
-}
 
 export type Statement = Pick<QueryRequest, 'sql' | 'script' | 'stream' | 'textValues'> & {
   params?: readonly Parameter[];
@@ -24,40 +16,44 @@ export class Session {
   readonly cluster: Cluster;
   /** Called when a call has to wait for the one before it. */
   onQueued?: () => void;
-  #id: number;
-  #generation: number;
+  #known: SessionState;
   #tail: Promise<unknown> = Promise.resolve();
   #calls = 0;
   readonly #closing = new AbortController();
+  #closed?: Promise<void>;
 
-  constructor(pool: Pool, cluster: Cluster, id: number) {
-    this.pool = pool;
+  /** From the answer to the request that opened it. */
+  constructor(cluster: Cluster, opened: Done) {
+    this.pool = cluster.pool;
     this.cluster = cluster;
-    this.#id = id;
-    this.#generation = pool.generation;
+    this.#known = cluster.add(opened, () => this.close());
   }
 
-  static async open(pool: Pool, nodes: number, warehouse?: WarehouseSetting): Promise<Session> {
-    await pool.ensure(nodes);
-    const opened = await pool.call({ type: 'open', nodes, warehouse }).done;
-    return new Session(pool, { nodes, warehouse }, opened);
+  static async open(pool: Pool, origin: Origin & { nodes: number }, stored?: Stored) {
+    await pool.ensure(origin.nodes);
+    const opened = await pool.call({ type: 'open', ...origin }).done;
+    return new Session(new Cluster(pool, opened, stored), opened);
   }
 
   get id(): number {
-    if (!this.#isCurrent) throw leaderLost();
-    return this.#id;
+    if (!this.cluster.knows(this.#known))
+      throw this.#isClosed ? closed() : this.cluster.lostError();
+    return this.#known.id;
   }
 
   get hasWaitingCalls(): boolean {
     return this.#calls > 1;
   }
 
-  get isOpen(): boolean {
-    return this.#isCurrent && !this.#closing.signal.aborted;
+  get #isClosed(): boolean {
+    return this.#closing.signal.aborted;
   }
 
-  get #isCurrent(): boolean {
-    return this.#generation === this.pool.generation;
+  call(request: Request, listeners: Listeners = {}): Call {
+    const onState = (state: string) => {
+      this.#known.state = state;
+    };
+    return this.pool.call(request, { ...listeners, onState, database: this.cluster });
   }
 
   /** Runs `work` after the earlier calls. Its signal fires on the caller's, and on close. */
@@ -65,7 +61,7 @@ export class Session {
     const stop = new AbortController();
     const abort = () => stop.abort();
     const sources = [this.#closing.signal, signal];
-    const refusal = (): SqlError => (this.#closing.signal.aborted ? closed() : cancelled());
+    const refusal = (): SqlError => (this.#isClosed ? closed() : cancelled());
     if (sources.some((source) => source?.aborted)) return Promise.reject(refusal());
     if (++this.#calls > 1) this.onQueued?.();
     return new Promise((resolve, reject) => {
@@ -98,7 +94,7 @@ export class Session {
       params: encodeParameters(sql, params),
       progress: listeners.onProgress !== undefined,
     };
-    return this.pool.call(request, listeners);
+    return this.call(request, listeners);
   }
 
   /** Runs statements and gathers their results. The caller must hold the session. */
@@ -109,7 +105,8 @@ export class Session {
     let replies = 0;
     const onReply: Listeners['onReply'] = (reply) => {
       if (reply.type === 'fields') {
-        fields = reply.fields;
+        // After a fault, the leader may start a statement's result again.
+        [fields, batches] = [reply.fields, []];
       } else if (reply.type === 'rows') {
         batches.push(decodeRows(reply.rows, fields, options));
         // The leader may be several replies ahead, so a short result needs no message back.
@@ -130,26 +127,34 @@ export class Session {
   async reset(): Promise<void> {
     const { pool, cluster } = this;
     await pool.ensure(cluster.nodes);
-    if (!this.#isCurrent) {
-      const { nodes, warehouse, reopened } = cluster;
-      const joins = reopened?.isOpen;
-      const call = pool.call(
-        joins ? { type: 'session', session: reopened.id } : { type: 'open', nodes, warehouse },
-      );
-      this.#id = await call.done;
-      this.#generation = pool.generation;
-      cluster.reopened = this;
+    if (!cluster.knows(this.#known)) {
+      // What is written to one in memory would look stored, and not be.
+      if (cluster.stored) throw cluster.lostError();
+      // After the leader has died, the first session to be reset opens a database for the others.
+      const { nodes, replicas, warehouse, anySession } = cluster;
+      const request: Request = anySession
+        ? { type: 'session', session: anySession.id }
+        : { type: 'open', nodes, replicas, warehouse };
+      this.#known = cluster.add(await pool.call(request).done, () => this.close());
     }
-    await pool.call({ type: 'reset', session: this.id }).done;
+    cluster.noteReset(await this.call({ type: 'reset', session: this.id }).done);
   }
 
   /** Cancels the running call and refuses the rest. */
-  async close(): Promise<void> {
-    if (this.#closing.signal.aborted) return;
+  close(): Promise<void> {
+    this.#closed ??= this.#close();
+    return this.#closed;
+  }
+
+  async #close(): Promise<void> {
     this.#closing.abort();
     await this.#tail;
-    if (!this.#isCurrent) return;
-    // This fails only if the leader is gone, and the session with it.
-    await this.pool.call({ type: 'close', session: this.#id }).done.catch(() => {});
+    const { cluster } = this;
+    // Saving is only for statistics and the like, and closing fails only if the session is gone.
+    for (const type of cluster.stored ? (['save', 'close'] as const) : (['close'] as const)) {
+      if (cluster.knows(this.#known))
+        await this.call({ type, session: this.id }).done.catch(() => {});
+    }
+    cluster.remove(this.#known);
   }
 }

@@ -1,6 +1,6 @@
 // The client's end of one worker.
 import type { Platform, Thread } from './platform.ts';
-import type { Command, FilePart, FromWorker } from './protocol.ts';
+import type { Command, FilePart, FromWorker, Outcome } from './protocol.ts';
 
 export interface WorkerEvents {
   onReply(bytes: ArrayBuffer): void;
@@ -12,17 +12,18 @@ export class WorkerHandle {
   readonly thread: Thread;
   /** Why it ended; undefined while it lives. */
   death?: string;
-  readonly #unanswered: (() => void)[] = [];
+  readonly #unanswered: ((outcome?: Outcome) => void)[] = [];
   readonly #events: WorkerEvents;
+  #ending?: Promise<unknown>;
 
   constructor(platform: Platform, events: WorkerEvents) {
     this.#events = events;
     this.thread = platform.startThread((message) => this.#receive(message));
   }
 
-  /** Resolves once the worker has carried the command out, or has died. */
-  command(command: Command): Promise<void> {
-    if (this.death !== undefined) return Promise.resolve();
+  /** Resolves once the worker has carried the command out, or with nothing once it has died. */
+  command(command: Command): Promise<Outcome | undefined> {
+    if (this.death !== undefined) return Promise.resolve(undefined);
     this.thread.post(command, command.kind === 'peer' ? [command.port] : []);
     return new Promise((resolve) => this.#unanswered.push(resolve));
   }
@@ -30,7 +31,8 @@ export class WorkerHandle {
   async stop(reason: string): Promise<void> {
     this.death ??= reason;
     for (const answer of this.#unanswered.splice(0)) answer();
-    await this.thread.terminate();
+    this.#ending ??= this.thread.terminate();
+    await this.#ending;
   }
 
   #receive(message: FromWorker): void {
@@ -38,7 +40,7 @@ export class WorkerHandle {
     if (!('kind' in message)) {
       this.#events.onReply(message);
     } else if (message.kind === 'done') {
-      this.#unanswered.shift()?.();
+      this.#unanswered.shift()?.(message);
     } else if (message.kind === 'filePart') {
       this.#events.onFilePart(message);
     } else {

@@ -1,6 +1,6 @@
-// Spill files made of fixed-size blocks in the worker's own memory, outside the wasm heap.
+// Files made of fixed-size blocks in the worker's own memory, outside the wasm heap.
 import { SqlError } from '../client/errors.ts';
-import type { Spill } from './environment.ts';
+import type { Spill, Volume } from './environment.ts';
 
 const BLOCK_BYTES = 64 << 10;
 const CACHED_BLOCKS = 128;
@@ -43,6 +43,33 @@ export function memorySpill(): Spill {
     return blocks[index];
   };
   return { medium: 'memory', ...blockSpill(block), clear: () => void blocks.splice(0) };
+}
+
+/** For a dump. */
+export function memoryVolume(): Volume {
+  const blocks: Uint8Array<ArrayBuffer>[] = [];
+  let size = 0;
+  const { read, write } = blockSpill((index) => {
+    while (blocks.length <= index) blocks.push(new Uint8Array(BLOCK_BYTES));
+    return blocks[index] as Uint8Array;
+  });
+  return {
+    size: () => size,
+    read(offset, into) {
+      const part = into.subarray(0, Math.max(size - offset, 0));
+      read(offset, part);
+      return part.length;
+    },
+    write(offset, bytes) {
+      write(offset, bytes);
+      size = Math.max(size, offset + bytes.length);
+    },
+    sync() {},
+    truncate(length) {
+      size = length;
+    },
+    close: () => new Blob(blocks).slice(0, size),
+  };
 }
 
 /**

@@ -1,6 +1,7 @@
 // A Web Worker.
 import { SqlError } from '../client/errors.ts';
 import type { FilePart } from '../client/protocol.ts';
+import { openStored } from '../data_dir/browser_volume.ts';
 import { openSpill } from './browser_spill.ts';
 import type { FileSource } from './environment.ts';
 import { serve } from './serve.ts';
@@ -61,6 +62,7 @@ serve(self as unknown as MessagePort, {
   },
   readTimeZones,
   openSpill,
+  openStored,
   fileSize: (file) => added(file).size,
   readFile(file, offset, into) {
     const bytes = readAhead(added(file), offset, into.length);

@@ -1,15 +1,7 @@
 // A worker's spill file in a browser: OPFS, or plain buffers outside the wasm heap without it.
+import type { SyncFileHandle } from '../data_dir/browser_volume.ts';
 import { cachedSpill, memorySpill, spillFull } from './blocks.ts';
 import type { Spill } from './environment.ts';
-
-/** The part of the worker-only API that is used here; TypeScript's DOM library lacks it. */
-interface SyncFileHandle {
-  createSyncAccessHandle(): Promise<{
-    read(into: Uint8Array, options: { at: number }): number;
-    write(bytes: Uint8Array, options: { at: number }): number;
-    truncate(size: number): void;
-  }>;
-}
 
 const FOLDER = 'hotshard-spill';
 

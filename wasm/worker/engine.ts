@@ -3,12 +3,13 @@
 import { moduleLoader } from '../bindings/module_loader.cjs';
 import { SqlError } from '../client/errors.ts';
 import { nowMs, wallMs } from './clock.ts';
-import type { Environment, FileSource, Spill } from './environment.ts';
+import type { Environment, FileSource, Spill, Volume } from './environment.ts';
 
 export interface Services {
   environment: Environment;
   spill: Spill;
   findFile(name: string): FileSource;
+  findVolume(number: number): Volume;
   readTimeZones(): Uint8Array;
   allocate(to: number, size: number): Uint8Array<ArrayBuffer>;
   send(to: number, message: Uint8Array<ArrayBuffer>): void;
@@ -39,7 +40,12 @@ export class Engine {
   #error = '';
 
   constructor(module: WebAssembly.Module, address: number, services: Services) {
-    const supplied = { ...this.#host(services), ...this.#files(services), ...this.#system() };
+    const supplied = {
+      ...this.#host(services),
+      ...this.#files(services),
+      ...this.#volumes(services),
+      ...this.#system(),
+    };
     const imports: WebAssembly.Imports = {};
     for (const { module: space, name } of WebAssembly.Module.imports(module)) {
       const missing = () => {
@@ -159,6 +165,19 @@ export class Engine {
         this.#attempt(() => spill.read(offset, this.#bytes(into, size))),
       host_clear_spill: () => this.#attempt(() => spill.clear()),
       host_spill_medium: () => SPILL_MEDIA.indexOf(spill.medium),
+    };
+  }
+
+  #volumes({ findVolume }: Services): Record<string, Import> {
+    return {
+      host_volume_size: (volume: number) => this.#attempt(() => findVolume(volume).size()),
+      host_read_volume: (volume: number, offset: number, into: number, size: number) =>
+        this.#attempt(() => findVolume(volume).read(offset, this.#bytes(into, size))),
+      host_write_volume: (volume: number, offset: number, from: number, size: number) =>
+        this.#attempt(() => findVolume(volume).write(offset, this.#bytes(from, size))),
+      host_sync_volume: (volume: number) => this.#attempt(() => findVolume(volume).sync()),
+      host_truncate_volume: (volume: number, size: number) =>
+        this.#attempt(() => findVolume(volume).truncate(size)),
     };
   }
 

@@ -9,6 +9,17 @@ export interface Spill {
   clear(): void;
 }
 
+/** As Volume in engine/base/volume.h. */
+export interface Volume {
+  size(): number;
+  read(offset: number, into: Uint8Array): number;
+  write(offset: number, bytes: Uint8Array): void;
+  sync(): void;
+  truncate(size: number): void;
+  /** One in memory gives what it held. */
+  close(): Blob | undefined;
+}
+
 /** A file that the client has added, or else a name. */
 export type FileSource = SharedFile | string;
 
@@ -19,6 +30,8 @@ export interface Environment {
   takeWaiting?(port: MessagePort): unknown;
   readTimeZones(url: string): Uint8Array;
   openSpill(): Promise<Spill>;
+  /** The file of a dataDir, which is made if it is missing. */
+  openStored(file: string): Promise<Volume>;
   fileSize(file: FileSource): number;
   readFile(file: FileSource, offset: number, into: Uint8Array): number;
   /** A write at offset 0 creates or empties the file. */

@@ -1,7 +1,7 @@
 // Local files under Node, with failures in PostgreSQL's words.
-import { closeSync, openSync, statSync, unlinkSync } from 'node:fs';
+import { closeSync, fsyncSync, openSync, readSync, statSync, unlinkSync, writeSync } from 'node:fs';
 import { readdir, stat, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { SqlError } from '../client/errors.ts';
@@ -13,16 +13,20 @@ const SQLSTATES: Record<string, string> = {
   EPERM: '42501',
   EISDIR: '42809',
   ENOTDIR: '42809',
+  EEXIST: '42809',
   ENOSPC: '53100',
+  EFBIG: '53100',
 };
 
 /** A system error as "could not <action>: <reason>". */
-function failure(action: string, error: unknown): SqlError {
+export function failure(action: string, error: unknown): SqlError {
   if (error instanceof SqlError) return error;
   const { code = '', errno = 0, message } = error as NodeJS.ErrnoException;
-  const reason = getSystemErrorMap().get(errno)?.[1] ?? message;
+  // libuv has no name for a quota's error.
+  const isQuota = errno === -constants.errno.EDQUOT;
+  const reason = isQuota ? 'disk quota exceeded' : (getSystemErrorMap().get(errno)?.[1] ?? message);
   return new SqlError({
-    code: SQLSTATES[code] ?? '58030',
+    code: isQuota ? '53100' : (SQLSTATES[code] ?? '58030'),
     message: `could not ${action}: ${reason}`,
   });
 }
@@ -71,6 +75,31 @@ export function withOpenFile<T>(path: string, flags: string, use: (fd: number) =
       closeSync(fd);
     }
   });
+}
+
+export function readFully(fd: number, offset: number, into: Uint8Array): number {
+  let done = 0;
+  for (let read = -1; read !== 0 && done < into.length; done += read) {
+    read = readSync(fd, into, done, into.length - done, offset + done);
+  }
+  return done;
+}
+
+export function writeFully(fd: number, offset: number, bytes: Uint8Array): void {
+  for (let done = 0; done < bytes.length; ) {
+    done += writeSync(fd, bytes, done, bytes.length - done, offset + done);
+  }
+}
+
+/** Makes its list of names outlast a crash. Windows cannot open a folder, and has no need to. */
+export function syncFolder(path: string): void {
+  if (process.platform === 'win32') return;
+  const fd = openSync(path, 'r');
+  try {
+    fsyncSync(fd);
+  } finally {
+    closeSync(fd);
+  }
 }
 
 /** A temporary file with no name, which cannot outlive the process, however that ends. */

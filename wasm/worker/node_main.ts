@@ -1,23 +1,17 @@
 // A worker thread under Node.
-import { fstatSync, ftruncateSync, readFileSync, readSync, writeSync } from 'node:fs';
+import { fstatSync, ftruncateSync, readFileSync } from 'node:fs';
 import { parentPort, receiveMessageOnPort } from 'node:worker_threads';
+import { openStored } from '../data_dir/node_volume.ts';
 import type { Spill } from './environment.ts';
-import { attempt, openUnnamedFile, regularFileSize, withOpenFile } from './node_files.ts';
+import {
+  attempt,
+  openUnnamedFile,
+  readFully,
+  regularFileSize,
+  withOpenFile,
+  writeFully,
+} from './node_files.ts';
 import { serve } from './serve.ts';
-
-function readFully(fd: number, offset: number, into: Uint8Array): number {
-  let done = 0;
-  for (let read = -1; read !== 0 && done < into.length; done += read) {
-    read = readSync(fd, into, done, into.length - done, offset + done);
-  }
-  return done;
-}
-
-function writeFully(fd: number, offset: number, bytes: Uint8Array): void {
-  for (let done = 0; done < bytes.length; ) {
-    done += writeSync(fd, bytes, done, bytes.length - done, offset + done);
-  }
-}
 
 /** The file is made on first use, so that a read-only machine can run what needs no spilling. */
 function temporarySpill(): Spill {
@@ -44,6 +38,7 @@ serve(parentPort as unknown as MessagePort, {
   defer: setImmediate,
   takeWaiting: (port) => receiveMessageOnPort(port as never)?.message,
   readTimeZones: (url) => attempt('read the time zones', () => readFileSync(new URL(url))),
+  openStored,
   openSpill: async () => temporarySpill(),
   fileSize: (file) =>
     typeof file === 'string' ? regularFileSize(file) : fstatSync(file as number).size,

@@ -3,6 +3,7 @@ import {
   CLIENT,
   type Command,
   type FromWorker,
+  type Outcome,
   type SharedFile,
   type ToWorker,
 } from '../client/protocol.ts';
@@ -10,6 +11,7 @@ import { Buffers } from './buffers.ts';
 import { nowMs } from './clock.ts';
 import { Engine } from './engine.ts';
 import type { Environment } from './environment.ts';
+import { Volumes } from './volumes.ts';
 
 /** A longer delay overflows setTimeout, which then fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -20,6 +22,7 @@ class Server {
   readonly #peers = new Map<number, MessagePort>();
   readonly #files = new Map<string, SharedFile>();
   readonly #buffers = new Buffers();
+  readonly #volumes: Volumes;
   #engine?: Engine;
   #address = CLIENT;
   #commands = Promise.resolve();
@@ -30,6 +33,7 @@ class Server {
   constructor(client: MessagePort, environment: Environment) {
     this.#client = client;
     this.#environment = environment;
+    this.#volumes = new Volumes(environment);
   }
 
   onClientMessage(message: ToWorker): void {
@@ -40,17 +44,19 @@ class Server {
     this.#commands = this.#commands
       .then(() => this.#obey(message))
       .then(
-        () => this.#report({ kind: 'done' }),
+        (outcome) => this.#report({ ...outcome, kind: 'done' }),
         (error) => this.#crash(error),
       );
   }
 
-  async #obey(command: Command): Promise<void> {
+  async #obey(command: Command): Promise<Partial<Outcome>> {
+    if ('volume' in command) return this.#volumes.obey(command);
     if (command.kind === 'start') {
       this.#address = command.address;
       this.#engine = new Engine(command.module, command.address, {
         environment: this.#environment,
         spill: await this.#environment.openSpill(),
+        findVolume: (number) => this.#volumes.get(number),
         findFile: (name) => this.#files.get(name) ?? name,
         readTimeZones: () => this.#environment.readTimeZones(command.timeZonesUrl),
         allocate: (to, size) => (to === CLIENT ? new Uint8Array(size) : this.#buffers.take(size)),
@@ -63,14 +69,16 @@ class Server {
       this.#peers.get(address)?.close();
       this.#peers.set(address, port);
       port.onmessage = ({ data }) => {
+        if (data instanceof ArrayBuffer) return this.#buffers.takeBack(data);
         this.#deliver(address, data);
-        this.#buffers.keep(data);
+        this.#buffers.keep(data, port);
       };
     } else if (command.file === undefined) {
       this.#files.delete(command.name);
     } else {
       this.#files.set(command.name, command.file);
     }
+    return {};
   }
 
   #send(to: number, message: Uint8Array<ArrayBuffer>): void {

@@ -13,12 +13,15 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr Named<RequestType> request_types[] = {
-    {RequestType::open, "open"},   {RequestType::session, "session"},
-    {RequestType::clone, "clone"}, {RequestType::resize, "resize"},
-    {RequestType::reset, "reset"}, {RequestType::close, "close"},
-    {RequestType::query, "query"}, {RequestType::answer, "answer"},
-    {RequestType::more, "more"},   {RequestType::cancel, "cancel"},
-    {RequestType::lost, "lost"},   {RequestType::revived, "revived"}};
+    {RequestType::open, "open"},         {RequestType::session, "session"},
+    {RequestType::clone, "clone"},       {RequestType::resize, "resize"},
+    {RequestType::reset, "reset"},       {RequestType::close, "close"},
+    {RequestType::query, "query"},       {RequestType::answer, "answer"},
+    {RequestType::more, "more"},         {RequestType::cancel, "cancel"},
+    {RequestType::lost, "lost"},         {RequestType::revived, "revived"},
+    {RequestType::examine, "examine"},   {RequestType::save, "save"},
+    {RequestType::dump, "dump"},         {RequestType::cluster, "cluster"},
+    {RequestType::takeover, "takeover"}, {RequestType::resume, "resume"}};
 
 const Json* member(const Json& object, const char* name) {
   const auto found = object.find(name);
@@ -34,6 +37,8 @@ int64_t integer_of(const Json& object, const char* name) {
   const Json* value = member(object, name);
   return value != nullptr && value->is_number_integer() ? value->get<int64_t>() : 0;
 }
+
+uint32_t count_of(const Json& object, const char* name) { return integer_of(object, name); }
 
 bool flag_of(const Json& object, const char* name) {
   const Json* value = member(object, name);
@@ -76,7 +81,7 @@ Request parse_request(std::span<const std::byte> message) {
   Request request{
       .id = integer_of(json, "id"),
       .type = find_named(request_types, text_of(json, "type")).value_or(RequestType::unknown),
-      .session = static_cast<uint32_t>(integer_of(json, "session")),
+      .session = count_of(json, "session"),
       .nodes = integer_of(json, "nodes"),
       .warehouse = text_of(json, "warehouse"),
       .node = static_cast<Address>(integer_of(json, "node")),
@@ -86,7 +91,24 @@ Request parse_request(std::span<const std::byte> message) {
       .text_values = flag_of(json, "textValues"),
       .progress = flag_of(json, "progress"),
       .file = text_of(json, "file"),
-      .notice = text_of(json, "notice")};
+      .notice = text_of(json, "notice"),
+      .replicas = integer_of(json, "replicas"),
+      .volume = count_of(json, "volume"),
+      .source = count_of(json, "source"),
+      .after = static_cast<uint64_t>(integer_of(json, "after")),
+      .generation = count_of(json, "generation"),
+      .last_id = count_of(json, "lastId"),
+      .pool_nodes = count_of(json, "poolNodes"),
+      .is_repeat = flag_of(json, "repeat"),
+      .skip = count_of(json, "skip"),
+      .has_streamed = flag_of(json, "streamed")};
+  if (const Json* spaces = member(json, "spaces")) {
+    for (const Json& space : *spaces) request.spaces.push_back(count_of(space, "id"));
+  }
+  if (const Json* sessions = member(json, "sessions")) {
+    for (const Json& each : *sessions)
+      request.sessions.push_back({count_of(each, "id"), text_of(each, "state")});
+  }
   if (const Json* files = member(json, "files")) {
     for (const Json& file : *files) request.files.push_back(listed_file_of(file));
   }
@@ -123,8 +145,7 @@ void Replies::send_rows(std::string_view rows) {
 
 void Replies::post(std::string_view type, const Members& members) {
   const std::string text = compose(type, members);
-  const auto bytes = bytes_of(text);
-  mailer_.send_surely(client_address, {bytes.begin(), bytes.end()});
+  mailer_.send_surely(client_address, std::array{bytes_of(text)});
 }
 
 void Replies::post_error(const SqlError& error, std::string_view sql, const Profile* profile) {

@@ -25,6 +25,12 @@ enum class RequestType : uint8_t {
   reset,
   close,
   query,
+  examine,
+  save,
+  dump,
+  cluster,
+  takeover,
+  resume,
   answer,
   more,
   cancel,
@@ -42,6 +48,12 @@ struct FolderKey {
 struct ListedFile {
   std::string name;
   std::vector<FolderKey> keys{};
+};
+
+/// A session of a leader that has died.
+struct ResumedSession {
+  uint32_t id = 0;
+  std::string state;
 };
 
 /// A member that the request lacks has its default.
@@ -62,6 +74,20 @@ struct Request {
   std::vector<ListedFile> files;
   std::string notice;
   std::optional<SqlError> error;
+
+  int64_t replicas = 0;
+  uint32_t volume = 0;
+  uint32_t source = 0;  ///< a volume
+  uint64_t after = 0;
+  // After a leader's death.
+  uint32_t generation = 0;
+  uint32_t last_id = 0;
+  uint32_t pool_nodes = 0;
+  std::vector<SpaceId> spaces;
+  std::vector<ResumedSession> sessions;
+  bool is_repeat = false;
+  uint32_t skip = 0;
+  bool has_streamed = false;
 };
 
 /// Text that is not a JSON object gives a request of unknown type.

@@ -128,6 +128,12 @@ bool ResultWriter::flush() {
   return true;
 }
 
+bool ResultWriter::start_over() {
+  if (stream_ && sent_bytes_ > 0) return false;
+  rows_.clear();
+  return true;
+}
+
 void ResultWriter::end_row() {
   if (rows_.back() == ',') rows_.pop_back();
   rows_ += "],";

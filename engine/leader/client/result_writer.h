@@ -40,6 +40,8 @@ class ResultWriter final : public RowSink {
 
   /// Sends what it holds if it may. Returns whether nothing is left.
   bool flush();
+  /// Drops the rows that it holds. False if some were streamed, and so cannot be taken back.
+  bool start_over();
   void grant_credit() { ++credits_; }
   [[nodiscard]] bool is_stream() const { return stream_; }
 

@@ -62,6 +62,7 @@ void carry_out(RunningStatement& statement, const TransactionCommand& command) {
       if (!session.in_block()) {
         statement.notices.emplace_back("there is no transaction in progress");
       } else if (command.kind == Kind::commit && !session.has_failed()) {
+        statement.ends_block = true;
         session.commit();
       } else {
         statement.tag = "ROLLBACK";
@@ -97,6 +98,7 @@ void carry_out(RunningStatement& statement, const CreateResourceGroupCommand& co
   if (command.name.empty() || command.name == "none") {
     fail("42939", concat("resource group name \"", command.name, "\" is reserved"));
   }
+  statement.session.owes_save = true;
   auto& groups = statement.session.database().resource_groups;
   if (!groups.insert_or_assign(command.name, command.percent).second) {
     statement.notices.push_back(concat("resource group \"", command.name,
@@ -174,7 +176,12 @@ std::unique_ptr<Job> start(RunningStatement& statement, AnalyzeCommand& command)
         tables.push_back(with_descendants(*statement.catalog, table));
     }
   }
+  statement.session.owes_save = true;
   return start_analyze(statement, std::move(tables));
+}
+
+std::unique_ptr<Job> start(RunningStatement& statement, FaultCommand& command) {
+  return start_fault(statement, command);
 }
 
 template <class Immediate>

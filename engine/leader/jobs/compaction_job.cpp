@@ -9,6 +9,7 @@
 
 #include "leader/jobs/jobs.h"
 #include "leader/jobs/table_write.h"
+#include "leader/keeping/keeper.h"
 #include "storage/store.h"
 
 namespace hotshard {
@@ -35,9 +36,10 @@ bool has_half_full_node(const Catalog& catalog) {
 }
 
 /// A clone, an older snapshot or a running query would keep the old chunks beside the new.
-bool is_held_elsewhere(const Table& table) {
+bool is_held_elsewhere(const Table& table, const Database& database) {
+  const int holders = database.keeper && database.keeper->lists(table) ? 2 : 1;
   return std::ranges::any_of(table.records,
-                             [](const auto& record) { return record.use_count() > 1; });
+                             [&](const auto& record) { return record.use_count() > holders; });
 }
 
 std::vector<TablePointer> wasteful_tables(const RunningStatement& statement) {
@@ -49,8 +51,9 @@ std::vector<TablePointer> wasteful_tables(const RunningStatement& statement) {
         statement.session.is_stale(name)) {
       continue;
     }
-    if (has_half_full_node(*statement.catalog) ? !is_held_elsewhere(*table)
-                                               : has_deleted_one_in(total, wasteful_one_in)) {
+    if (has_half_full_node(*statement.catalog)
+            ? !is_held_elsewhere(*table, statement.session.database())
+            : has_deleted_one_in(total, wasteful_one_in)) {
       tables.push_back(table);
     }
   }
@@ -60,9 +63,7 @@ std::vector<TablePointer> wasteful_tables(const RunningStatement& statement) {
 class CompactionJob final : public Job, private RowSink {
  public:
   CompactionJob(RunningStatement& statement, std::vector<TablePointer> tables)
-      : statement_(statement), tables_(std::move(tables)) {
-    statement.session.database().require_nodes(statement.catalog->shard_map.nodes);
-  }
+      : statement_(statement), tables_(std::move(tables)) {}
 
   Poll run(double until_ms) override {
     if (!merged_) {
@@ -77,8 +78,13 @@ class CompactionJob final : public Job, private RowSink {
     *merged_ = combine_summaries(statement_.query->written(),
                                  table.distribution == DistributionKind::replicated);
     statement_.query.reset();
-    table.records = {std::exchange(merged_, nullptr)};
-    statement_.session.database().plans.clear();
+    Database& database = statement_.session.database();
+    if (database.keeper) {
+      database.keeper->replace_records(tables_.back(), std::exchange(merged_, nullptr));
+    } else {
+      table.records = {std::exchange(merged_, nullptr)};
+    }
+    database.plans.clear();
     if (total_of(table.records).deleted_rows == 0) tables_.pop_back();
     return Poll::working;
   }
@@ -86,7 +92,7 @@ class CompactionJob final : public Job, private RowSink {
  private:
   void launch(const Table& table) {
     QuerySpec spec = statement_.query_spec();
-    merged_ = statement_.cluster.make_record(spec.shard_map.nodes);
+    merged_ = statement_.make_record(table, spec.shard_map.nodes);
     spec.record = merged_->id;
     for (const auto& record : table.records) spec.absorbed.push_back(record->id);
     statement_.launch(std::make_shared<PackedProgram>(empty_program()), std::move(spec), *this);

@@ -148,7 +148,7 @@ class CopyJob final : public Job {
       created->oid = statement_.catalog_to_change().next_oid++;
       plan.table = std::move(created);
     }
-    statement_.profile.plan_ms = statement_.elapsed_ms();
+    statement_.profile.plan_ms = statement_.attempt_ms();
     statement_.profile.outline =
         outline_copy(*plan.table, command_.path, planner_->expected_rows());
     statement_.profile.leader = {};

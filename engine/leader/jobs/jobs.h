@@ -27,6 +27,7 @@ std::unique_ptr<Job> start_view(RunningStatement& statement, Plan& plan, Values&
 std::unique_ptr<Job> start_preludes(RunningStatement& statement, Plan& plan,
                                     std::vector<Prelude> preludes);
 std::unique_ptr<Job> start_resize(RunningStatement& statement, uint32_t nodes);
+std::unique_ptr<Job> start_fault(RunningStatement& statement, const FaultCommand& command);
 /// Null unless a large table has many deleted rows. It changes row ids, so it needs the write lock,
 /// and comes before a statement is bound.
 std::unique_ptr<Job> start_compaction(RunningStatement& statement);

@@ -48,7 +48,7 @@ PartitionRecords::PartitionRecords(RunningStatement& statement,
     const uint32_t absorbed = is_checked || statement.session.is_stale(table->name)
                                   ? 0
                                   : records_to_absorb(table->records);
-    parts_.push_back({table, statement.cluster.make_record(spec.shard_map.nodes), absorbed,
+    parts_.push_back({table, statement.make_record(*table, spec.shard_map.nodes), absorbed,
                       is_checked ? duties_in(*table, *target, *duties, moves_rows) : nullptr});
     HandedPart& handed = spec.handed_parts.emplace_back(table->oid, parts_.back().record->id);
     for (const auto& record : std::span(table->records).last(absorbed))

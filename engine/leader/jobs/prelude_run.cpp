@@ -74,13 +74,13 @@ PreludeRun::PreludeRun(RunningStatement& statement, Plan& plan, const Prelude& p
       plan_(plan),
       counts_rows_(prelude.counts_rows),
       duties_(prelude.duties) {
-  auto packed = compile_side_query(statement_, plan_of(plan_, prelude, round));
+  const auto packed = compile_side_query(statement_, plan_of(plan_, prelude, round));
   if (const auto* write = std::get_if<Write>(&plan_.subqueries[prelude.subquery].root->details)) {
-    write_.emplace(statement_, std::move(packed), write->table, statement_.catalog->shard_map,
+    write_.emplace(statement_, packed, write->table, statement_.catalog->shard_map,
                    prelude.kind == Prelude::Kind::write ? duties_ : nullptr);
     write_->keep_row_ids();
   } else {
-    statement_.launch(std::move(packed), statement_.query_spec(), *this);
+    statement_.launch(packed, statement_.query_spec(), *this);
   }
 }
 

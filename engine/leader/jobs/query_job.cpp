@@ -80,7 +80,7 @@ class QueryJob final : public Job {
   QueryJob(RunningStatement& statement, std::shared_ptr<const CompiledQuery> compiled)
       : statement_(statement), compiled_(std::move(compiled)) {
     statement.tag = compiled_->tag;
-    statement.profile.plan_ms = statement.elapsed_ms();
+    statement.profile.plan_ms = statement.attempt_ms();
   }
 
   Poll run(double until_ms) override {
@@ -153,14 +153,14 @@ class QueryJob final : public Job {
     }
     optimise(statement_, plan, shard_map);
     compiled->outline = outline_plan(plan, statement_.sql);
-    profile.plan_ms = statement_.elapsed_ms();
+    profile.plan_ms = statement_.attempt_ms();
 
     const bool prints_module = explain_ && explain_->wasm;
     if (runs() || prints_module) {
       compiled->packed.emplace(compile_plan(plan, statement_.settings, shard_map,
                                             prints_module ? &module_text_ : nullptr));
       compiled->outline.wasm_bytes = compiled->packed->program.wasm.size();
-      profile.codegen_ms = statement_.elapsed_ms() - profile.plan_ms;
+      profile.codegen_ms = statement_.attempt_ms() - profile.plan_ms;
     }
     compiled_ = std::move(compiled);
     if (const auto key = plan_key(statement_); key && is_plain_read()) {

@@ -86,6 +86,9 @@ class ResizeJob final : public Job {
 
 std::unique_ptr<Job> start_resize(RunningStatement& statement, uint32_t nodes) {
   if (nodes == statement.catalog->shard_map.nodes) return nullptr;
+  if (const uint32_t replicas = statement.session.database().replicas; nodes < replicas)
+    fail("22023",
+         concat("a database with ", replicas, " replicas needs at least ", replicas, " nodes"));
   return std::make_unique<ResizeJob>(statement, nodes);
 }
 

@@ -4,6 +4,7 @@
 #include "catalog/analyze.h"
 #include "catalog/partitions.h"
 #include "leader/jobs/jobs.h"
+#include "leader/keeping/inspection.h"
 #include "profile/outline.h"
 #include "sql/warehouse/export_ddl.h"
 #include "views/views.h"
@@ -24,6 +25,7 @@ class AnalyzeJob final : public Job {
     tables_.back()->statistics = merge_statistics(*tables_.back(), 0, round_->answers);
     head_of(tables_.back())->statistics = tables_.back()->statistics;
     statement_.session.database().plans.clear();
+    statement_.session.database().save_later();
     tables_.pop_back();
     round_.reset();
     return Poll::working;
@@ -62,6 +64,11 @@ class ViewJob final : public Job {
 
   Poll run(double /*until_ms*/) override {
     LiveState live = live_state();
+    if (values_.view->id == SystemViewId::replicas) {
+      if (!inspection_) inspection_.emplace(statement_.task, statement_.session.database());
+      if (!inspection_->is_complete()) return Poll::blocked;
+      live.replicas = inspection_->copies();
+    }
     if (!round_) {
       const std::optional<Survey> survey = view_survey(call_, *statement_.catalog, live);
       if (survey) round_ = statement_.survey(*survey);
@@ -106,6 +113,7 @@ class ViewJob final : public Job {
   Plan& plan_;
   Values& values_;
   ViewCall call_;
+  std::optional<Inspection> inspection_;
   std::unique_ptr<SurveyRound> round_;
 };
 

@@ -16,14 +16,14 @@ Program empty_program() {
   return program;
 }
 
-TableWrite::TableWrite(RunningStatement& statement, std::shared_ptr<const PackedProgram> packed,
+TableWrite::TableWrite(RunningStatement& statement,
+                       const std::shared_ptr<const PackedProgram>& packed,
                        const std::shared_ptr<const Table>& table, const ShardMap& shard_map,
                        std::shared_ptr<const WriteDuties> duties)
     : statement_(statement),
       table_(head_of(table)),
-      record_(statement.cluster.make_record(shard_map.nodes)),
-      duties_(std::move(duties)),
-      nodes_(shard_map.nodes) {
+      record_(statement.make_record(*table_, shard_map.nodes)),
+      duties_(std::move(duties)) {
   ensure(table_->is_scratch() || statement.session.holds_write_lock(), "the lock for each write");
   // A commit can add this record to another session's only while it replaces none.
   if (!duties_ && !statement.session.is_stale(table_->name))
@@ -39,7 +39,7 @@ TableWrite::TableWrite(RunningStatement& statement, std::shared_ptr<const Packed
       table_->partitioning ? with_partitions(statement.catalog_to_change(), table_) : table_;
   statement.profile.write_kind = kind_of_write(statement, *statement.profile.written);
   rows_before_ = statement.profile.written->row_count();
-  statement.launch(std::move(packed), std::move(spec), *this);
+  statement.launch(packed, std::move(spec), *this);
 }
 
 void TableWrite::take(const RowLayout& layout, RowSpan& span) {
@@ -59,7 +59,6 @@ Poll TableWrite::run(double until_ms) {
 }
 
 void TableWrite::add_record() {
-  ensure(statement_.query->written().size() == nodes_, "a part of the record from every node");
   const RecordId id = record_->id;
   *record_ = combine_summaries(statement_.query->written(),
                                table_->distribution == DistributionKind::replicated);

@@ -18,7 +18,7 @@ class TableWrite final : private RowSink {
  public:
   /// Starts at once. Each of the program's result rows holds a count of rows written.
   /// With `duties`, the record is left for start_enforcement to check, and to merge with others.
-  TableWrite(RunningStatement& statement, std::shared_ptr<const PackedProgram> packed,
+  TableWrite(RunningStatement& statement, const std::shared_ptr<const PackedProgram>& packed,
              const std::shared_ptr<const Table>& table, const ShardMap& shard_map,
              std::shared_ptr<const WriteDuties> duties = nullptr);
 
@@ -41,7 +41,6 @@ class TableWrite final : private RowSink {
   /// Made before the run, so that its going also drops what a failed run left on the nodes.
   std::shared_ptr<RecordSummary> record_;
   std::shared_ptr<const WriteDuties> duties_;
-  uint32_t nodes_;
   uint32_t absorbed_ = 0;
   int64_t counted_rows_ = 0;
   int64_t rows_before_ = 0;

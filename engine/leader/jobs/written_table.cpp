@@ -24,7 +24,7 @@ WrittenKeySurvey::WrittenKeySurvey(RunningStatement& statement, int64_t rows_bef
   const bool is_small = added < std::max(least_skewed_rows, static_cast<double>(rows_before) / 10);
   if ((is_small && profile_.write_kind != WriteKind::load) ||
       statement.request.type == RequestType::resize || table.is_scratch() ||
-      !has_skewed_key(table, profile_.shard_map)) {
+      !has_skewed_key(table, statement.catalog->shard_map)) {
     return;
   }
   round_ = statement.survey({.kind = SurveyKind::statistics, .tables = {surveyed_key(table)}});

@@ -9,6 +9,8 @@
 #include "catalog/merge.h"
 #include "catalog/objects.h"
 #include "catalog/partitions.h"
+#include "leader/keeping/keeper.h"
+#include "node/errors.h"
 
 namespace hotshard {
 namespace {
@@ -50,7 +52,9 @@ Session::Session(uint32_t id, std::shared_ptr<Database> database, uint64_t seed)
     : id(id),
       temporary_schema(concat(temporary_schema_prefix, id)),
       database_(std::move(database)),
-      random_state_(seed) {
+      random_state_(seed),
+      known_losses_(database_->losses) {
+  database_->temporary_schemas.insert(temporary_schema);
   settings_.warehouse = database_->warehouse;
 }
 
@@ -195,18 +199,27 @@ void Session::begin(double wall_ms) {
 
 void Session::commit() {
   ensure(!has_failed(), "no commit of a transaction that has failed");
-  if (changed_ && has_stale_reads()) {
+  try {
+    if (changed_ && has_stale_reads()) fail_stale_reads();
+    publish();
+  } catch (const SqlError&) {
     rollback();
-    fail_stale_reads();
+    throw;
   }
-  if (block_) settings_ = std::move(block_->after_commit);
-  block_.reset();
-  publish();
 }
 
-void Session::rollback() {
-  if (block_) settings_ = std::move(block_->after_rollback);
+void Session::rollback() { end_commit(false); }
+
+std::shared_ptr<SaveTicket> Session::submit_commit(Task& task) {
+  // Whatever becomes of this session, nobody may write before the outcome is known.
+  if (changed_) database_->write_lock.pass_to(WriteLock::committing);
+  return database_->keeper->save(task, changed_);
+}
+
+void Session::end_commit(bool has_succeeded) {
+  if (block_) settings_ = std::move(has_succeeded ? block_->after_commit : block_->after_rollback);
   block_.reset();
+  is_committing_ = false;
   release();
 }
 
@@ -244,30 +257,63 @@ void Session::rollback_to(std::string_view savepoint) {
 void Session::publish() {
   ensure(!changed_ || holds_write_lock(), "the lock for a commit");
   if (changed_) {
+    if (known_losses_ != database_->losses) throw lost_changes_error();
     if (auto rest = after_commit(*changed_, temporary_schema)) changed_ = std::move(rest);
   }
   if (changed_ && snapshot_ != database_->catalog()) {
     changed_ =
         std::make_shared<Catalog>(merge_catalogs(*snapshot_, *changed_, *database_->catalog()));
   }
+  is_committing_ = (changed_ || owes_save) && database_->is_saved();
+  if (is_committing_) return;
   if (changed_) database_->publish(changed_);
-  release();
+  end_commit(true);
 }
 
 void Session::release() {
+  if (std::exchange(owes_save, false)) database_->save_later();
   // The number of a sequence that was rolled back will be another's.
-  current_values.erase(current_values.lower_bound(database_->catalog()->next_oid),
-                       current_values.end());
+  if (snapshot_) {
+    current_values.erase(current_values.lower_bound(database_->catalog()->next_oid),
+                         current_values.end());
+  }
   snapshot_.reset();
   changed_.reset();
   database_->write_lock.release(id);
 }
 
+bool Session::has_temporary_objects() const {
+  const Catalog& latest = *database_->catalog();
+  const auto has_any = [&](const auto& relations) {
+    const auto first = relations.lower_bound({temporary_schema, ""});
+    return first != relations.end() && first->first.schema == temporary_schema;
+  };
+  return has_any(latest.tables) || has_any(latest.views) ||
+         has_objects_in(latest, temporary_schema);
+}
+
+void Session::check_losses() {
+  const bool has_lost_changes =
+      std::exchange(known_losses_, database_->losses) != database_->losses && changed_;
+  if (!has_lost_changes && !database_->lost_schemas.contains(temporary_schema)) return;
+  if (block_) {
+    if (!block_->abandoned) block_->timeout = lost_changes_error();
+    return abandon();
+  }
+  database_->lost_schemas.erase(temporary_schema);
+  throw SqlError{.code = "57P02",
+                 .message = "this session's temporary tables were lost with a worker",
+                 .detail = "They are not stored. All other tables are whole.",
+                 .hint = "Make them again, and repeat the statement."};
+}
+
 void Session::clear() {
   rollback();
+  database_->lost_schemas.erase(temporary_schema);
   settings_ = {.warehouse = database_->warehouse};
   prepared.clear();
   current_values.clear();
+  lasting_state_.clear();
   database_->drop_temporary(temporary_schema, true);
 }
 

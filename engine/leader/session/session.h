@@ -29,9 +29,13 @@ inline double deadline_after(double now_ms, uint64_t timeout_ms) {
 
 SqlError transaction_timeout_error();
 
+struct SaveTicket;  // in leader/keeping/keeper.h
+
 class Session {
  public:
   Session(uint32_t id, std::shared_ptr<Database> database, uint64_t seed);
+  Session(const Session&) = delete;
+  ~Session() { database_->temporary_schemas.erase(temporary_schema); }
 
   [[nodiscard]] Database& database() const { return *database_; }
   [[nodiscard]] const std::shared_ptr<Database>& shared_database() const { return database_; }
@@ -62,6 +66,11 @@ class Session {
   /// Ends a statement, and outside a block commits. Fails with 40001, and then changes nothing.
   void end_statement(std::optional<Catalog> changed);
   void fail_statement();
+  /// After a commit: whether it waits to be saved. Then `submit_commit`, and `end_commit`.
+  [[nodiscard]] bool is_committing() const { return is_committing_; }
+  std::shared_ptr<SaveTicket> submit_commit(Task& task);
+  void end_commit(bool has_succeeded);
+  [[nodiscard]] bool has_changes() const { return changed_ != nullptr; }
 
   void begin(double wall_ms);
   /// Fails with 40001, and then has rolled back.
@@ -90,10 +99,20 @@ class Session {
   [[nodiscard]] double rest_ends_ms() const { return block_ ? block_->rest_ends_ms : never_ms; }
   /// Stops resting. If a timeout has passed, abandons the transaction and keeps the error.
   void stir(double now_ms);
-  [[nodiscard]] std::optional<SqlError> take_timeout();
+  std::optional<SqlError> take_timeout();
   /// Rolls back past all savepoints. The block stays, failed, until the client ends it: the
   /// statements that it meant for this transaction must not commit by themselves.
   void abandon();
+
+  /// After Database::note_loss: abandons a transaction that has lost rows, and outside one fails
+  /// with 57P02 if its temporary tables are gone.
+  void check_losses();
+
+  /// All that a new leader needs to go on with it, as text. Nothing if that is the same as last
+  /// time.
+  std::optional<std::string> take_state();
+  /// With `has_lost_temporary`, the catalog that it goes on with has none of its temporary objects.
+  void restore(std::string_view state, bool has_lost_temporary);
 
   /// Rolls back, and drops its temporary tables and its settings.
   void clear();
@@ -108,6 +127,8 @@ class Session {
   PreparedStatements prepared;
   std::map<uint32_t, int64_t> current_values;  ///< currval, by the sequence's oid
   uint32_t last_sequence = 0;                  ///< that nextval drew on
+  /// It has changed something in place, which its commit must save though it may write nothing.
+  bool owes_save = false;
 
  private:
   struct Savepoint {
@@ -141,6 +162,7 @@ class Session {
   void unwind_to(std::string_view savepoint);
   void publish();
   void release();
+  [[nodiscard]] bool has_temporary_objects() const;
 
   std::shared_ptr<Database> database_;
   Settings settings_;
@@ -148,6 +170,14 @@ class Session {
   std::shared_ptr<const Catalog> snapshot_;
   std::shared_ptr<const Catalog> changed_;  ///< null until it writes
   uint64_t random_state_;
+  bool is_committing_ = false;
+  uint32_t known_losses_;  ///< as Database::losses
+
+  // What take_state last gave.
+  Settings told_settings_;
+  PreparedStatements told_prepared_;
+  std::string lasting_state_;
+  std::string passing_state_;
 };
 
 }  // namespace hotshard

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "node/errors.h"
+
 namespace hotshard {
 
 Channel::Channel(Mailer& mailer, Address self, const QuerySpec& spec, const Program& program,
@@ -9,6 +11,7 @@ Channel::Channel(Mailer& mailer, Address self, const QuerySpec& spec, const Prog
     : mailer_(mailer),
       self_(self),
       run_(spec.run),
+      loan_(spec.loan),
       stage_(stage),
       pages_in_flight_(spec.pages_in_flight),
       senders_(workers_of(program.stages[stage])),
@@ -53,7 +56,7 @@ MessageHeader Channel::depart(Outlet& outlet, bool last) const {
   ensure(last || outlet.credits > 0, "a credit for each page but the last");
   if (!last) --outlet.credits;
   outlet.ended = last;
-  return {MessageKind::rows, run_, stage_, last, outlet.sent_pages++};
+  return {MessageKind::rows, run_, stage_, last, outlet.sent_pages++, loan_.space};
 }
 
 void Channel::send_page(uint32_t receiver, RowPage& page, bool last) {
@@ -70,13 +73,16 @@ void Channel::send_image(uint32_t receiver, std::span<const std::byte> image, bo
   if (outlet.closed || (image.empty() && !last)) return;
   const MessageHeader header = depart(outlet, last);
   if (receivers_[receiver] == self_) return receive(self_, header, image);
-  mailer_.send(receivers_[receiver], header, image);
+  mailer_.send(loan_.places.node_at(receivers_[receiver]), header, image);
 }
 
 void Channel::arrive(Address from, const MessageHeader& header, RowPage page) {
   const uint32_t sender = senders_.index_of(from);
   ensure(senders_.contains(from) && is_sending(sender), "rows only from a sender that has more");
   Inlet& inlet = inlets_[sender];
+  // A link may have broken before this worker had started the query.
+  if (loan_.is_replicated && header.page != inlet.arrived_pages)
+    throw unavailable_error("Rows were lost between two workers.");
   ensure(header.page == inlet.arrived_pages++, "each page once, and in order");
   ensure(header.last || inlet.untaken_pages < pages_in_flight_, "no more pages than credits");
   if (page.count() > 0) {
@@ -109,9 +115,9 @@ void Channel::close() {
 }
 
 void Channel::signal(Address sender, MessageKind kind) {
-  const MessageHeader header{kind, run_, stage_};
+  const MessageHeader header{.kind = kind, .run = run_, .stage = stage_, .space = loan_.space};
   if (sender == self_) return receive(self_, header, {});
-  mailer_.post(sender, header);
+  mailer_.post(loan_.places.node_at(sender), header);
 }
 
 void Channel::signal_all(MessageKind kind) {

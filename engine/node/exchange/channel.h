@@ -23,6 +23,7 @@ namespace hotshard {
 
 class Channel {
  public:
+  /// The spec must outlive it. Its addresses are all places.
   Channel(Mailer& mailer, Address self, const QuerySpec& spec, const Program& program,
           uint32_t stage, MemoryTracker& query_memory);
 
@@ -77,6 +78,7 @@ class Channel {
   Mailer& mailer_;
   Address self_;
   RunId run_;
+  const Loan& loan_;
   uint32_t stage_;
   uint32_t pages_in_flight_;
   AddressRange senders_;

@@ -83,6 +83,32 @@ std::optional<Distribution> requested_distribution(const Definer& definer, const
       DistributionKind::hashed, {arguments.get(1, "distribution_column")}, 0, call.location};
 }
 
+constexpr Named<FaultCommand::Kind> fault_procedures[] = {
+    {FaultCommand::Kind::kill, "kill_node"},
+    {FaultCommand::Kind::restart, "restart_node"},
+    {FaultCommand::Kind::isolate, "isolate_node"},
+    {FaultCommand::Kind::heal, "heal_network"},
+    {FaultCommand::Kind::slow, "slow_node"}};
+
+FaultCommand bind_fault(FaultCommand::Kind kind, const FuncCall& call, const Arguments& arguments) {
+  using Kind = FaultCommand::Kind;
+  FaultCommand command{kind};
+  size_t taken = 0;
+  const auto take = [&](std::string_view name, TypeId type) {
+    return parse_value(arguments.get(taken++, name), {type});
+  };
+  if (kind != Kind::heal) command.node = std::get<int64_t>(take("node", TypeId::int4));
+  if (kind == Kind::slow) command.factor = std::get<double>(take("factor", TypeId::float8));
+  if (kind == Kind::kill && arguments.node_for(1, "wipe") != nullptr &&
+      std::get<int64_t>(take("wipe", TypeId::boolean)) != 0)
+    command.kind = Kind::wipe;
+  if (Items(call.args).size() > taken) {
+    fail("42883", concat("procedure ", last_name(call.funcname), " takes no such argument"),
+         call.location);
+  }
+  return command;
+}
+
 }  // namespace
 
 const FuncCall* command_call(const SelectStmt& syntax) {
@@ -114,6 +140,10 @@ void bind_call(const FuncCall& call, const BindContext& context, BoundStatement&
         CreateResourceGroupCommand{arguments.get(0, "name"), std::get<int64_t>(percent)};
     return;
   }
+  if (const auto kind = find_named(fault_procedures, name)) {
+    statement.command = bind_fault(*kind, call, arguments);
+    return;
+  }
   if (function_of(call) == CommandFunction::set_config) {
     const Value is_local = parse_value(arguments.get(2, "is_local"), {TypeId::boolean});
     SetCommand command{to_lower(arguments.get(0, "setting_name")), arguments.find(1, "new_value"),
@@ -125,6 +155,7 @@ void bind_call(const FuncCall& call, const BindContext& context, BoundStatement&
     Suggestion suggestion(name);
     suggestion.consider("create_resource_group");
     suggestion.consider("set_table_property");
+    for (const auto& procedure : fault_procedures) suggestion.consider(procedure.name);
     suggestion.fail("42883", concat("procedure ", name, " does not exist"), call.location);
   }
   const Dialect none;

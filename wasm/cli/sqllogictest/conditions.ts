@@ -1,4 +1,5 @@
 // The names after `skipif`, `onlyif` and `require`.
+import { REPLICA_COUNTS } from '../../client/connect_options.ts';
 import { MAX_NODES } from '../../client/protocol.ts';
 import { type Database, SqlError } from '../../node.ts';
 import { applySetting } from '../usage.ts';
@@ -6,6 +7,7 @@ import { applySetting } from '../usage.ts';
 /** One point of the matrix. */
 export interface Variant {
   nodes: number;
+  replicas?: number;
   settings: Record<string, string>;
   hostile?: boolean;
 }
@@ -23,7 +25,7 @@ const FALSE_NAMES = `sqlite mysql mariadb mssql oracle duckdb cockroach cockroac
 /** Undefined for a name or a value that could never be true, which is likely to be misspelt. */
 export async function holds(
   condition: string,
-  { nodes, settings, hostile = false }: Variant,
+  { nodes, replicas = 1, settings, hostile = false }: Variant,
   db: Database,
 ): Promise<boolean | undefined> {
   const [, word = '', value] = /^([\w.]+)(?:=(\S+))?$/.exec(condition) ?? [];
@@ -39,6 +41,8 @@ export async function holds(
       ? count === nodes
       : undefined;
   }
+  if (name === 'replicas')
+    return REPLICA_COUNTS.includes(Number(value)) ? Number(value) === replicas : undefined;
   const isGiven = Object.hasOwn(settings, name);
   if (isGiven && (!value || settings[name]?.toLowerCase() === value.toLowerCase())) return true;
   // The engine judges and spells the value, in a database where setting it disturbs no test.
