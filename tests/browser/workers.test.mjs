@@ -7,16 +7,46 @@ import { pageTests, ROOT, serve } from './harness.mjs';
 const host = await serve(join(ROOT, 'dist'), { pages: { '/index.html': '<!doctype html>' } });
 const test = pageTests();
 
-test('a worker that is ended fails the running query, and reset() replaces it', async (page) => {
+/** The page's `workers` gets each one as it starts, the leader first. */
+async function watchWorkers(page) {
   await page.goto(host.url);
-  const outcome = await page.evaluate(async () => {
-    const workers = [];
+  await page.evaluate(() => {
+    globalThis.workers = [];
     globalThis.Worker = class extends Worker {
       constructor(...parts) {
         super(...parts);
-        workers.push(this);
+        globalThis.workers.push(this);
       }
     };
+  });
+}
+
+for (const options of [{ dataDir: 'kept' }, { replicas: 3 }]) {
+  test(`with ${Object.keys(options)}, the leader and a node can be ended`, async (page) => {
+    await watchWorkers(page);
+    const outcome = await page.evaluate(async (given) => {
+      const { connect } = await import('/browser.js');
+      const count = async (of) => (await of.query('SELECT count(*) FROM t')).rows[0].count;
+      const db = await connect({ nodes: 3, ...given });
+      await db.exec('CREATE TABLE t AS SELECT i FROM generate_series(1, 100000) g(i)');
+      const counts = [];
+      for (const victim of [0, 2]) {
+        const started = globalThis.workers.length;
+        globalThis.workers[victim].terminate();
+        while (globalThis.workers.length === started) await new Promise((go) => setTimeout(go, 10));
+        await db.exec('INSERT INTO t VALUES (0)');
+        counts.push(await count(db));
+      }
+      return [...counts, await count(await connect({ load: await db.dump() }))];
+    }, options);
+    assert.deepEqual(outcome, [100001, 100002, 100002]);
+  });
+}
+
+test('a worker that is ended fails the running query, and reset() replaces it', async (page) => {
+  await watchWorkers(page);
+  const outcome = await page.evaluate(async () => {
+    const { workers } = globalThis;
     const db = await (await import('/browser.js')).connect({ nodes: 2 });
     const fill = 'CREATE TABLE t AS SELECT i FROM generate_series(1, 100000) g(i)';
     await db.exec(fill);

@@ -38,7 +38,8 @@ for (const page of readdirSync(join(root, 'docs')).filter((name) => name.endsWit
   const blocks = blocksOf(page).filter(({ lang }) => /^sql\b(?! sketch)/.test(lang));
   if (blocks.length === 0) continue;
   test(`the SQL in ${page} runs`, async () => {
-    const db = await pool.database();
+    const replicas = blocks.some(({ lang }) => lang.includes('replicas="3"')) ? 3 : 1;
+    const db = await pool.database({ replicas });
     for (const { lang, text } of blocks) {
       if (lang === 'sql fails') await assert.rejects(db.exec(text), undefined, text);
       else await db.exec(text).catch((error) => assert.fail(`${error.message} in:\n${text}`));
@@ -58,16 +59,18 @@ test('every file that architecture.md names is there', () => {
   );
 });
 
-test('the examples in api.md print what their comments say', async () => {
-  const program = joined('api.md', 'js');
-  const expected = [...program.matchAll(/console\.log\(.*; \/\/ (.*)/g)].map(
-    ([, line]) => `${line}\n`,
-  );
-  assert.equal(
-    await runInstalled(process.execPath, ['--input-type=module', '-e', program]),
-    expected.join(''),
-  );
-});
+for (const page of ['api.md', 'storage.md', 'replicas.md']) {
+  test(`the examples in ${page} print what their comments say`, async () => {
+    const program = joined(page, 'js');
+    const expected = [...program.matchAll(/console\.log\(.*; \/\/ (.*)/g)].map(
+      ([, line]) => `${line}\n`,
+    );
+    assert.equal(
+      await runInstalled(process.execPath, ['--input-type=module', '-e', program]),
+      expected.join(''),
+    );
+  });
+}
 
 test('the examples in command-line.md run', async () => {
   assert.match(

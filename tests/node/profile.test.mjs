@@ -60,10 +60,11 @@ const SCRIPTS = [
    SET resource_group = small; SET enable_spill = off; SELECT max(r) FROM (SELECT rank() OVER (PARTITION BY k ORDER BY s) r FROM hot) w`,
   `${HOT} SET statement_timeout = 100; SET propagate_deadline = off;
    SELECT count(*) FROM hot a JOIN hot b USING (k) WHERE a.s || b.s LIKE '%x%'`,
+  `${EVEN} CALL kill_node(1); SELECT sum(k) FROM even`,
 ];
 
 async function lastProfile(script) {
-  const db = await pool.database();
+  const db = await pool.database({ replicas: script.includes('kill_node') ? 3 : 1 });
   try {
     const { error, profile } = await execToEnd(db, script);
     if (error) assert.match(error.code, /53200|57014/, error.message);
