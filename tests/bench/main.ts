@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { KEEPING_SUITES, runKeeping } from './keeping.ts';
 import type { Line } from './measure.ts';
 import type { PeerName } from './peer.ts';
 import { chart, formatLine } from './report.ts';
@@ -10,7 +11,7 @@ import { SUITES } from './suites.ts';
 
 const PEERS: Record<string, PeerName> = { duckdb: 'DuckDB-Wasm', pglite: 'PGlite' };
 
-const KNOWN = { ...SUITES, canvas: measureCanvas };
+const KNOWN = { ...SUITES, canvas: measureCanvas, ...KEEPING_SUITES };
 
 const { values: flags } = parseArgs({
   options: {
@@ -18,6 +19,7 @@ const { values: flags } = parseArgs({
     nodes: { type: 'string', default: '2' },
     only: { type: 'string', default: Object.keys(KNOWN).join() },
     peers: { type: 'string', default: Object.keys(PEERS).join() },
+    against: { type: 'string' },
     chromium: { type: 'boolean' },
     json: { type: 'string' },
     chart: { type: 'string' },
@@ -31,7 +33,7 @@ function choose(flag: 'only' | 'peers', known: object): string[] {
   process.exit(2);
 }
 
-const suites = choose('only', KNOWN);
+const suites = choose('only', KNOWN).filter((name) => name !== 'against' || flags.against);
 const peers = choose('peers', PEERS).flatMap((name) => PEERS[name] ?? []);
 const options = { scale: Number(flags.scale), nodes: Number(flags.nodes), peers };
 const host = flags.chromium ? 'Chromium' : `Node ${process.version}`;
@@ -48,8 +50,12 @@ for (const suite of suites) {
     lines.push(line);
     console.log(formatLine(line));
   };
-  const run = suite === 'canvas' ? measureCanvas(report) : runner.run(suite, options, report);
-  await run.catch((error) => {
+  const run = () => {
+    if (suite in KEEPING_SUITES)
+      return runKeeping(suite, { ...options, against: flags.against }, report);
+    return suite === 'canvas' ? measureCanvas(report) : runner.run(suite, options, report);
+  };
+  await run().catch((error) => {
     console.log(`  FAILED: ${error.message}`);
     process.exitCode = 1;
   });
