@@ -6,52 +6,10 @@
 #include "canvas/layout/view.h"
 #include "canvas/model/format.h"
 #include "profiles.h"
+#include "scenes.h"
 
 namespace hotshard::canvas {
 namespace {
-
-float measure(std::string_view text, Font font) {
-  const auto letters = std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
-  return static_cast<float>(letters) * line_height(font) * 0.44F;
-}
-
-Request request_for(View view, float width = 720, float height = 4000) {
-  return {.view = view, .width = width, .height = height, .measure = measure};
-}
-
-bool says(const Scene& scene, std::string_view text) {
-  return std::ranges::any_of(scene.labels,
-                             [&](const Label& label) { return label.text.contains(text); });
-}
-
-/// In any of its sentences, of which the picture has room for only the first.
-bool finds(const Scene& scene, std::string_view text) {
-  return std::ranges::any_of(scene.findings,
-                             [&](const std::string& finding) { return finding.contains(text); });
-}
-
-template <class Kind>
-std::vector<Kind> marks_of(const Scene& scene) {
-  std::vector<Kind> marks;
-  for (const Mark& mark : scene.marks) {
-    if (const Kind* wanted = std::get_if<Kind>(&mark)) marks.push_back(*wanted);
-  }
-  return marks;
-}
-
-void expect_readable(const Scene& scene, const Request& request) {
-  for (std::size_t index = 0; index < scene.labels.size(); index++) {
-    const Label& label = scene.labels[index];
-    EXPECT_TRUE(label.rect.x >= 0 && label.rect.right() <= request.width) << label.text;
-    for (const Label& other : std::span(scene.labels).first(index)) {
-      ASSERT_FALSE(label.rect.grown(-1).overlaps(other.rect.grown(-1)))
-          << label.text << " / " << other.text;
-    }
-  }
-  for (const Box& box : marks_of<Box>(scene))
-    ASSERT_GE(std::max(box.rect.width, box.rect.height), kSmallestMark - 0.01F);
-  EXPECT_LT(scene.marks.size(), 8000U);
-}
 
 TEST(Layout, EveryViewStaysReadableAtTheExtremes) {
   const std::vector profiles{with_chain(join_profile(1), 2),
@@ -87,6 +45,25 @@ TEST(Load, NamesTheStragglerAndItsKey) {
   for (const char* text :
        {"node 3", "9,000", "mean 3,000", "limit 1 MB", "spilling", "FFFF", "from 3", "80 ms"})
     EXPECT_TRUE(says(scene, text)) << text;
+}
+
+TEST(Load, AnAbsentNodeIsNamedAndLeftOutOfTheMean) {
+  Profile profile = join_profile(4);
+  profile.findings.clear();
+  profile.nodes[0].is_absent = true;
+  for (Operator& op : profile.operators) op.nodes[0] = {};
+  const Scene scene = lay_out(profile, request_for(View::load));
+  EXPECT_EQ(scene.findings[0], "Node 0 was absent, so its shards were served by the other 3.");
+  EXPECT_TRUE(finds(scene, "under 1% above the mean"));
+  EXPECT_TRUE(says(scene, "mean 1,000"));
+  EXPECT_EQ(std::ranges::count(scene.labels, "absent", &Label::text), 1);
+}
+
+TEST(Load, ReadsOnlyTheAbsentNodesThatTheProfileHas) {
+  const Profile profile = parse_profile(R"({"perNode": [{}, {}], "absentNodes": [1, 2, -1, "x"]})");
+  ASSERT_EQ(profile.nodes.size(), 2U);
+  EXPECT_FALSE(profile.nodes[0].is_absent);
+  EXPECT_TRUE(profile.nodes[1].is_absent);
 }
 
 TEST(Load, NamesAllSixteenNodesOnAPhone) {

@@ -58,6 +58,9 @@ EMSCRIPTEN_KEEPALIVE void destroy_surface(Surface* surface) {
 EMSCRIPTEN_KEEPALIVE void show(Surface* surface, const char* profile, const char* peer) {
   surface->show(parse_profile(profile), parse_profile(peer));
 }
+EMSCRIPTEN_KEEPALIVE void show_cluster(Surface* surface, const char* record) {
+  surface->show_cluster(parse_cluster_record(record));
+}
 EMSCRIPTEN_KEEPALIVE void configure(Surface* surface, const char* options) {
   surface->configure(Json::parse(options));
 }

@@ -11,6 +11,7 @@
 #include "canvas/backend/painter.h"
 #include "canvas/backend/style.h"
 #include "canvas/layout/camera.h"
+#include "canvas/model/cluster_words.h"
 
 namespace hotshard::canvas {
 namespace {
@@ -18,6 +19,7 @@ namespace {
 View view_named(const std::string& name) {
   if (name == "plan") return View::plan;
   if (name == "dag") return View::expressions;
+  if (name == "cluster") return View::cluster;
   return name == "join" ? View::join : View::load;
 }
 
@@ -38,6 +40,7 @@ Surface::Surface() : context_(ImGui::CreateContext(&font_atlas()), ImGui::Destro
   ImGui::SetCurrentContext(context_.get());
   ImGui::GetIO().IniFilename = nullptr;
   request_.measure = measure_text;
+  request_.cluster = &cluster_;
 }
 
 void Surface::show(Profile profile, Profile peer) {
@@ -59,6 +62,8 @@ void Surface::configure(const Json& options) {
   request_.selected_operator = options["selection"]["operator"].integer(-1);
   request_.selected_expression = options["selection"]["expression"].integer(-1);
   request_.selected_node = options["selection"]["node"].integer(-1);
+  const Json group = options["selection"]["group"];
+  request_.selected_shard = group.exists() ? std::optional(group.integer()) : std::nullopt;
   if (std::cmp_greater_equal(request_.selected_operator, profile_.operators.size()))
     request_.selected_operator = -1;
   dark_ = options["dark"].boolean();
@@ -127,7 +132,7 @@ void Surface::apply_theme() const {
 void Surface::show_tooltip(Item item) const {
   if (!ImGui::BeginTooltip()) return;
   ImGui::PushTextWrapPos(std::min(300.0F, request_.width - 30));
-  ImGui::TextUnformatted(describe(profile_, item, request_.selected_operator).c_str());
+  ImGui::TextUnformatted(description_of(item).c_str());
   ImGui::PopTextWrapPos();
   ImGui::EndTooltip();
 }
@@ -152,7 +157,13 @@ void Surface::handle_pointer() {
     show_tooltip(target->item);
 }
 
+std::string Surface::description_of(Item item) const {
+  if (request_.view != View::cluster) return describe(profile_, item, request_.selected_operator);
+  return describe(moment_at(cluster_, request_.step).cluster, item);
+}
+
 bool Surface::is_selected(Item item) const {
+  if (item.kind == Item::Kind::group) return item.index == request_.selected_shard;
   return item == Item{Item::Kind::plan_operator, request_.selected_operator} ||
          item == Item{Item::Kind::node, request_.selected_node} ||
          item == Item{Item::Kind::expression, request_.selected_expression};
@@ -202,7 +213,8 @@ std::string Surface::frame(const Renderer* renderer, float pixel_ratio) {
 }
 
 std::string Surface::report(bool wants_frame, double work_ms) {
-  constexpr std::array kItemKinds{"none", "operator", "expression", "node", "shard", "link"};
+  constexpr std::array kItemKinds{"none",  "operator", "expression", "node",
+                                  "shard", "link",     "group"};
   std::string findings;
   for (const std::string& finding : scene_.findings)
     findings += (findings.empty() ? "" : ",") + Json::quote(finding);
@@ -213,7 +225,7 @@ std::string Surface::report(bool wants_frame, double work_ms) {
   const auto flag = [&](const char* name, bool value) { field(name, value ? "true" : "false"); };
   field("suggestedLesson", Json::quote(scene_.suggested_lesson));
   field("caption", Json::quote(scene_.caption));
-  field("description", Json::quote(describe(profile_, current_, request_.selected_operator)));
+  field("description", Json::quote(description_of(current_)));
   field("steps", std::to_string(scene_.steps));
   field("height", std::to_string(static_cast<int>(std::ceil(scene_.height))));
   field("workMs", std::to_string(work_ms));

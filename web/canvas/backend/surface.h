@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "canvas/backend/renderer.h"
 #include "canvas/layout/view.h"
@@ -18,6 +19,7 @@ class Surface {
 
   /// `peer` is the run whose scales this one shares; empty if there is none.
   void show(Profile profile, Profile peer);
+  void show_cluster(ClusterRecord record) { cluster_ = std::move(record); }
   /// Takes the Options of web/ui/surface.ts.
   void configure(const Json& options);
 
@@ -38,12 +40,14 @@ class Surface {
   void handle_scrollbar();
   void show_tooltip(Item item) const;
   void apply_theme() const;
+  [[nodiscard]] std::string description_of(Item item) const;
   [[nodiscard]] bool is_selected(Item item) const;
   [[nodiscard]] std::string report(bool wants_frame, double work_ms);
 
   std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> context_;
   Profile profile_;
   Profile peer_;
+  ClusterRecord cluster_;
   Request request_;
   Scene scene_;
   bool dark_ = false;

@@ -89,7 +89,7 @@ float draw_bars(Sketch& sketch, Rect area, float header, const BarChart& chart, 
 
   const Rect plot{area.x, area.y + header, area.width - kValueColumn,
                   pitch * static_cast<float>(chart.values.size())};
-  const double mean = Spread::of(chart.values).mean;
+  const double mean = spread_over_present(sketch.profile, chart.values).mean;
   const auto x_of = [&](double value) {
     return plot.x + (plot.width * fraction(value, chart.scale));
   };

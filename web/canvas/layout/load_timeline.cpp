@@ -77,12 +77,7 @@ void draw_lane(Sketch& sketch, Rect lane, const Worker& worker, const TimeAxis& 
 }
 
 void draw_ticks(Sketch& sketch, const TimeAxis& axis) {
-  constexpr double kTickSpacing = 64;
-  const double least_ms = kTickSpacing / axis.pixels_per_ms;
-  double step_ms = std::pow(10, std::floor(std::log10(least_ms)));
-  for (const double factor : {2.0, 2.5, 2.0}) {
-    if (step_ms < least_ms) step_ms *= factor;
-  }
+  const double step_ms = tick_step_ms(axis.pixels_per_ms);
   std::string previous;
   for (int tick = static_cast<int>(std::ceil(axis.first_ms / step_ms));
        tick * step_ms <= axis.last_ms(); tick++) {
@@ -178,7 +173,10 @@ float draw_timeline(Sketch& sketch, Rect area, double now_ms) {
     sketch.add(Box{.rect = lane, .ink = Ink::panel, .radius = 2});
     if (node == kLeader) draw_planning(sketch, lane, axis, now_ms);
     draw_lane(sketch, lane, node == kLeader ? profile.leader : profile.nodes[node], axis, now_ms);
-    if (node != kLeader) sketch.target(row, {Item::Kind::node, node});
+    if (node == kLeader) continue;
+    if (profile.nodes[node].is_absent)
+      sketch.text({lane.x + 4, lane.centre().y}, "absent", {.ink = Ink::hot});
+    sketch.target(row, {Item::Kind::node, node});
   }
   if (memory_height > 0)
     draw_memory_track(sketch, {area.x, plot.y + lanes_height + 4, area.width, memory_height - 4},

@@ -21,6 +21,18 @@ std::size_t Sketch::fitting_length(std::string_view text, Font font, float width
   return length;
 }
 
+void Sketch::arrow(Point from, Point to, Ink ink) {
+  constexpr float kWidth = 1.25F;
+  constexpr float kBarbLength = 6;
+  constexpr float kBarbAngle = 0.5F;
+  add(Line{from, to, ink, kWidth});
+  const float back = std::atan2(from.y - to.y, from.x - to.x);
+  for (const float angle : {back - kBarbAngle, back + kBarbAngle}) {
+    const Point tip{to.x + (kBarbLength * std::cos(angle)), to.y + (kBarbLength * std::sin(angle))};
+    add(Line{to, tip, ink, kWidth});
+  }
+}
+
 bool Sketch::text(Point at, std::string_view text, TextStyle style) {
   const float height = line_height(style.font);
   if (text.empty() || !in_sight(at.y - height, at.y + height)) return false;
@@ -117,6 +129,16 @@ double Sketch::replay_time() {
 
 float fraction(double value, double whole) {
   return whole > 0 ? static_cast<float>(std::clamp(value / whole, 0.0, 1.0)) : 0;
+}
+
+double tick_step_ms(double pixels_per_ms) {
+  constexpr double kTickSpacing = 64;
+  const double least_ms = kTickSpacing / pixels_per_ms;
+  double step_ms = std::pow(10, std::floor(std::log10(least_ms)));
+  for (const double factor : {2.0, 2.5, 2.0}) {
+    if (step_ms < least_ms) step_ms *= factor;
+  }
+  return step_ms;
 }
 
 Ink ink_of(const Operator& op) {

@@ -45,6 +45,7 @@ class Sketch {
 
   void add(Mark mark) { scene.marks.push_back(std::move(mark)); }
   void target(Rect rect, Item item) { scene.targets.push_back({rect, item}); }
+  void arrow(Point from, Point to, Ink ink);
   /// One line, vertically centred on `at`. Earlier labels win: false if one is in the way.
   bool text(Point at, std::string_view text, TextStyle style = {});
 
@@ -69,6 +70,8 @@ class Sketch {
 
 /// `value` as a part of `whole`, from 0 to 1.
 float fraction(double value, double whole);
+/// A round interval that leaves room for a label at each tick.
+double tick_step_ms(double pixels_per_ms);
 Ink ink_of(const Operator& op);
 /// An entry for each colour of operator in the plan.
 std::vector<LegendEntry> operator_legend(const Profile& profile);
@@ -77,5 +80,6 @@ void draw_load(Sketch& sketch);
 void draw_plan(Sketch& sketch);
 void draw_expressions(Sketch& sketch);
 void draw_join(Sketch& sketch, const Operator& join);
+void draw_cluster(Sketch& sketch, const ClusterRecord& record);
 
 }  // namespace hotshard::canvas

@@ -43,6 +43,13 @@ void draw(Sketch& sketch) {
       return explain_absence(sketch,
                              profile.operators.empty() ? no_plan : "This plan has no hash join.",
                              "unsplittable-batch");
+    case View::cluster:
+      if (const ClusterRecord* record = sketch.request.cluster;
+          record != nullptr && !record->now.nodes.empty()) {
+        return draw_cluster(sketch, *record);
+      }
+      return explain_absence(sketch, "The nodes appear here once they have started.",
+                             "write-majority");
   }
 }
 
@@ -53,7 +60,8 @@ Scene lay_out(const Profile& profile, Request request) {
     request.selected_operator = -1;
   if (std::cmp_greater_equal(request.selected_expression, profile.expressions.size()))
     request.selected_expression = -1;
-  if (std::cmp_greater_equal(request.selected_node, profile.nodes.size()))
+  if (request.view != View::cluster &&
+      std::cmp_greater_equal(request.selected_node, profile.nodes.size()))
     request.selected_node = -1;
   request.is_compared = request.scales.time_ms > 0;
   request.scales.include(profile, request.selected_operator);

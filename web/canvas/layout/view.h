@@ -1,14 +1,16 @@
 // Turns a profile into a scene. Pure: no ImGui, no GL and no state.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "canvas/layout/scene.h"
+#include "canvas/model/cluster.h"
 #include "canvas/model/measures.h"
 
 namespace hotshard::canvas {
 
-enum class View : std::uint8_t { load, plan, expressions, join };
+enum class View : std::uint8_t { load, plan, expressions, join, cluster };
 
 using MeasureText = float (*)(std::string_view text, Font font);
 
@@ -27,6 +29,9 @@ struct Request {
   int selected_operator = -1;
   int selected_expression = -1;
   int selected_node = -1;
+  std::optional<int> selected_shard;
+  /// What the Cluster view draws, in the place of the profile.
+  const ClusterRecord* cluster = nullptr;
   /// The scales of a run to compare with; zero if there is none.
   Scales scales;
   /// Set by lay_out where `scales` came from another run.

@@ -42,11 +42,24 @@ std::string early_key_sentence(const Profile& profile, const Operator& op) {
 
 }  // namespace
 
+std::string absence_sentence(const Profile& profile) {
+  std::vector<int> absent;
+  for (int node = 0; const Worker& worker : profile.nodes) {
+    if (worker.is_absent) absent.push_back(node);
+    node++;
+  }
+  if (absent.empty()) return "";
+  return nodes_name(absent) +
+         (absent.size() == 1 ? " was absent, so its" : " were absent, so their") +
+         " shards were served by the other " +
+         std::to_string(profile.nodes.size() - absent.size()) + ".";
+}
+
 std::string balance_sentence(const Profile& profile, int only) {
   if (!is_users_query(profile)) return "";
   const int index = telling_operator(profile, only);
   const Operator& op = profile.operators[index];
-  const Spread rows = Spread::of(rows_per_node(op));
+  const Spread rows = spread_over_present(profile, rows_per_node(op));
   if (const Finding* straggler = find_finding(profile, FindingKind::straggler, index))
     return straggler_sentence(*straggler, op, rows);
   if (is_aborted(profile)) return early_key_sentence(profile, op);
@@ -86,8 +99,8 @@ std::string new_table_sentence(const Profile& profile, const Table& table) {
   if (is_aborted(profile)) return "";
   if (profile.state == RunState::running) return "Rows are being stored in " + table.name + ".";
   if (skew_of(profile, table) != nullptr) return skewed_table_sentence(profile, table);
-  const Spread rows =
-      Spread::of(stored_rows_per_node(table, static_cast<int>(profile.nodes.size())));
+  const Spread rows = spread_over_present(
+      profile, stored_rows_per_node(table, static_cast<int>(profile.nodes.size())));
   const std::string name = "Table " + table.name;
   if (profile.nodes.size() == 1)
     return name + " has " + format_count(rows.total, "row") + ", all on the one node.";

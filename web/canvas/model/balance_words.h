@@ -8,6 +8,8 @@
 
 namespace hotshard::canvas {
 
+/// Names the nodes that served no shard.
+std::string absence_sentence(const Profile& profile);
 /// The verdict on load, or why a run has none.
 std::string balance_sentence(const Profile& profile, int only);
 /// For a table that is stored unevenly.

@@ -87,6 +87,7 @@ std::string describe(const Profile& profile, Item item, int only) {
       return has(profile.nodes, item.index) && has(profile.nodes, item.part)
                  ? describe_link(profile, item.index, item.part, only)
                  : "";
+    case Item::Kind::group:
     case Item::Kind::none: break;
   }
   return "";

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
+#include <vector>
 
 namespace hotshard::canvas {
 namespace {
@@ -77,6 +78,21 @@ std::string format_hash(int hash) {
 
 std::string worker_name(int node) {
   return node < 0 ? "the leader" : "node " + std::to_string(node);
+}
+
+std::string nodes_name(std::span<const int> nodes) {
+  std::vector<std::string> numbers;
+  for (const int node : nodes) numbers.push_back(std::to_string(node));
+  return (nodes.size() == 1 ? "node " : "nodes ") + listed(numbers);
+}
+
+std::string listed(std::span<const std::string> parts) {
+  std::string text;
+  for (std::size_t index = 0; index < parts.size(); index++) {
+    if (index > 0) text += index + 1 == parts.size() ? " and " : ", ";
+    text += parts[index];
+  }
+  return text;
 }
 
 std::string capitalized(std::string text) {

@@ -1,6 +1,7 @@
 // Numbers as short labels, with their units.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,10 @@ std::string format_percent(double share);
 std::string format_hash(int hash);
 /// "node 3" or "the leader".
 std::string worker_name(int node);
+/// "node 3", "nodes 1 and 3".
+std::string nodes_name(std::span<const int> nodes);
+/// "a", "a and b", "a, b and c".
+std::string listed(std::span<const std::string> parts);
 std::string capitalized(std::string text);
 
 }  // namespace hotshard::canvas

@@ -55,6 +55,14 @@ std::vector<double> rows_per_node(const Operator& op) {
   return rows;
 }
 
+Spread spread_over_present(const Profile& profile, std::span<const double> values) {
+  std::vector<double> present;
+  for (std::size_t node = 0; node < values.size(); node++) {
+    if (!profile.nodes[node].is_absent) present.push_back(values[node]);
+  }
+  return Spread::of(present);
+}
+
 double total(const Operator& op, double Counters::* counter) {
   double sum = op.leader.*counter;
   for (const Counters& node : op.nodes) sum += node.*counter;

@@ -2,6 +2,7 @@
 // operator that the user selected, or -1 for the whole plan.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "base/spread.h"
@@ -22,6 +23,8 @@ bool is_aborted(const Profile& profile);
 
 /// What each node had to work through: for a redistribute or broadcast, what it received.
 std::vector<double> rows_per_node(const Operator& op);
+/// Of a value for each node, leaving out the nodes that were absent.
+Spread spread_over_present(const Profile& profile, std::span<const double> values);
 /// One counter summed over the nodes and the leader.
 double total(const Operator& op, double Counters::* counter);
 /// The operator that best shows how rows were spread over the nodes, or -1 without a plan.

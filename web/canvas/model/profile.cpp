@@ -215,6 +215,11 @@ Profile parse_profile(std::string_view text) {
   const Indexes indexes = index_by_id(operators);
   for (const Json& node : json["perNode"].items())
     profile.nodes.push_back(read_worker(node, indexes));
+  for (const Json& absent : json["absentNodes"].items()) {
+    const int node = absent.integer(-1);
+    if (node >= 0 && std::cmp_less(node, profile.nodes.size()))
+      profile.nodes[node].is_absent = true;
+  }
   profile.leader = read_worker(json["leader"], indexes);
   profile.operators = read_operators(operators, indexes, static_cast<int>(profile.nodes.size()));
   for (const Json& table : json["tables"].items()) profile.tables.push_back(read_table(table));

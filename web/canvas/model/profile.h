@@ -84,6 +84,8 @@ struct Worker {
   double peak_memory_bytes = 0;
   std::optional<double> stopped_ms;
   std::vector<Span> timeline;
+  /// It served no shard, because it was down or had just returned.
+  bool is_absent = false;
 };
 
 struct Shard {

@@ -189,6 +189,7 @@ Sentences load_words(const Profile& profile, int only) {
   Sentences words;
   add(words, outcome_sentence(profile));
   if (ran_out_of_memory(profile)) add_memory_causes(words, profile);
+  add(words, absence_sentence(profile));
   const Table* made = new_table(profile);
   if (made != nullptr) add(words, new_table_sentence(profile, *made));
   if (only < 0 && straggler_of(profile, only) < 0) {

@@ -12,9 +12,9 @@ namespace hotshard::canvas {
 
 /// Something in a picture that can be pointed at.
 struct Item {
-  enum class Kind : std::uint8_t { none, plan_operator, expression, node, shard, link };
+  enum class Kind : std::uint8_t { none, plan_operator, expression, node, shard, link, group };
   Kind kind = Kind::none;
-  /// For a shard, its table; for a link, the sender.
+  /// For a shard, its table; for a link, the sender; for a Raft group, its shard.
   int index = -1;
   /// For a shard, its place in the table; for a link, the receiver.
   int part = -1;
