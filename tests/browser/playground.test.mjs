@@ -319,8 +319,8 @@ test('the text survives a reload, and a link brings script and settings without 
 
   await page.goto(link.slice(0, -9));
   await page.getByText('This link is damaged').waitFor();
-  await page.goto(link.replace('share=1', 'share=2'));
-  await page.getByText('This link is in format 2').waitFor();
+  await page.goto(link.replace('share=2', 'share=3'));
+  await page.getByText('This link is in format 3').waitFor();
 });
 
 test('the chosen warehouse applies, follows SET, and travels in a link', async (page) => {

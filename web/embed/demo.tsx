@@ -7,7 +7,9 @@ import {
   type WarehouseSetting,
   warehouseNamed,
 } from '../../wasm/client/warehouse.ts';
+import { ClusterLog, REPLICA_COUNTS, type Replicas } from '../ui/cluster_log.ts';
 import { Editor } from '../ui/editor.ts';
+import { databaseBeside } from '../ui/file_shelf.ts';
 import { encodeFragment } from '../ui/link.ts';
 import { ErrorMessage, OutcomeView, summaryOf } from '../ui/outcome.tsx';
 import parts from '../ui/parts.css';
@@ -31,6 +33,7 @@ export class Demo {
   #view: View;
   #run?: ScriptRun;
   #database?: Database;
+  #log?: ClusterLog;
   #busy = false;
   #destroyed = false;
   /** A failure outside the reader's statements. */
@@ -85,6 +88,7 @@ export class Demo {
   reset(): void {
     this.#editor.text = sqlOf(this.#host);
     this.#view = viewNamed(this.#host.getAttribute('view')) ?? 'load';
+    this.#log = undefined;
     this.#updateLink();
     this.#runForReader();
   }
@@ -108,7 +112,16 @@ export class Demo {
   }
 
   get #nodes(): number {
-    return Number(this.#host.getAttribute('nodes') ?? 4);
+    return Number(this.#host.getAttribute('nodes') ?? Math.max(4, this.#replicas));
+  }
+
+  get #replicas(): Replicas {
+    const text = this.#host.getAttribute('replicas') ?? '1';
+    const replicas = REPLICA_COUNTS.find((count) => count === Number(text));
+    if (replicas) return replicas;
+    throw new Error(
+      `The demo's replicas is "${text}", but must be one of ${REPLICA_COUNTS.join(', ')}.`,
+    );
   }
 
   get #warehouse(): WarehouseSetting | undefined {
@@ -138,12 +151,20 @@ export class Demo {
     const files = (this.#host.getAttribute('files') ?? '').split(/,?\s+|,(?=\S)/).filter(Boolean);
     const [root, shelf] = await Promise.all([startWorkers(), fetchFiles(files)]);
     run.files = shelf;
-    const database = await root.database({ nodes: this.#nodes, warehouse: this.#warehouse });
+    const database = await databaseBeside(root, {
+      nodes: this.#nodes,
+      replicas: this.#replicas,
+      warehouse: this.#warehouse,
+    });
     // The last database stays open until now, since its nodes may still be reporting on a runaway.
     const unwanted = this.#run === run && !this.#destroyed ? this.#database : database;
     if (unwanted !== database) this.#database = database;
     await unwanted?.close();
     await run.runUnseen(database, setup);
+    // A reader who kills a node and presses Run wants to see the SQL run without it.
+    const log = await ClusterLog.begin(database);
+    for (const call of this.#log?.standingFaults ?? []) await log.inject(call);
+    if (this.#run === run) this.#log = log;
     return database;
   }
 
@@ -153,6 +174,7 @@ export class Demo {
       const fragment = await encodeFragment({
         sql,
         nodes: this.#nodes,
+        replicas: this.#replicas,
         warehouse: this.#warehouse,
         view: this.#view,
       });
@@ -211,6 +233,7 @@ export class Demo {
           view={this.#view}
           dark={this.#frame.dataset.theme === 'dark'}
           profile={outcome?.profile}
+          log={this.#log}
           runKey={outcome?.key ?? 0}
           waiting={this.#busy || !this.#run}
           onExpression={(position) => this.#editor.mark('sql-picked', outcome, position)}

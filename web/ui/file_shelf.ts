@@ -1,12 +1,28 @@
 // The files that one demo, or the playground, lets COPY read. The workers know files by name alone
-// and serve the whole page, so COPY statements take turns, and each finds only its own shelf there.
-import type { Database } from '../../wasm/browser.ts';
+// and serve many databases, so COPY statements take turns, and each finds only its own shelf there.
+import type { ConnectOptions, Database } from '../../wasm/browser.ts';
 import { freeName } from './names.ts';
 
-/** What the workers have now. */
-const lent = new Map<string, Blob>();
+/** What a database's workers have now. Databases on the same workers share one map. */
+const lentTo = new WeakMap<Database, Map<string, Blob>>();
 const UNKNOWN = new Blob();
 let lastTurn: Promise<unknown> = Promise.resolve();
+
+function filesLentTo(database: Database): Map<string, Blob> {
+  const lent = lentTo.get(database) ?? new Map();
+  lentTo.set(database, lent);
+  return lent;
+}
+
+/** An empty database on the same workers, which shelves then know to be the same. */
+export async function databaseBeside(
+  root: Database,
+  options: Pick<ConnectOptions, 'nodes' | 'replicas' | 'warehouse'>,
+): Promise<Database> {
+  const database = await root.database(options);
+  lentTo.set(database, filesLentTo(root));
+  return database;
+}
 
 /** A file that has changed on disk since it was picked can no longer be read. */
 const isReadable = (file: Blob) =>
@@ -24,6 +40,16 @@ export class FileShelf {
 
   constructor(files: Iterable<[string, Blob]> = []) {
     this.#files = new Map(files);
+  }
+
+  get files(): ReadonlyMap<string, Blob> {
+    return this.#files;
+  }
+
+  /** Without a file, takes away the one of that name. */
+  put(name: string, file?: Blob): void {
+    if (file) this.#files.set(name, file);
+    else this.#files.delete(name);
   }
 
   /** Gives the names that COPY knows them by: their own, unless that is another file's or folder's. */
@@ -85,6 +111,7 @@ export class FileShelf {
 
   async #copy(database: Database, work: () => Promise<unknown>): Promise<File | undefined> {
     await this.#dropOutdated();
+    const lent = filesLentTo(database);
     for (const name of new Set([...lent.keys(), ...this.#files.keys()])) {
       const file = this.#files.get(name);
       if (file === lent.get(name)) continue;

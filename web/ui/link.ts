@@ -1,13 +1,14 @@
 // Links that carry a script and its settings in the fragment, which no server ever sees.
 import * as v from 'valibot';
 import { WAREHOUSE_SETTINGS } from '../../wasm/client/warehouse.ts';
+import { REPLICA_COUNTS } from './cluster_log.ts';
 import { VIEWS } from './surface.ts';
 
 const PREFIX = '#share=';
-const VERSION = '1';
+const VERSION = '2';
 const MOST_BYTES = 2_000_000;
 
-const Shared = v.object({
+const Format1 = v.object({
   sql: v.string(),
   nodes: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(16))),
   warehouse: v.optional(v.picklist(WAREHOUSE_SETTINGS)),
@@ -15,7 +16,17 @@ const Shared = v.object({
   timeout: v.optional(v.string()),
   view: v.optional(v.picklist(VIEWS)),
 });
+const Shared = v.pipe(
+  v.object({ ...Format1.entries, replicas: v.optional(v.picklist(REPLICA_COUNTS)) }),
+  v.check(({ nodes = Number.POSITIVE_INFINITY, replicas = 1 }) => replicas <= nodes),
+);
 export type Shared = v.InferOutput<typeof Shared>;
+
+/** By version. Format 1 is from before replicas, so its scripts ran with one. */
+const READERS: Record<string, (json: unknown) => Shared> = {
+  1: (json) => ({ ...v.parse(Format1, json), replicas: 1 }),
+  [VERSION]: (json) => v.parse(Shared, json),
+};
 
 export async function encodeFragment(shared: Shared): Promise<string> {
   const text = new Blob([JSON.stringify(shared)]);
@@ -51,16 +62,18 @@ async function unpack(base64: string): Promise<string> {
 
 /** Undefined if the fragment holds no script. */
 export async function decodeFragment(fragment: string): Promise<Shared | undefined> {
-  const [version, base64 = ''] = fragment.slice(PREFIX.length).split('.');
-  if (fragment.startsWith(PREFIX) && version !== VERSION && /^\d+$/.test(version ?? '')) {
+  const [version = '', base64 = ''] = fragment.slice(PREFIX.length).split('.');
+  const isNumbered = /^\d+$/.test(version);
+  const read = READERS[isNumbered ? version : VERSION];
+  if (fragment.startsWith(PREFIX) && !read) {
     throw new Error(
-      `This link is in format ${version}, and this playground reads format ${VERSION}.`,
+      `This link is in format ${version}, and this playground reads formats up to ${VERSION}.`,
     );
   }
   try {
     if (fragment.startsWith('#sql='))
       return { sql: decodeURIComponent(fragment.slice('#sql='.length)) };
-    if (fragment.startsWith(PREFIX)) return v.parse(Shared, JSON.parse(await unpack(base64)));
+    if (fragment.startsWith(PREFIX)) return read?.(JSON.parse(await unpack(base64)));
   } catch {
     throw new Error(
       'This link is damaged, or holds over 2 MB. It may have been cut short when it was copied.',

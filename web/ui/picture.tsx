@@ -2,6 +2,7 @@
 import type { RefObject } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Profile } from '../../wasm/client/profile.ts';
+import type { ClusterRecord } from './cluster_log.ts';
 import { loadGraphics } from './graphics.ts';
 import { type Options, type Report, Surface } from './surface.ts';
 
@@ -14,6 +15,7 @@ interface Props {
   profile?: Profile;
   /** The run whose scales this picture shares. */
   peer?: Profile;
+  cluster?: ClusterRecord;
   options: Options;
   /** The camera starts afresh when this changes. */
   subject: string;
@@ -22,7 +24,8 @@ interface Props {
   onReport?: (report: Report) => void;
 }
 
-export function Picture({ profile, peer, options, subject, label, handle, onReport }: Props) {
+export function Picture(props: Props) {
+  const { profile, peer, cluster, options, subject, label, handle, onReport } = props;
   const canvas = useRef<HTMLCanvasElement>(null);
   const latestListener = useRef(onReport);
   latestListener.current = onReport;
@@ -50,6 +53,7 @@ export function Picture({ profile, peer, options, subject, label, handle, onRepo
   }, [handle]);
 
   useEffect(() => surface?.show(profile, peer), [surface, profile, peer]);
+  useEffect(() => surface?.showCluster(cluster), [surface, cluster]);
 
   const shownSubject = useRef(subject);
   useEffect(() => {

@@ -67,6 +67,8 @@ export class ScriptRun {
   #resultBytes = 0;
   statementCount = 0;
   files: FileShelf;
+  /** For a lesson whose story goes on after a statement has failed. */
+  passesErrors = false;
 
   constructor(onChange: () => void, files = new FileShelf()) {
     this.#onChange = onChange;
@@ -114,7 +116,8 @@ export class ScriptRun {
       }
       outcome.running = false;
       this.#onChange();
-      if (outcome.error || outcome.cutOff) return outcome.error;
+      const goesOn = this.passesErrors && !this.signal.aborted;
+      if ((outcome.error && !goesOn) || outcome.cutOff) return outcome.error;
     }
   }
 

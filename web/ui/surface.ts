@@ -1,8 +1,9 @@
 // One canvas element, driven by a Surface in canvas.wasm. It draws only when something has changed.
 import type { Profile } from '../../wasm/client/profile.ts';
+import type { ClusterRecord } from './cluster_log.ts';
 import type { Graphics } from './graphics.ts';
 
-export const VIEWS = ['load', 'plan', 'dag', 'join'] as const;
+export const VIEWS = ['load', 'plan', 'dag', 'join', 'cluster'] as const;
 export type View = (typeof VIEWS)[number];
 export const viewNamed = (name: string | null | undefined) => VIEWS.find((view) => view === name);
 
@@ -11,6 +12,8 @@ export interface Selection {
   operator?: number;
   expression?: number;
   node?: number;
+  /** A Raft group, by its shard's number. */
+  group?: number;
 }
 
 export interface Options {
@@ -71,6 +74,10 @@ export class Surface {
     this.#graphics.withJson(profile, (own) =>
       this.#graphics.withJson(peer, (other) => this.#call('_show', own, other)),
     );
+  }
+
+  showCluster(record: ClusterRecord | undefined): void {
+    this.#graphics.withJson(record, (address) => this.#call('_show_cluster', address));
   }
 
   configure(options: Options, resetCamera = false): void {
@@ -234,6 +241,7 @@ export class Surface {
 type Module = Graphics['module'];
 type Command =
   | '_show'
+  | '_show_cluster'
   | '_configure'
   | '_move_pointer'
   | '_press_pointer'

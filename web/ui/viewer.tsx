@@ -2,12 +2,21 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Profile } from '../../wasm/client/profile.ts';
+import type { ClusterLog } from './cluster_log.ts';
+import { useClusterWatch } from './cluster_watch.ts';
 import { Icon } from './icons.tsx';
+import { NodeControls } from './node_controls.tsx';
 import { Picture, type PictureHandle } from './picture.tsx';
 import { saveFile } from './save.ts';
 import { type Report, type Selection, type View, ZOOM_STEP } from './surface.ts';
 
-export const VIEW_NAMES = { load: 'Load', plan: 'Plan', dag: 'Expressions', join: 'Join' };
+export const VIEW_NAMES = {
+  load: 'Load',
+  plan: 'Plan',
+  dag: 'Expressions',
+  join: 'Join',
+  cluster: 'Cluster',
+};
 
 const REPLAY_MS = 5000;
 const SLOWEST_STEP_MS = 600;
@@ -16,6 +25,10 @@ interface Props {
   view: View;
   dark: boolean;
   profile?: Profile;
+  /** What the Cluster view shows: not a run, but the database that runs go to. */
+  log?: ClusterLog;
+  /** Whether to ask before a wipe that could lose rows. */
+  guardsRows?: boolean;
   /** Differs between runs, and stays the same while one run's profile grows. */
   runKey: number;
   pinned?: Profile;
@@ -104,9 +117,8 @@ export function Viewer(props: Props) {
   const {
     view,
     dark,
-    profile,
+    log,
     runKey,
-    pinned,
     baseline,
     waiting,
     opensUnfolded = false,
@@ -114,6 +126,8 @@ export function Viewer(props: Props) {
     suggest,
     children,
   } = props;
+  const isCluster = view === 'cluster';
+  const [profile, pinned] = isCluster ? [] : [props.profile, props.pinned];
   const [words, setWords] = useState('{}');
   const [selection, setSelection] = useState<Selection>({});
   const [unfolded, setUnfolded] = useState(false);
@@ -124,6 +138,15 @@ export function Viewer(props: Props) {
   const [own, other] = [useRef<PictureHandle>({}), useRef<PictureHandle>({})];
   const stage = useRef<HTMLDivElement>(null);
   const measured = useRef('');
+  const viewer = useRef<HTMLDivElement>(null);
+  const watch = useClusterWatch(isCluster ? log : undefined, viewer, waiting, runKey);
+  // Steps are numbered anew as events arrive, so a replay holds on to the record that it began with.
+  const cluster = useRef(watch.record);
+  if (replay.step === undefined) cluster.current = watch.record;
+  const inject = (call: string) => {
+    replay.seek(Number.POSITIVE_INFINITY);
+    watch.inject(call);
+  };
 
   const select = (next: Selection) => {
     setSelection(next);
@@ -134,13 +157,13 @@ export function Viewer(props: Props) {
   const onReport = (next: Report) => {
     setWords(wordsOf(next));
     // A narrow page grows to the picture's height, as it was before any zooming.
-    const shown = `${subject} ${next.findings[0]}`;
+    const shown = `${subject} ${isCluster ? next.height : next.findings[0]}`;
     if (measured.current !== shown)
       stage.current?.style.setProperty('--natural-height', `${next.height}px`);
     measured.current = shown;
     const { kind, index } = next.picked ?? {};
     if (kind === 'none') select({});
-    if (kind === 'operator' || kind === 'expression' || kind === 'node')
+    if (kind === 'operator' || kind === 'expression' || kind === 'node' || kind === 'group')
       select({ ...selection, [kind]: index });
   };
 
@@ -165,7 +188,10 @@ export function Viewer(props: Props) {
   const isSentence = caption.endsWith('.');
 
   return (
-    <div class="viewer">
+    <div class={isCluster ? 'viewer of-cluster' : 'viewer'} ref={viewer}>
+      {watch.record && (
+        <NodeControls cluster={watch.record.now} guardsRows={props.guardsRows} onCall={inject} />
+      )}
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it hears Escape from the canvases inside. */}
       <div class="stage" ref={stage} onKeyDown={(event) => event.key === 'Escape' && select({})}>
         {pinned && (
@@ -186,6 +212,7 @@ export function Viewer(props: Props) {
           <Picture
             profile={profile}
             peer={pinned ?? baseline}
+            cluster={cluster.current}
             options={options}
             subject={subject}
             label={`${VIEW_NAMES[view]} view`}
@@ -241,6 +268,7 @@ export function Viewer(props: Props) {
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
       <section class="findings" aria-label="Findings" tabIndex={0}>
         <div class="picked" role="status">
+          {watch.problem && <p>{watch.problem}</p>}
           {isSentence && <p>{caption}</p>}
           {report.description && <p>{report.description}</p>}
           {filter && (
