@@ -1,5 +1,7 @@
 // A lesson, as web/site/lessons.mjs reads it from a .sql file.
 
+import type { Replicas } from '../ui/cluster_log.ts';
+
 export interface Step {
   title: string;
   /** Paragraphs, in which `code` is marked by backticks. */
@@ -7,6 +9,13 @@ export interface Step {
   view?: string;
   /** Whether the Expressions view opens as a tree. */
   unfolded: boolean;
+  replicas: Replicas;
+  /** The node counts at which its story holds. The page offers no other. */
+  nodes: { least: number; most: number };
+  /** Whether its script goes on after a statement has failed. */
+  passesErrors: boolean;
+  /** A query that another client repeats before and after the script. */
+  neighbour?: string;
   sql: string;
 }
 

@@ -9,7 +9,9 @@ import { AdviceList, Differences } from './advice.tsx';
 import { FileButton } from './controls.tsx';
 import { droppedFiles, tablesAmong } from './dropped_files.ts';
 import { type AddedFile, ImportDialog } from './import_dialog.tsx';
+import { UnkeptWarnings } from './kept_panel.tsx';
 import { LessonPanel } from './lesson_panel.tsx';
+import { NeighbourPanel } from './neighbour_panel.tsx';
 import { Results } from './results.tsx';
 import { ScriptBar, UnsavedWarning } from './script_bar.tsx';
 import { isScript } from './script_file.ts';
@@ -19,6 +21,26 @@ import { WasmText } from './wasm_text.tsx';
 import type { Workbench } from './workbench.ts';
 
 const TAB_NAMES = { ...VIEW_NAMES, wasm: 'WASM' };
+
+/** What follows the findings about a run. */
+function RunNotes({ bench }: { bench: Workbench }) {
+  const { outcome, profile, pinned } = bench;
+  const before = pinned ?? bench.baseline?.profile;
+  return (
+    <>
+      {bench.neighbour && <NeighbourPanel neighbour={bench.neighbour} />}
+      {pinned && pinned === profile && (
+        <p>This run is pinned. Run something else to see it beside this one.</p>
+      )}
+      {before &&
+        profile &&
+        before !== profile &&
+        !outcome?.running &&
+        profile.operators.length > 0 && <Differences before={before} after={profile} />}
+      {outcome && <AdviceList bench={bench} outcome={outcome} />}
+    </>
+  );
+}
 
 function Pictures({ bench }: { bench: Workbench }) {
   const { tab, outcome, profile, pinned } = bench;
@@ -61,23 +83,17 @@ function Pictures({ bench }: { bench: Workbench }) {
           view={tab}
           dark={bench.theme === 'dark'}
           profile={profile}
+          log={bench.log}
+          guardsRows={!bench.open}
           runKey={outcome?.key ?? 0}
           pinned={pinned}
           baseline={before === profile ? undefined : before}
-          opensUnfolded={bench.open?.lesson.steps[bench.open.step]?.unfolded}
+          opensUnfolded={bench.step?.unfolded}
           waiting={bench.busy}
           suggest={suggest}
           onExpression={(position) => bench.editor.mark('sql-picked', outcome, position)}
         >
-          {pinned && pinned === profile && (
-            <p>This run is pinned. Run something else to see it beside this one.</p>
-          )}
-          {before &&
-            profile &&
-            before !== profile &&
-            !outcome?.running &&
-            profile.operators.length > 0 && <Differences before={before} after={profile} />}
-          {outcome && <AdviceList bench={bench} outcome={outcome} />}
+          {tab !== 'cluster' && <RunNotes bench={bench} />}
         </Viewer>
       )}
     </section>
@@ -111,7 +127,7 @@ export function Page({ bench }: { bench: Workbench }) {
     if (bench.open && !bench.openOwn()) return;
     for (const file of added.filter(isScript)) await bench.openScriptFile(file);
     for (const group of tablesAmong(added.filter((file) => !isScript(file)))) {
-      const names = await bench.files.add(group);
+      const names = await bench.addFiles(group);
       const parts = group.map((file, at) => ({ file, name: names[at] ?? file.name }));
       setFiles((waiting) => [...waiting, parts]);
     }
@@ -132,6 +148,7 @@ export function Page({ bench }: { bench: Workbench }) {
         </div>
       )}
       <UnsavedWarning scripts={bench.scripts.unsaved} />
+      <UnkeptWarnings bench={bench} />
       <main class={bench.pinned ? 'comparing' : ''}>
         <TableList bench={bench} />
         <div class="work">

@@ -1,5 +1,5 @@
-// What the playground remembers across a reload, in format 2. Each script is an item of its own, so
-// that tabs which edit different scripts never write the same item. Tables are not among it.
+// The editor's state that is remembered across a reload, in format 2. Each script is an item of its
+// own, so that tabs which edit different scripts never write the same item.
 import * as v from 'valibot';
 
 const SCRIPT_PREFIX = 'hotshard.script.';

@@ -5,6 +5,7 @@ import { formatCount, formatRatio } from '../ui/format.ts';
 import { ErrorMessage } from '../ui/outcome.tsx';
 import type { Table } from './catalog.ts';
 import { Code, CopyButton, Dialog, useLoaded } from './controls.tsx';
+import { KeptPanel } from './kept_panel.tsx';
 import { KeyDialog } from './key_dialog.tsx';
 import type { Workbench } from './workbench.ts';
 
@@ -84,9 +85,7 @@ export function TableList({ bench }: { bench: Workbench }) {
   const [exporting, setExporting] = useState(false);
   const [advised, setAdvised] = useState<Table>();
   const { tables } = bench;
-  const reset = () =>
-    confirm('Drop every table, and restart any worker that has died?') &&
-    bench.act((database) => database.reset());
+  const reset = () => confirm('Drop every table?') && bench.act((database) => database.reset());
   return (
     <aside aria-label="Tables">
       <h2>Tables</h2>
@@ -106,6 +105,7 @@ export function TableList({ bench }: { bench: Workbench }) {
           Drop all
         </button>
       </div>
+      <KeptPanel bench={bench} />
       {exporting && <ExportDialog bench={bench} onClose={() => setExporting(false)} />}
       {advised && <KeyDialog bench={bench} table={advised} onClose={() => setAdvised(undefined)} />}
     </aside>

@@ -2,6 +2,7 @@
 import LESSONS from 'built:lessons';
 import { useState } from 'preact/hooks';
 import { VENDOR_TITLES } from '../../wasm/client/warehouse.ts';
+import { REPLICA_COUNTS, type Replicas } from '../ui/cluster_log.ts';
 import { Icon } from '../ui/icons.tsx';
 import { ErrorMessage } from '../ui/outcome.tsx';
 import { CopyButton, Dialog, FileButton, useLoaded } from './controls.tsx';
@@ -70,6 +71,7 @@ export function Toolbar({
   const [sharing, setSharing] = useState(false);
   const { outcome, pinned, baseline, busy } = bench;
   const toPin = outcome?.running ? undefined : (baseline?.profile ?? bench.profile);
+  const { least, most } = bench.step?.nodes ?? { least: bench.replicas, most: NODE_COUNTS.length };
   const open = (id: string) => (id ? bench.openLesson(id, 0) : bench.openOwn());
   return (
     <header>
@@ -113,6 +115,20 @@ export function Toolbar({
             onChange={(event) => bench.resize(Number(event.currentTarget.value))}
           >
             {NODE_COUNTS.map((count) => (
+              <option key={count} value={count} disabled={count < least || count > most}>
+                {count}
+              </option>
+            ))}
+          </select>
+        </label>
+        <label title={bench.open ? 'A lesson sets its own' : 'Copies of each shard'}>
+          replicas
+          <select
+            value={bench.replicas}
+            disabled={Boolean(bench.open)}
+            onChange={(event) => bench.useReplicas(Number(event.currentTarget.value) as Replicas)}
+          >
+            {REPLICA_COUNTS.map((count) => (
               <option key={count} value={count}>
                 {count}
               </option>

@@ -2,22 +2,28 @@
 import { connect, type Database, type Profile } from '../../wasm/browser.ts';
 import { quoteLiteral } from '../../wasm/client/quote.ts';
 import { warehouseNamed } from '../../wasm/client/warehouse.ts';
+import { ClusterLog, type Replicas } from '../ui/cluster_log.ts';
 import { Editor } from '../ui/editor.ts';
-import { FileShelf } from '../ui/file_shelf.ts';
+import { databaseBeside, FileShelf } from '../ui/file_shelf.ts';
 import { messageOf } from '../ui/format.ts';
 import { decodeFragment, encodeFragment } from '../ui/link.ts';
 import { newOutcome, type Outcome, ScriptRun } from '../ui/script_run.ts';
 import { type View, viewNamed } from '../ui/surface.ts';
 import { readTables, type Table } from './catalog.ts';
-import type { Lesson } from './lesson.ts';
+import type { Lesson, Step } from './lesson.ts';
+import { Neighbour } from './neighbour.ts';
+import { OwnData } from './own_data.ts';
 import { readProfiles } from './profile_file.ts';
 import { lessonDraft, lessonOf, Resumption } from './resume.ts';
 import { readScriptFile } from './script_file.ts';
 import { newDraft, type Script, Scripts } from './scripts.ts';
+import { readSettings } from './settings.ts';
 import { themeItem } from './storage.ts';
 
 /** The step number at which a lesson shows how its tables are made. */
 export const SETUP_STEP = -1;
+
+const NO_MAJORITY = '57P03';
 
 export type Tab = View | 'wasm';
 type Setting = 'warehouse' | 'work_mem' | 'statement_timeout';
@@ -26,18 +32,26 @@ type Setting = 'warehouse' | 'work_mem' | 'statement_timeout';
 interface OpenLesson {
   lesson: Lesson;
   step: number;
+  files: FileShelf;
   database?: Database;
+  log?: ClusterLog;
   /** The tables that the lesson's own SQL made, once it has run. */
   ownTables?: Set<string>;
 }
 
+/** The step that a step's run is compared with: the last one called "Before", or else the first. */
+const stepBefore = ({ lesson, step }: Pick<OpenLesson, 'lesson' | 'step'>) =>
+  lesson.steps.findLast(({ title }, index) => index <= step && title.startsWith('Before')) ??
+  lesson.steps[0];
+
 export class Workbench {
   readonly editor: Editor;
   readonly scripts: Scripts;
-  readonly files = new FileShelf();
+  readonly own: OwnData;
   readonly #changed: () => void;
   readonly #resumption: Resumption;
   #theme?: 'light' | 'dark';
+  /** The workers that lessons run on. */
   #root?: Promise<Database>;
   /** Actions run one at a time; this is the last one queued. */
   #queue: Promise<unknown> = Promise.resolve();
@@ -47,6 +61,8 @@ export class Workbench {
 
   open?: OpenLesson;
   run: ScriptRun;
+  /** Of this run, in a step that has one. */
+  neighbour?: Neighbour;
   tab: Tab = 'load';
   nodes = 4;
   settings: Record<Setting, string> = {
@@ -56,7 +72,7 @@ export class Workbench {
   };
   tables: Table[] = [];
   pinned?: Profile;
-  /** The run before a remedy: the lesson's first step, or the one whose advice was applied. */
+  /** The run before a remedy: the lesson's step before it, or the one whose advice was applied. */
   baseline?: Outcome;
   /** True while the outcomes come from a file, whose tables are not here. */
   fromFile = false;
@@ -65,6 +81,8 @@ export class Workbench {
   constructor(changed: () => void) {
     this.#changed = changed;
     this.run = new ScriptRun(changed);
+    this.own = new OwnData({ nodes: () => this.nodes, changed });
+    addEventListener('beforeunload', (event) => this.own.wouldLoseWork && event.preventDefault());
     this.scripts = new Scripts();
     this.#resumption = new Resumption(this.scripts);
     this.#theme = this.#resumption.theme;
@@ -82,6 +100,18 @@ export class Workbench {
 
   get busy(): boolean {
     return this.#pending > 0;
+  }
+
+  get step(): Step | undefined {
+    return this.open && (this.open.lesson.steps[this.open.step] ?? this.open.lesson.setup);
+  }
+
+  get replicas(): Replicas {
+    return this.step?.replicas ?? this.own.replicas;
+  }
+
+  get log(): ClusterLog | undefined {
+    return (this.open ?? this.own).log;
   }
 
   get outcome(): Outcome | undefined {
@@ -121,10 +151,10 @@ export class Workbench {
       this.#resumption.linked = this.scripts.add(newDraft('Shared script', shared.sql));
       if (!this.openScript(this.#resumption.linked)) return;
       this.tab = shared.view ?? 'load';
+      if (shared.replicas) this.useReplicas(shared.replicas);
       if (shared.nodes) this.resize(shared.nodes);
       // A script's meaning depends on it, so a link without one does not take this tab's.
-      const { warehouse = 'hotshard' } = shared;
-      if (warehouse !== this.settings.warehouse) this.set('warehouse', warehouse);
+      this.set('warehouse', shared.warehouse ?? 'hotshard');
       if (shared.workMem) this.set('work_mem', shared.workMem);
       if (shared.timeout) this.set('statement_timeout', shared.timeout);
       this.#tell('This script came with the link. Read it, then press Run.');
@@ -152,13 +182,13 @@ export class Workbench {
   /** False if the user chose to stay in the lesson. */
   openScript(script: Script): boolean {
     const lesson = lessonOf(script.lesson);
-    const left = this.open?.lesson;
+    const left = this.open;
     if (!this.#leaveLesson()) return false;
-    if (lesson !== left) this.baseline = this.pinned = undefined;
+    if (lesson !== left?.lesson) this.baseline = this.pinned = undefined;
     this.scripts.open(script);
     this.editor.show(script);
     if (lesson) {
-      this.#enterLesson(lesson, script);
+      this.#enterLesson(lesson, script, left);
       return true;
     }
     // Looking at another script is no reason to stop a statement.
@@ -186,20 +216,28 @@ export class Workbench {
   }
 
   /** Runs the step on fresh tables, unless it has been edited, when it waits for Run. */
-  #enterLesson(lesson: Lesson, script: Script): void {
+  #enterLesson(lesson: Lesson, script: Script, left?: OpenLesson): void {
     const step = lesson.steps[script.lesson?.step ?? SETUP_STEP] ?? lesson.setup;
-    const open: OpenLesson = { lesson, step: lesson.steps.indexOf(step) };
+    const open: OpenLesson = {
+      lesson,
+      step: lesson.steps.indexOf(step),
+      files: new FileShelf(this.own.files.files),
+    };
     const isUnedited = script.text === step.sql;
-    if (open.step === 0) this.baseline = undefined;
+    const before = stepBefore(open);
+    if (before === step || (left && before !== stepBefore(left))) this.baseline = undefined;
+    this.nodes = Math.min(Math.max(this.nodes, step.nodes.least), step.nodes.most);
     this.open = open;
     this.tab = viewNamed(step.view) ?? 'load';
     const run = this.#startRun();
     this.#enqueue(async () => {
       if (this.open !== open) return;
-      open.database = await (await this.#connect()).database({ nodes: this.nodes });
+      const shape = { nodes: this.nodes, replicas: step.replicas };
+      open.database = await databaseBeside(await this.#connect(), shape);
       if (step !== lesson.setup) await open.database.exec(lesson.setup.sql, { signal: run.signal });
-      if (isUnedited) await run.run(open.database, step.sql);
-      if (open.step === 0 && this.open === open && !run.signal.aborted) this.baseline = run.telling;
+      open.log = await ClusterLog.begin(open.database);
+      if (isUnedited) await this.#runObserved(run, open.database, step.sql);
+      if (before === step && this.open === open && !run.signal.aborted) this.baseline = run.telling;
     }).then(() => {
       open.ownTables = new Set(this.tables.map(({ name }) => name));
     });
@@ -215,11 +253,19 @@ export class Workbench {
     if (!this.open) this.baseline = undefined;
     const run = this.#startRun();
     this.act(async (database) => {
-      const error = await run.run(database, script, offset);
+      const error = await this.#runObserved(run, database, script, offset);
       this.editor.mark('sql-error', run.outcomes.at(-1), error?.position);
       if (run.statementCount === 0)
         this.message = { text: 'There is no statement to run.', isError: false };
     });
+  }
+
+  #runObserved(run: ScriptRun, database: Database, script: string, offset = 0) {
+    const go = () => run.run(database, script, offset);
+    const sql = run === this.run && this.step?.neighbour;
+    if (!sql) return go();
+    this.neighbour = new Neighbour(sql);
+    return this.neighbour.surround(database, run.signal, go);
   }
 
   stop(): void {
@@ -261,11 +307,44 @@ export class Workbench {
   }
 
   resize(nodes: number): void {
+    const { open, scripts } = this;
+    if (open && scripts.current && this.replicas > 1) {
+      // Such a step may have left nodes down, so it starts afresh.
+      const before = this.nodes;
+      this.nodes = nodes;
+      if (!this.openScript(scripts.current)) this.nodes = before;
+      return;
+    }
     this.act(async (database) => {
       this.#resizing = new AbortController();
       if (nodes !== database.nodes) await database.resize(nodes, { signal: this.#resizing.signal });
       this.nodes = nodes;
+      await (open ?? this.own).log?.read();
     });
+  }
+
+  useReplicas(replicas: Replicas): void {
+    this.#enqueue(async () => {
+      try {
+        await this.own.useReplicas(replicas);
+      } finally {
+        if (!this.open) this.nodes = (await this.own.database()).nodes;
+      }
+    });
+  }
+
+  eraseOwn(): void {
+    this.#startRun();
+    this.#enqueue(() => this.own.erase());
+  }
+
+  /** Gives the names that COPY knows them by. */
+  async addFiles(files: File[]): Promise<string[]> {
+    // The kept files come back with the database, and have the first claim to their names.
+    await this.own.database();
+    const names = await this.own.files.add(files);
+    this.own.keepFiles();
+    return names;
   }
 
   /** Like a link's script, it waits for Run. */
@@ -298,6 +377,7 @@ export class Workbench {
     const fragment = await encodeFragment({
       sql,
       nodes: this.nodes,
+      replicas: this.replicas,
       warehouse: warehouseNamed(this.settings.warehouse),
       workMem,
       timeout,
@@ -307,13 +387,23 @@ export class Workbench {
   }
 
   /** The database that the editor's text runs in. */
-  async database(): Promise<Database> {
-    return this.open?.database ?? this.#connect();
+  database(): Promise<Database> {
+    return this.#databaseOf(this.open);
   }
 
   /** Queues work on the current database. A failure becomes the page's message. */
   act(work: (database: Database) => Promise<unknown>): Promise<unknown> {
-    return this.#enqueue(async () => work(await this.database()));
+    const { open } = this;
+    return this.#enqueue(async () => {
+      if (!open || open === this.open) await work(await this.#databaseOf(open));
+    });
+  }
+
+  /** A lesson's SQL must never reach the user's tables, even if its own database failed to open. */
+  async #databaseOf(open: OpenLesson | undefined): Promise<Database> {
+    if (!open) return this.own.database();
+    if (open.database) return open.database;
+    throw new Error('The lesson has no tables yet. Choose its step again.');
   }
 
   #connect(): Promise<Database> {
@@ -340,15 +430,20 @@ export class Workbench {
   }
 
   async #refresh(): Promise<void> {
-    const database = await this.database();
-    for (const name of ['warehouse', 'work_mem', 'statement_timeout'] as const) {
-      // SHOW fails in an aborted transaction, and the last value then still stands.
-      const shown = await database
-        .query(`SHOW ${name}`, [], { rowMode: 'array' })
-        .catch(() => undefined);
-      if (shown) this.settings[name] = String(shown.rows[0]?.[0]);
-    }
-    this.tables = await readTables(database);
+    const { open } = this;
+    const database = open ? open.database : await this.own.database();
+    if (!database) return;
+    // SHOW fails in an aborted transaction, and the last values then still stand.
+    const values = await readSettings(database).catch(() => undefined);
+    for (const name of ['warehouse', 'work_mem', 'statement_timeout'] as const)
+      this.settings[name] = values?.[name] ?? this.settings[name];
+    if (!open) await this.own.keep(values);
+    this.tables = await readTables(database).catch((error) => {
+      // The statement that met this has said so, and the last list still stands.
+      if (error.code === NO_MAJORITY) return this.tables;
+      throw error;
+    });
+    if (!open) this.own.hasTables = this.tables.length > 0;
     this.editor.setSchema(
       Object.fromEntries(
         this.tables.map(({ name, columns }) => [name, columns.map((column) => column.name)]),
@@ -358,8 +453,9 @@ export class Workbench {
 
   #startRun(): ScriptRun {
     this.run.stop();
-    this.run = new ScriptRun(this.#changed, this.files);
-    this.#picked = this.message = undefined;
+    this.run = new ScriptRun(this.#changed, (this.open ?? this.own).files);
+    this.run.passesErrors = this.step?.passesErrors ?? false;
+    this.#picked = this.message = this.neighbour = undefined;
     this.fromFile = false;
     this.editor.mark('sql-error');
     return this.run;
