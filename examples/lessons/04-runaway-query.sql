@@ -35,3 +35,36 @@ SELECT count(*)
 FROM trades a
 JOIN trades b ON a.share = b.share
 WHERE (a.id + b.id) % (a.price + b.price) = 17;
+
+-- ## Before: the neighbours pay
+-- This runaway reads one share, so it all falls on that shard's leader. A neighbour keeps looking up
+-- one trade there. The shard has two idle followers, but only its leader answers reads.
+--
+-- After the timeout, each look-up still waits for the runaway's turn to end: see the times
+-- below the picture. A turn here is about a millisecond. Where a scan holds a disk, it is far longer.
+-- view: load
+-- replicas: 3
+-- nodes: 4
+-- neighbour: SELECT price FROM trades WHERE share = 4 AND id = 104
+SET propagate_deadline = off;
+
+SELECT count(*)
+FROM trades a
+JOIN trades b USING (share)
+CROSS JOIN generate_series(1, 40) g(day)
+WHERE share = 4 AND (a.id + b.id + day) % (a.price + b.price) = 17;
+
+-- ## After: the neighbours are spared
+-- With the deadline sent along, the shard leader stops when the client does, and the neighbour has
+-- it to itself again.
+-- view: load
+-- replicas: 3
+-- nodes: 4
+-- neighbour: SELECT price FROM trades WHERE share = 4 AND id = 104
+SET propagate_deadline = on;
+
+SELECT count(*)
+FROM trades a
+JOIN trades b USING (share)
+CROSS JOIN generate_series(1, 40) g(day)
+WHERE share = 4 AND (a.id + b.id + day) % (a.price + b.price) = 17;

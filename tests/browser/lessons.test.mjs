@@ -1,9 +1,12 @@
 // Runs every lesson as the playground does, and asserts its claim from the profiles. No page is needed.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { connect } from '../../dist/node.js';
+import { connect, splitStatements } from '../../dist/node.js';
 import { readLessons } from '../../web/site/lessons.mjs';
-import { execToEnd } from '../waiting.mjs';
+import { eventually, execToEnd } from '../waiting.mjs';
+
+/** Each worker reads a clock of its own. */
+const CLOCK_SLACK_MS = 1;
 
 const pool = await connect({ nodes: 4 });
 after(() => pool.close());
@@ -25,11 +28,62 @@ function buildSide(run) {
   return operator;
 }
 
-async function runStep(setup, { sql }) {
-  const database = await pool.database();
-  await database.exec(setup.sql);
+const scanRows = (run) => counters(run, 'scan', 'rowsIn');
+const eventsOf = ({ cluster }, kind) => cluster.events.filter((event) => event.kind === kind);
+const copiesOn = ({ cluster }, node) => cluster.copies.filter((copy) => copy.node === node);
+
+/** The events of the first entry that the run logged for a shard. */
+function firstWrite(run) {
+  const { shard, index } = eventsOf(run, 'append').find((event) => event.shard >= 0);
+  const of = (kind) =>
+    eventsOf(run, kind).filter((event) => event.shard === shard && event.index === index);
+  return { shard, stored: of('stored'), committed: of('committed')[0] };
+}
+
+/** The last statement's result, with the errors that came before it. */
+async function execPastErrors(database, script) {
+  const errors = [];
+  let last;
+  for (const { sql } of splitStatements(script)) {
+    last = await database
+      .query(sql, [], { rowMode: 'array' })
+      .catch((error) => void errors.push(error));
+  }
+  return { ...last, errors };
+}
+
+/** With the time of a neighbour's query on either side. A busy machine spares the quickest tenth. */
+async function execBeside(database, script, neighbour) {
+  const quickMs = async () => {
+    const times = [];
+    while (times.length < 200) times.push((await database.query(neighbour)).profile.durationMs);
+    return times.sort((a, b) => a - b)[times.length / 10];
+  };
+  await quickMs();
+  const beforeMs = await quickMs();
+  const error = await database.exec(script).catch((failure) => failure);
+  return { error, beforeMs, afterMs: await quickMs() };
+}
+
+/** With replicas, the run's `cluster` has what happened after the set-up, once all is stored. */
+async function runStep(setup, { sql, replicas, passesErrors, neighbour }, nodes) {
+  const database = await pool.database({ nodes, replicas });
   try {
-    return await execToEnd(database, sql, { rowMode: 'array' });
+    await database.exec(setup.sql);
+    if (neighbour) return await execBeside(database, sql, neighbour);
+    if (replicas === 1) return await execToEnd(database, sql, { rowMode: 'array' });
+    const caughtUp = (after) =>
+      eventually(async () => {
+        const cluster = await database.clusterState({ after });
+        const reached = cluster.copies.filter(({ node }) => cluster.nodes[node].state === 'up');
+        for (const { shard, lastIndex } of reached.filter(({ role }) => role === 'leader'))
+          assert.ok(reached.every((copy) => copy.shard !== shard || copy.lastIndex === lastIndex));
+        return cluster;
+      });
+    const after = (await caughtUp()).events.at(-1)?.id;
+    const run = await execPastErrors(database, sql);
+    if (!passesErrors) assert.equal(run.errors.length, run.rows ? 0 : 1);
+    return { ...run, cluster: await caughtUp(after) };
   } finally {
     await database.close();
   }
@@ -76,12 +130,15 @@ const CLAIMS = {
     assert.ok(events.some(({ kind }) => kind === 'unmatched'));
     assert.equal(sum(counters(cured, 'hash_join', 'spillBytes')), 0);
   },
-  'runaway-query'([before, cured]) {
+  'runaway-query'([before, cured, crowded, spared]) {
     const lateMs = ({ profile }) =>
       Math.max(...profile.perNode.map((node) => node.stoppedMs)) - profile.deadlineMs;
     assert.deepEqual([before.error.code, cured.error.code], ['57014', '57014']);
     assert.ok(lateMs(before) > 1000);
     assert.ok(lateMs(cured) < lateMs(before));
+    for (const { error } of [crowded, spared]) assert.equal(error.code, '57014');
+    const quietMs = Math.max(crowded.beforeMs, spared.beforeMs, spared.afterMs);
+    assert.ok(crowded.afterMs > quietMs, `${crowded.afterMs} ms beside ${quietMs} ms`);
   },
   'stale-statistics'([before, cured]) {
     assert.equal(before.error.code, '53200');
@@ -121,12 +178,79 @@ const CLAIMS = {
     assert.equal(counters(cured, 'scan', 'rowsIn').filter(Boolean).length, 1);
     assert.ok(sum(counters(cured, 'scan', 'rowsIn')) < 80_000);
   },
+  'write-majority'([healthy, degraded]) {
+    const { shard, stored, committed } = firstWrite(healthy);
+    assert.equal(stored.length, 2);
+    assert.ok(committed.timeMs >= Math.min(...stored.map(({ timeMs }) => timeMs)) - CLOCK_SLACK_MS);
+    assert.deepEqual(
+      eventsOf(healthy, 'append').map((event) => event.shard),
+      [shard, -1],
+    );
+    assert.equal(eventsOf(degraded, 'commit').length, 3);
+    assert.equal(firstWrite(degraded).stored.length, 1);
+    const copies = degraded.cluster.copies.filter((copy) => copy.shard === shard);
+    const [dead, leader] = ['down', 'leader'].map((role) =>
+      copies.find((copy) => copy.role === role),
+    );
+    assert.deepEqual([dead.node, leader.lastIndex - dead.lastIndex], [2, 3]);
+  },
+  'killed-shard-leader'([before, election, after], nodes) {
+    assert.equal(before.rows[0][0], 600_000);
+    for (const run of [election, after]) assert.deepEqual(run.rows, before.rows);
+    assert.ok(operators(before, 'scan')[0].skew < 1.05);
+    assert.deepEqual(
+      eventsOf(election, 'elected')
+        .map(({ shard, term }) => [shard, term > 1])
+        .sort(),
+      [4, 5, 6, 7].map((shard) => [shard, true]),
+    );
+    assert.deepEqual(after.profile.absentNodes, [1]);
+    assert.equal(sum(scanRows(after)), 600_000);
+    assert.equal(scanRows(after).filter(Boolean).length, nodes - 1);
+    assert.deepEqual(eventsOf(after, 'snapshot'), []);
+  },
+  partition([oneCut, twoCut, healed]) {
+    assert.deepEqual(oneCut.rows, [[1000]]);
+    for (const kind of ['elected', 'stored', 'committed'])
+      assert.ok(
+        eventsOf(oneCut, kind).length > 0 && eventsOf(oneCut, kind).every(({ node }) => node !== 1),
+        kind,
+      );
+    assert.ok(copiesOn(oneCut, 1).every(({ role, term }) => role !== 'leader' && term === 1));
+    for (const { errors } of [twoCut, healed])
+      assert.deepEqual(
+        errors.map(({ code }) => code),
+        ['57P03'],
+      );
+    assert.deepEqual(eventsOf(twoCut, 'commit'), []);
+    assert.deepEqual(healed.rows, [
+      ['Grace', 10],
+      [null, 990],
+    ]);
+  },
+  'slow-node'([before, scan, write]) {
+    assert.deepEqual(scan.rows, before.rows);
+    assert.deepEqual(scanRows(scan), scanRows(before));
+    const stoppedMs = scan.profile.perNode.map((node) => node.stoppedMs);
+    assert.ok(
+      stoppedMs.every((ms, node) => node === 2 || 2 * ms < stoppedMs[2]),
+      `${stoppedMs}`,
+    );
+    const { stored, committed } = firstWrite(write);
+    assert.ok(committed.timeMs < stored.find(({ node }) => node === 2).timeMs);
+    for (const run of [scan, write]) assert.deepEqual(eventsOf(run, 'elected'), []);
+  },
 };
 
 for (const { id, setup, steps } of readLessons()) {
-  test(`the lesson ${id} shows what it claims`, { timeout: 300_000 }, async () => {
-    const runs = [];
-    for (const step of steps) runs.push(await runStep(setup, step));
-    CLAIMS[id](runs);
-  });
+  const { least, most } = setup.replicas > 1 ? setup.nodes : { least: 4, most: 4 };
+  for (let nodes = least; nodes <= most; nodes++) {
+    test(`the lesson ${id} shows what it claims on ${nodes} nodes`, {
+      timeout: 300_000,
+    }, async () => {
+      const runs = [];
+      for (const step of steps) runs.push(await runStep(setup, step, nodes));
+      CLAIMS[id](runs, nodes);
+    });
+  }
 }

@@ -27,6 +27,10 @@ async function saveDocsImages(folder) {
   // By now the workers are warm, so the lanes show the query and not their start.
   await openStep(page, 'anonymous-users', 1);
   await page.screenshot({ path: join(folder, 'playground.png') });
+  await openStep(page, 'write-majority', 2);
+  await page.getByText(/to elect 4 new leaders/).waitFor();
+  await settle(page);
+  await page.locator('.viewer').screenshot({ path: join(folder, 'cluster.png') });
   await openStep(page, 'runaway-query', 1);
   await openStep(page, 'runaway-query', 2);
   await button(page, 'Compare').click();

@@ -4,29 +4,40 @@ import { readdirSync, readFileSync } from 'node:fs';
 
 const FOLDER = new URL('../../examples/lessons/', import.meta.url);
 
-function parseStep(section) {
+const DIRECTIVE = /^(view|replicas|nodes|errors|neighbour): (.*)/;
+
+/** A step has the set-up's replicas and nodes, unless it names its own. */
+function parseStep(section, setup = { replicas: 1, nodes: { least: 1, most: 16 } }) {
   const lines = section.split('\n');
   const end = lines.findIndex((line) => !line.startsWith('--'));
   const [title = '', ...comments] = lines
     .slice(0, end)
     .map((line) => line.replace(/^-- ?(#+ )?/, ''));
-  const view = comments.find((line) => line.startsWith('view: '));
+  const { view, replicas, nodes, errors, neighbour } = Object.fromEntries(
+    comments.map((line) => DIRECTIVE.exec(line)?.slice(1)).filter(Boolean),
+  );
+  const [least, most = least] = nodes?.split(' to ').map(Number) ?? [];
   const prose = comments
-    .filter((line) => line !== view)
+    .filter((line) => !DIRECTIVE.test(line))
     .join('\n')
     .trim();
   return {
     title,
     story: prose.split('\n\n').map((paragraph) => paragraph.replaceAll('\n', ' ')),
-    view: view?.split(/[ ,]+/)[1],
+    view: view?.split(',')[0],
     unfolded: view?.endsWith(', unfolded') ?? false,
+    replicas: Number(replicas ?? setup.replicas),
+    nodes: nodes ? { least, most } : setup.nodes,
+    passesErrors: errors === 'continue',
+    neighbour,
     sql: `${lines.slice(end).join('\n').trim()}\n`,
   };
 }
 
 function parseLesson(id, text) {
   const [first = '', ...rest] = text.replaceAll('\r\n', '\n').split(/^(?=-- ## )/m);
-  return { id, setup: parseStep(first), steps: rest.map(parseStep) };
+  const setup = parseStep(first);
+  return { id, setup, steps: rest.map((section) => parseStep(section, setup)) };
 }
 
 export function readLessons() {
