@@ -139,6 +139,8 @@ export const ProfileSchema = v.object({
     nodeMemoryBytes: amount,
     resourceGroup: v.exactOptional(v.object({ name: text, percent: amount })),
   }),
+  failedOver: v.exactOptional(v.literal(true)),
+  absentNodes: v.exactOptional(list(amount, MOST_NODES)),
   spillMedium: v.exactOptional(v.picklist(['file', 'opfs', 'memory'])),
   timing: v.object({ planMs: amount, codegenMs: amount, compileMs: amount, executeMs: amount }),
   code: v.object({ wasmBytes: amount }),
