@@ -2,7 +2,7 @@
 import { connect, type Database, type Profile } from '../../wasm/browser.ts';
 import { quoteLiteral } from '../../wasm/client/quote.ts';
 import { warehouseNamed } from '../../wasm/client/warehouse.ts';
-import { ClusterLog, type Replicas } from '../ui/cluster_log.ts';
+import { ClusterLog, hasMajorities, type Replicas } from '../ui/cluster_log.ts';
 import { Editor } from '../ui/editor.ts';
 import { databaseBeside, FileShelf } from '../ui/file_shelf.ts';
 import { messageOf } from '../ui/format.ts';
@@ -22,8 +22,6 @@ import { themeItem } from './storage.ts';
 
 /** The step number at which a lesson shows how its tables are made. */
 export const SETUP_STEP = -1;
-
-const NO_MAJORITY = '57P03';
 
 export type Tab = View | 'wasm';
 type Setting = 'warehouse' | 'work_mem' | 'statement_timeout';
@@ -235,6 +233,8 @@ export class Workbench {
       const shape = { nodes: this.nodes, replicas: step.replicas };
       open.database = await databaseBeside(await this.#connect(), shape);
       if (step !== lesson.setup) await open.database.exec(lesson.setup.sql, { signal: run.signal });
+      // The step may leave no majority to ask.
+      if (step.replicas > 1) this.tables = await readTables(open.database);
       open.log = await ClusterLog.begin(open.database);
       if (isUnedited) await this.#runObserved(run, open.database, step.sql);
       if (before === step && this.open === open && !run.signal.aborted) this.baseline = run.telling;
@@ -438,11 +438,9 @@ export class Workbench {
     for (const name of ['warehouse', 'work_mem', 'statement_timeout'] as const)
       this.settings[name] = values?.[name] ?? this.settings[name];
     if (!open) await this.own.keep(values);
-    this.tables = await readTables(database).catch((error) => {
-      // The statement that met this has said so, and the last list still stands.
-      if (error.code === NO_MAJORITY) return this.tables;
-      throw error;
-    });
+    // Without a majority the question would wait for seconds and fail, so the last list stands.
+    if (!hasMajorities(await database.clusterState({ after: Number.MAX_SAFE_INTEGER }))) return;
+    this.tables = await readTables(database);
     if (!open) this.own.hasTables = this.tables.length > 0;
     this.editor.setSchema(
       Object.fromEntries(

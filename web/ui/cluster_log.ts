@@ -34,6 +34,17 @@ export const faults = {
 const isFounding = ({ kind, term }: ClusterState['events'][number]) =>
   kind === 'elected' && term === 1;
 
+/** Whether each shard has a majority of its copies within reach, even `without` that node. */
+export function hasMajorities({ copies, nodes, replicas }: Standing, without?: number): boolean {
+  const voters = copies.filter(
+    ({ node, role }) =>
+      node !== without && nodes[node]?.state === 'up' && role !== 'learner' && role !== 'down',
+  );
+  return copies.every(
+    ({ shard }) => voters.filter((copy) => copy.shard === shard).length > replicas / 2,
+  );
+}
+
 export class ClusterLog {
   readonly #database: Database;
   readonly #injected = new Set<string>();

@@ -1,6 +1,6 @@
 // The buttons above each node of the Cluster view. A button that has done its harm offers the cure,
 // so the keyboard's focus can stay where it is.
-import { type ClusterRecord, faults } from './cluster_log.ts';
+import { type ClusterRecord, faults, hasMajorities } from './cluster_log.ts';
 
 interface Props {
   cluster: ClusterRecord['now'];
@@ -9,20 +9,10 @@ interface Props {
   onCall: (call: string) => void;
 }
 
-/** Whether each of the node's shards has a majority that would outlast it. */
-function isSpare({ copies, replicas }: Props['cluster'], node: number): boolean {
-  const others = copies.filter(
-    (copy) => copy.node !== node && (copy.role === 'leader' || copy.role === 'follower'),
-  );
-  return copies
-    .filter((copy) => copy.node === node)
-    .every(({ shard }) => others.filter((copy) => copy.shard === shard).length > replicas / 2);
-}
-
 export function NodeControls({ cluster, guardsRows, onCall }: Props) {
   const wipe = (node: number, button: HTMLElement) => {
     const warning = `Without node ${node}, some shard has no majority. Wipe it, and risk your rows?`;
-    if (guardsRows && !isSpare(cluster, node) && !confirm(warning)) return;
+    if (guardsRows && !hasMajorities(cluster, node) && !confirm(warning)) return;
     // This button is about to go, and the first to become Restart.
     button.parentElement?.querySelector('button')?.focus();
     onCall(faults.wipe(node));
