@@ -37,15 +37,17 @@ JOIN trades b ON a.share = b.share
 WHERE (a.id + b.id) % (a.price + b.price) = 17;
 
 -- ## Before: the neighbours pay
--- This runaway reads one share, so it all falls on that shard's leader. A neighbour keeps looking up
--- one trade there. The shard has two idle followers, but only its leader answers reads.
+-- This runaway reads only share 4, so it all falls on that shard's leader. The shard has two idle
+-- followers, but only its leader answers reads.
 --
--- After the timeout, each look-up still waits for the runaway's turn to end: see the times
--- below the picture. A turn here is about a millisecond. Where a scan holds a disk, it is far longer.
+-- After the timeout two neighbours keep looking up a trade, and their times appear below the
+-- picture. Share 8 is on another node. A look-up in share 4 waits for the runaway's turn to end: a
+-- millisecond here, and far longer where a scan holds a disk.
 -- view: load
 -- replicas: 3
 -- nodes: 4
 -- neighbour: SELECT price FROM trades WHERE share = 4 AND id = 104
+-- neighbour: SELECT price FROM trades WHERE share = 8 AND id = 108
 SET propagate_deadline = off;
 
 SELECT count(*)
@@ -55,12 +57,13 @@ CROSS JOIN generate_series(1, 40) g(day)
 WHERE share = 4 AND (a.id + b.id + day) % (a.price + b.price) = 17;
 
 -- ## After: the neighbours are spared
--- With the deadline sent along, the shard leader stops when the client does, and the neighbour has
--- it to itself again.
+-- With the deadline sent along, the shard leader stops when the client does, and neither
+-- neighbour has to wait for it.
 -- view: load
 -- replicas: 3
 -- nodes: 4
 -- neighbour: SELECT price FROM trades WHERE share = 4 AND id = 104
+-- neighbour: SELECT price FROM trades WHERE share = 8 AND id = 108
 SET propagate_deadline = on;
 
 SELECT count(*)

@@ -18,7 +18,8 @@ INSERT INTO accounts VALUES (1001, 50);
 
 -- ## With a follower down
 -- Node 2 has a copy of that shard, and is killed. The shard leader and the other follower are
--- still two of three, so the writes commit, and the dead copy falls behind.
+-- still two of three, so the writes commit, and the dead copy falls behind. Only the first waits,
+-- while node 2's own shards elect new leaders.
 --
 -- Restart node 2 and it is sent what it missed. Leave it down for ten seconds, and its copies are
 -- made again on the other nodes.

@@ -26,10 +26,11 @@ CALL kill_node(1);
 SELECT count(*) AS orders, sum(total) AS revenue FROM orders;
 
 -- ## After: the survivors carry its load
--- The same failure, as the query saw it. No row had to be copied, since the new shard leaders had
--- them all. But the same rows are now read by fewer nodes, so a cluster that must outlive a node
--- needs that much room to spare.
+-- The first query sits out the election, and the picture shows the second. No row had to be copied,
+-- since the new shard leaders had them all. But the same rows are now read by fewer nodes, so a
+-- cluster that must outlive a node needs that much room to spare.
 -- view: load
 CALL kill_node(1);
+SELECT min(total) AS smallest FROM orders;
 
 SELECT count(*) AS orders, sum(total) AS revenue FROM orders;

@@ -14,9 +14,9 @@ ANALYZE;
 SELECT count(*) AS payments, sum(sqrt(cents))::int AS score FROM payments;
 
 -- ## A scan waits for it
--- Node 2 is made 50 times slower. It has no more rows than the others, but a scan needs every
--- shard, and only a shard's leader may answer. The two idle copies of each of its shards are no
--- help, and the query takes as long as its slowest node.
+-- Node 2 is made 50 times slower, by a pause after each bit of work. The rows are as even as before,
+-- but a scan needs every shard, and only a shard's leader may answer. The two idle copies of each
+-- of node 2's shards are no help, and the query takes as long as its slowest node.
 -- view: load
 CALL slow_node(2, 50);
 
@@ -26,7 +26,8 @@ SELECT count(*) AS payments, sum(sqrt(cents))::int AS score FROM payments;
 -- Node 2 is just as slow, and follows the shard that this row goes to. But a write needs any two of
 -- three copies, so it commits on the quick follower's answer. Node 2 stores it later.
 --
--- A write to a shard that node 2 leads would have to wait.
+-- The statement still calls on every node before it commits, and a write to a shard that node 2
+-- leads would have to wait for it.
 -- view: cluster
 CALL slow_node(2, 50);
 

@@ -71,15 +71,10 @@ test('a failover can be replayed and its shards selected, on a phone too', async
   await says(page, /Node 1 was absent, so its shards were served by the other 3/);
 });
 
-test("another number of replicas keeps the user's tables, and a risky wipe asks first", async (page) => {
+test("another number of replicas keeps the user's tables", async (page) => {
   await openPlayground(page, site, 'CREATE TABLE t AS SELECT i FROM generate_series(1, 100) g(i)');
   await showView(page, 'Cluster');
   await says(page, /Each of the 16 shards has one copy/);
-  const asked = [];
-  page.once('dialog', (question) => asked.push(question.message()) && question.dismiss());
-  await button(page, 'Wipe node 0').click();
-  assert.match(asked[0], /risk your rows/);
-
   await page.getByLabel('replicas').selectOption('5');
   await says(page, /Each of the 20 shards has a leader and 4 followers/);
   await page.reload();

@@ -14,6 +14,7 @@ import {
   runSql,
   serveSite,
   settle,
+  showView,
 } from './harness.mjs';
 
 const site = await serveSite();
@@ -95,6 +96,26 @@ test('a browser that stores nothing says so before any work is done, and still r
   assert.match(items, /Your files and settings cannot be stored/);
   await runSql(page, `${TABLE}; SELECT count(*) FROM t`);
   assert.deepEqual(await cells(page), ['50000']);
+  await showView(page, 'Cluster');
+  const asked = [];
+  page.once('dialog', (question) => asked.push(question.message()) && question.dismiss());
+  await button(page, 'Wipe node 0').click();
+  assert.match(asked.join(), /risk your rows/);
+});
+
+test('a full quota fails the statement, and a file that is not kept is named', async (page) => {
+  const devtools = await page.context().newCDPSession(page);
+  const { origin } = new URL(site.url);
+  await devtools.send('Storage.overrideQuotaForOrigin', { origin, quotaSize: 1e6 });
+  await openPlayground(page, site, TABLE);
+  assert.match(await results(page).getByRole('alert').innerText(), /53100/);
+  await page.evaluate(() => {
+    IDBObjectStore.prototype.put = function () {
+      this.transaction.abort();
+    };
+  });
+  await chooseFile(page, 'Add file', 'n.csv', 'i\n1\n');
+  await page.getByText('The browser would not store “n.csv”').waitFor();
 });
 
 test('files and settings of a later format are left as they are', async (page) => {

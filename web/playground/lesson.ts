@@ -14,8 +14,8 @@ export interface Step {
   nodes: { least: number; most: number };
   /** Whether its script goes on after a statement has failed. */
   passesErrors: boolean;
-  /** A query that another client repeats before and after the script. */
-  neighbour?: string;
+  /** Queries of other clients, which are timed after the script. */
+  neighbours: string[];
   sql: string;
 }
 

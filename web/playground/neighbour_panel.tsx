@@ -1,29 +1,27 @@
-// What a lesson's other client measured, before the step and after it.
+// What a lesson's other clients measured after the step.
 import { formatCount, formatTime } from '../ui/format.ts';
-import type { Neighbour } from './neighbour.ts';
+import type { Neighbour } from './neighbours.ts';
 
-export function NeighbourPanel({ neighbour: { sql, before, after } }: { neighbour: Neighbour }) {
-  if (!before || !after) return null;
-  const slowest = Math.max(before.medianMs, after.medianMs);
+export function NeighbourPanel({ neighbours }: { neighbours: Neighbour[] }) {
+  const slowest = Math.max(...neighbours.map(({ medianMs }) => medianMs));
   return (
     <table class="neighbour">
       <caption>
-        A neighbour repeats <code>{sql}</code>
+        The neighbours just after the script, each by the median of{' '}
+        {formatCount(neighbours[0]?.reads ?? 0, 'read')}:
       </caption>
       <tbody>
-        {Object.entries({ 'Before the script': before, 'After the script': after }).map(
-          ([when, { reads, medianMs }]) => (
-            <tr key={when}>
-              <th scope="row">{when}</th>
-              <td aria-hidden="true">
-                <i style={{ width: `${(100 * medianMs) / slowest}%` }} />
-              </td>
-              <td>
-                <b>{formatTime(medianMs)}</b>, the median of {formatCount(reads, 'read')}
-              </td>
-            </tr>
-          ),
-        )}
+        {neighbours.map(({ sql, medianMs }) => (
+          <tr key={sql}>
+            <th scope="row">
+              <code>{sql}</code>
+            </th>
+            <td aria-hidden="true">
+              <i style={{ width: `${(100 * medianMs) / slowest}%` }} />
+            </td>
+            <td>{formatTime(medianMs)}</td>
+          </tr>
+        ))}
       </tbody>
     </table>
   );

@@ -28,7 +28,7 @@ function RunNotes({ bench }: { bench: Workbench }) {
   const before = pinned ?? bench.baseline?.profile;
   return (
     <>
-      {bench.neighbour && <NeighbourPanel neighbour={bench.neighbour} />}
+      {bench.neighbours && <NeighbourPanel neighbours={bench.neighbours} />}
       {pinned && pinned === profile && (
         <p>This run is pinned. Run something else to see it beside this one.</p>
       )}
@@ -84,7 +84,7 @@ function Pictures({ bench }: { bench: Workbench }) {
           dark={bench.theme === 'dark'}
           profile={profile}
           log={bench.log}
-          guardsRows={!bench.open}
+          guardsRows={!bench.open && Boolean(bench.own.tablesProblem)}
           runKey={outcome?.key ?? 0}
           pinned={pinned}
           baseline={before === profile ? undefined : before}

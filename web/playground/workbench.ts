@@ -11,7 +11,7 @@ import { newOutcome, type Outcome, ScriptRun } from '../ui/script_run.ts';
 import { type View, viewNamed } from '../ui/surface.ts';
 import { readTables, type Table } from './catalog.ts';
 import type { Lesson, Step } from './lesson.ts';
-import { Neighbour } from './neighbour.ts';
+import { type Neighbour, timeNeighbours } from './neighbours.ts';
 import { OwnData } from './own_data.ts';
 import { readProfiles } from './profile_file.ts';
 import { lessonDraft, lessonOf, Resumption } from './resume.ts';
@@ -59,8 +59,8 @@ export class Workbench {
 
   open?: OpenLesson;
   run: ScriptRun;
-  /** Of this run, in a step that has one. */
-  neighbour?: Neighbour;
+  /** Of this run, in a step that has them. */
+  neighbours?: Neighbour[];
   tab: Tab = 'load';
   nodes = 4;
   settings: Record<Setting, string> = {
@@ -236,7 +236,7 @@ export class Workbench {
       // The step may leave no majority to ask.
       if (step.replicas > 1) this.tables = await readTables(open.database);
       open.log = await ClusterLog.begin(open.database);
-      if (isUnedited) await this.#runObserved(run, open.database, step.sql);
+      if (isUnedited) await this.#runMarked(run, open.database, step.sql);
       if (before === step && this.open === open && !run.signal.aborted) this.baseline = run.telling;
     }).then(() => {
       open.ownTables = new Set(this.tables.map(({ name }) => name));
@@ -253,19 +253,22 @@ export class Workbench {
     if (!this.open) this.baseline = undefined;
     const run = this.#startRun();
     this.act(async (database) => {
-      const error = await this.#runObserved(run, database, script, offset);
-      this.editor.mark('sql-error', run.outcomes.at(-1), error?.position);
+      await this.#runMarked(run, database, script, offset);
       if (run.statementCount === 0)
         this.message = { text: 'There is no statement to run.', isError: false };
     });
   }
 
-  #runObserved(run: ScriptRun, database: Database, script: string, offset = 0) {
-    const go = () => run.run(database, script, offset);
-    const sql = run === this.run && this.step?.neighbour;
-    if (!sql) return go();
-    this.neighbour = new Neighbour(sql);
-    return this.neighbour.surround(database, run.signal, go);
+  /** Marks the script's error in the editor, and then times the step's neighbours, if it has any. */
+  async #runMarked(run: ScriptRun, database: Database, script: string, offset = 0): Promise<void> {
+    const go = async () => {
+      const error = await run.run(database, script, offset);
+      if (run === this.run) this.editor.mark('sql-error', run.outcomes.at(-1), error?.position);
+    };
+    const queries = this.step?.neighbours ?? [];
+    if (queries.length === 0) return go();
+    const neighbours = await timeNeighbours(database, queries, run.signal, go);
+    if (run === this.run) this.neighbours = neighbours;
   }
 
   stop(): void {
@@ -453,7 +456,7 @@ export class Workbench {
     this.run.stop();
     this.run = new ScriptRun(this.#changed, (this.open ?? this.own).files);
     this.run.passesErrors = this.step?.passesErrors ?? false;
-    this.#picked = this.message = this.neighbour = undefined;
+    this.#picked = this.message = this.neighbours = undefined;
     this.fromFile = false;
     this.editor.mark('sql-error');
     return this.run;

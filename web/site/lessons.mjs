@@ -13,9 +13,8 @@ function parseStep(section, setup = { replicas: 1, nodes: { least: 1, most: 16 }
   const [title = '', ...comments] = lines
     .slice(0, end)
     .map((line) => line.replace(/^-- ?(#+ )?/, ''));
-  const { view, replicas, nodes, errors, neighbour } = Object.fromEntries(
-    comments.map((line) => DIRECTIVE.exec(line)?.slice(1)).filter(Boolean),
-  );
+  const directives = comments.map((line) => DIRECTIVE.exec(line)?.slice(1)).filter(Boolean);
+  const { view, replicas, nodes, errors } = Object.fromEntries(directives);
   const [least, most = least] = nodes?.split(' to ').map(Number) ?? [];
   const prose = comments
     .filter((line) => !DIRECTIVE.test(line))
@@ -29,7 +28,7 @@ function parseStep(section, setup = { replicas: 1, nodes: { least: 1, most: 16 }
     replicas: Number(replicas ?? setup.replicas),
     nodes: nodes ? { least, most } : setup.nodes,
     passesErrors: errors === 'continue',
-    neighbour,
+    neighbours: directives.filter(([name]) => name === 'neighbour').map(([, sql]) => sql),
     sql: `${lines.slice(end).join('\n').trim()}\n`,
   };
 }

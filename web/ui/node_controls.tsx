@@ -4,7 +4,7 @@ import { type ClusterRecord, faults, hasMajorities } from './cluster_log.ts';
 
 interface Props {
   cluster: ClusterRecord['now'];
-  /** Whether the rows are the user's own, which no Run or Reset would bring back. */
+  /** Whether the rows are the user's own, and no stored file would bring them back. */
   guardsRows?: boolean;
   onCall: (call: string) => void;
 }

@@ -52,9 +52,20 @@ TEST(Cluster, AWriteCountsOnceAMajorityHasIt) {
   EXPECT_TRUE(finds(scene,
                     "The last write to shard 5 was on a majority, 2 of 3 copies, after 1 ms; node "
                     "3 had it after 5 ms."));
-  EXPECT_TRUE(finds(scene, "So far: 1 commit and no error."));
+  EXPECT_TRUE(finds(scene, "So far: 1 commit and no error from a fault."));
   for (const char* text : {"shard 5, entry 3", "the catalog, entry 3", "majority at 1 ms"})
     EXPECT_TRUE(says(scene, text)) << text;
+}
+
+TEST(Cluster, AnEntryOfTheCatalogAloneDoesNotHideTheLastRows) {
+  History history;
+  history.replicate(kCatalog);
+  EXPECT_TRUE(finds(scene_of(history.record), "The last write to the catalog"));
+  history.write(5);
+  history.replicate(kCatalog);
+  const Scene scene = scene_of(history.record);
+  EXPECT_TRUE(finds(scene, "The last write to shard 5"));
+  EXPECT_TRUE(says(scene, "the catalog, entry 4"));
 }
 
 TEST(Cluster, AReplayShowsAWriteBeforeItsMajority) {
@@ -81,6 +92,15 @@ TEST(Cluster, AWriteKeepsTheMembersThatItWasSentTo) {
       finds(scene_of(history.record), "2 of 3 copies, after 1 ms; node 3 does not have it."));
 }
 
+TEST(Cluster, SaysWhenALostNodeHasBeenReplaced) {
+  History history;
+  history.fail_over();
+  EXPECT_FALSE(finds(scene_of(history.record), "made again"));
+  for (Group& group : history.record.now.groups)
+    std::erase_if(group, [](const Replica& copy) { return copy.node == 1; });
+  EXPECT_TRUE(finds(scene_of(history.record), "The copies of node 1 have been made again"));
+}
+
 TEST(Cluster, TellsAFailoverTermByTerm) {
   History history;
   history.fail_over();
@@ -93,6 +113,13 @@ TEST(Cluster, TellsAFailoverTermByTerm) {
   EXPECT_EQ(count_labels(scene, "leader, term 2"), 4);
   EXPECT_EQ(scene_at(history.record, 0).findings[0],
             "Node 1 is down, so 4 shards have no leader until an election ends.");
+}
+
+TEST(Cluster, AShardLeaderIsNeverBehindItsFollower) {
+  History history;
+  history.fail_over();
+  history.after(1, {0, Kind::stored, 3, 4, 2, 3, 2});
+  EXPECT_EQ(history.record.now.leader_of(4)->last_index, 3);
 }
 
 TEST(Cluster, ASelectedShardTellsItsOwnStory) {

@@ -79,8 +79,9 @@ void draw_node(Sketch& sketch, Rect column, const Cluster& cluster, int node) {
   if (own.slow_factor > 1) state = format_ratio(own.slow_factor) + " slower";
   if (is_lost) state = own.health == Health::killed ? "down" : "cut off";
   const bool is_faulty = is_lost || own.slow_factor > 1;
-  const std::string name = worker_name(node);
   const std::string number = std::to_string(node);
+  const bool all_fit = sketch.measure(worker_name(cluster.node_count() - 1)) + 2 <= column.width;
+  const std::string name = all_fit ? worker_name(node) : number;
   write_fitting(sketch, {column.centre().x, column.y + (kHeaderHeight / 2)}, column.width,
                 {name + " · " + state, is_faulty ? number + " · " + state : name, name, number},
                 {.ink = is_faulty ? Ink::hot : Ink::text, .align = Align::centre});
@@ -141,8 +142,11 @@ void draw_event(Sketch& sketch, const Cells& cells, const ClusterEvent& event) {
   sketch.add(Box{.rect = own, .ink = Ink::text, .radius = 2, .outline = 1.5F});
   if (event.peer < 0 || event.peer == event.node) return;
   const bool is_received = event.kind == Kind::stored || event.kind == Kind::snapshot;
-  const Point here = own.centre();
-  const Point there = cells.cell(event.shard, event.peer).centre();
+  // It reaches only a little into each cell, whose text it would otherwise strike out.
+  const Rect other = cells.cell(event.shard, event.peer);
+  const float reach = (own.x < other.x ? 1.0F : -1.0F) * std::max((own.width / 2) - 3, 0.0F);
+  const Point here{own.centre().x + reach, own.centre().y};
+  const Point there{other.centre().x - reach, other.centre().y};
   sketch.arrow(is_received ? there : here, is_received ? here : there, Ink::text);
 }
 

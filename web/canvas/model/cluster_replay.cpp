@@ -51,10 +51,14 @@ void apply_to_group(Cluster& cluster, const ClusterEvent& event) {
     case Kind::stepped_down: follow(own(), event.term); break;
     case Kind::append: own().last_index = event.index; break;
     case Kind::stored:
-    case Kind::snapshot:
+    case Kind::snapshot: {
       follow(own(), event.term);
       own().last_index = event.index;
+      // Raft's own entries come with no append, and first show here.
+      Replica& sender = member(group, event.peer);
+      sender.last_index = std::max(sender.last_index, event.index);
       break;
+    }
     case Kind::joined: member(group, event.peer) = {event.peer, Role::learner}; break;
     case Kind::promoted: member(group, event.peer).role = Role::follower; break;
     case Kind::removed:

@@ -71,23 +71,20 @@ std::optional<int> last_shard_with(Events events, Kind kind) {
 
 std::vector<Journey> last_write(const ClusterRecord& record, const Moment& moment,
                                 std::optional<int> only_shard) {
-  const ClusterEvent* listing = nullptr;
-  for (const ClusterEvent& event : std::views::reverse(moment.past)) {
-    if (event.kind != Kind::append) continue;
-    const bool is_wanted =
-        event.shard == kCatalog || event.shard == only_shard.value_or(event.shard);
-    if (!is_wanted) continue;
-    if (event.shard != kCatalog) {
-      std::vector journeys{journey_of(record, moment, event)};
-      if (listing != nullptr) journeys.push_back(journey_of(record, moment, *listing));
-      return journeys;
-    }
-    // Two of the catalog's entries in a row: the later one came with no rows.
-    if (listing != nullptr && only_shard.value_or(kCatalog) == kCatalog) break;
-    listing = &event;
-  }
-  if (listing == nullptr || only_shard.value_or(kCatalog) != kCatalog) return {};
-  return {journey_of(record, moment, *listing)};
+  const auto is_catalogs = [](const ClusterEvent& event) {
+    return event.kind == Kind::append && event.shard == kCatalog;
+  };
+  auto rest = std::ranges::find_last_if(moment.past, [&](const ClusterEvent& event) {
+    return event.kind == Kind::append &&
+           (only_shard ? event.shard == *only_shard : event.shard != kCatalog);
+  });
+  if (rest.empty() && !only_shard) rest = std::ranges::find_last_if(moment.past, is_catalogs);
+  if (rest.empty()) return {};
+  std::vector journeys{journey_of(record, moment, rest.front())};
+  const auto listing = std::ranges::find_if(rest, is_catalogs);
+  if (listing != rest.end() && listing != rest.begin())
+    journeys.push_back(journey_of(record, moment, *listing));
+  return journeys;
 }
 
 std::optional<Elections> last_elections(const ClusterRecord& record, const Moment& moment,

@@ -57,15 +57,24 @@ std::string health_sentence(const Cluster& cluster) {
 }
 
 std::string leadership_sentence(const Cluster& cluster) {
-  std::vector<std::string> busier;
+  const int share = cluster.shard_count() / cluster.node_count();
+  std::map<int, std::vector<int>> busier;
   for (int node = 0; node < cluster.node_count(); node++) {
-    const int led = cluster.shards_led_by(node);
-    if (led * cluster.node_count() > cluster.shard_count())
-      busier.push_back(worker_name(node) + " leads " + format_count(led, "shard"));
+    if (const int led = cluster.shards_led_by(node); led > share) busier[led].push_back(node);
   }
   if (busier.empty()) return "";
-  return listed(busier) + ", where " +
-         std::to_string(cluster.shard_count() / cluster.node_count()) + " is an even share.";
+  std::string text;
+  for (const auto& [led, nodes] : std::views::reverse(busier)) {
+    text += (text.empty() ? "" : ", and ") + nodes_name(nodes) +
+            (nodes.size() == 1 ? " leads " : " each lead ") + format_count(led, "shard");
+  }
+  return text + ", where " + std::to_string(share) + " is an even share.";
+}
+
+std::string repair_sentence(const Cluster& cluster, int node) {
+  const auto has_copy = [&](const Group& group) { return copy_on(group, node) != nullptr; };
+  if (cluster.is_up(node) || std::ranges::any_of(cluster.groups, has_copy)) return "";
+  return "The copies of " + worker_name(node) + " have been made again on other nodes.";
 }
 
 std::string lag_sentence(const Cluster& cluster, int node) {
@@ -150,7 +159,7 @@ std::string tally_sentence(Events past) {
   for (const auto& [code, times] : errors)
     parts.push_back(format_count(times, "error") + " " + code);
   if (parts.empty()) return "";
-  if (errors.empty()) parts.emplace_back("no error");
+  if (errors.empty()) parts.emplace_back("no error from a fault");
   return "So far: " + listed(parts) + ".";
 }
 
@@ -255,6 +264,7 @@ Sentences cluster_words(const Moment& moment, std::span<const Journey> write) {
   for (int node = 0; node < cluster.node_count(); node++) {
     add(slow_sentence(cluster, node));
     add(lag_sentence(cluster, node));
+    add(repair_sentence(cluster, node));
   }
   add(failover_sentence(moment.past));
   add(return_sentence(moment.past));
