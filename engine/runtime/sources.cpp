@@ -73,6 +73,8 @@ class SeriesSource final : public TreeOperator {
     while (count < capacity && (left_ > 0 || pending_.count > 0)) {
       if (left_ == 0) {
         start(take_rows(pending_, 1, input_stride_).rows);
+        // A row with an empty series leaves `row_` as it was, in rows that may be gone.
+        continue;
       }
       const auto rows = static_cast<uint32_t>(std::min<uint64_t>(left_, capacity - count));
       std::byte* first = rows_.data() + (size_t{count} * layout_.stride);

@@ -26,6 +26,14 @@ TEST(Cluster, InvolvesNoNodeInAQueryWithoutTables) {
   EXPECT_EQ(client.network.messages_to_nodes, 0U);
 }
 
+// The sanitizers would see a read of the row before the first.
+TEST(Cluster, UnnestsNothingOfAFirstRowWithNoArray) {
+  Client client(1);
+  client.must("CREATE TABLE lists (id int, items int[])");
+  client.must("INSERT INTO lists VALUES (1, NULL), (2, '{}'), (3, '{7}')");
+  EXPECT_EQ(client.run("SELECT id, item FROM lists, unnest(items) item"), "3|7");
+}
+
 TEST(Cluster, GivesEachQueryItsSessionsTimeZone) {
   Client client(3);
   const SessionId other = client.open_session();
