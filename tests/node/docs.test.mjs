@@ -27,6 +27,7 @@ async function runInstalled(program, args) {
   const cwd = folderWith();
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(root, join(cwd, 'node_modules/hotshard'));
+  symlinkSync(join(root, 'node_modules/drizzle-orm'), join(cwd, 'node_modules/drizzle-orm'));
   symlinkSync(cli, join(cwd, 'hotshard'));
   const PATH = [cwd, dirname(process.execPath), process.env.PATH].join(delimiter);
   const { out, err, status } = await run(program, args, { cwd, env: { PATH } });

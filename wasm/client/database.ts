@@ -35,9 +35,11 @@ import {
 } from './options.ts';
 import type { Platform } from './platform.ts';
 import { checkNodeCount, Pool } from './pool.ts';
+import { Queryable } from './queryable.ts';
 import { Session } from './session.ts';
 import { closeVolume, dump, openStored } from './storage.ts';
 import { streamBatches } from './stream.ts';
+import { Transaction, type TransactionBody } from './transaction.ts';
 import type {
   ArrayOptions,
   Batch,
@@ -85,13 +87,19 @@ function checkFileName(name: string): void {
   if (typeof name !== 'string' || name === '') throw invalidArgument('the file needs a name');
 }
 
-export class Database {
+export class Database extends Queryable {
   readonly #session: Session;
   /** On the handle that `connect` gave: stops the workers. */
   readonly #shutDown?: () => Promise<void>;
   #closing?: Promise<unknown>;
 
   private constructor(session: Session, shutDown?: () => Promise<void>) {
+    super((statement, options) =>
+      session.enqueue(
+        (signal) => session.collect(statement, { ...options, signal }),
+        options.signal,
+      ),
+    );
     this.#session = session;
     this.#shutDown = shutDown;
   }
@@ -124,36 +132,15 @@ export class Database {
     return this.#session.cluster.replicas;
   }
 
-  /** Runs one statement, with `$1`, `$2`, … taken from `params`. */
-  query<Row = Value[]>(
-    sql: string,
-    params: Params | undefined,
-    options: ArrayOptions,
-  ): Promise<Result<Row>>;
-  query<Row = ObjectRow>(
-    sql: string,
-    params?: Params,
-    options?: QueryOptions,
-  ): Promise<Result<Row>>;
-  async query(sql: string, params?: Params, ...given: Last<QueryOptions>) {
-    const options = checkedOptions('query', given, QUERY_RULES);
-    return this.#session.enqueue(
-      (signal) => this.#query(sql, params, { ...options, signal }),
-      options.signal,
-    );
-  }
-
-  /** Runs several statements. Each commits alone, and the first error stops the rest. */
-  exec(script: string, options: ArrayOptions): Promise<Result<Value[]>[]>;
-  exec(script: string, options?: QueryOptions): Promise<Result[]>;
-  async exec(script: string, ...given: Last<QueryOptions>) {
-    const options = checkedOptions('exec', given, QUERY_RULES);
+  /** Commits when `body` returns, and rolls back when it throws. Other calls wait for the end. */
+  async transaction<T>(
+    body: TransactionBody<T>,
+    ...given: Last<Pick<QueryOptions, 'signal'>>
+  ): Promise<T> {
+    const options = checkedOptions('transaction', given, { signal: SIGNAL });
+    if (typeof body !== 'function') throw invalidArgument('transaction needs a function');
     const session = this.#session;
-    const statement = { sql: script, script: true };
-    return session.enqueue(
-      (signal) => session.collect(statement, { ...options, signal }),
-      options.signal,
-    );
+    return session.enqueue((signal) => Transaction.run(session, body, signal), options.signal);
   }
 
   /** Runs one statement in bounded memory. Leaving the loop cancels it. */

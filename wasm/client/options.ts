@@ -3,7 +3,7 @@
 import type { ColumnChange, ImportOptions } from '../import/options.ts';
 import { invalidArgument } from './errors.ts';
 import { isRecord } from './is_record.ts';
-import type { QueryOptions } from './types.ts';
+import type { QueryConfig, QueryOptions } from './types.ts';
 
 export interface Rule {
   /** Ends the sentence "the option must be …". */
@@ -47,12 +47,27 @@ export const SIGNAL: Rule = {
     ('aborted' in Object(value) && typeof (value as AbortSignal).addEventListener === 'function'),
 };
 
+const PARSERS: Rule = {
+  wanted: "an object of functions, each under a type's oid",
+  holds: (value) =>
+    isRecord(value) &&
+    Object.entries(value).every(([oid, parse]) => /^\d+$/.test(oid) && typeof parse === 'function'),
+};
+
 export const RUN_RULES = { signal: SIGNAL, onProgress: ofType('function') };
 export const QUERY_RULES: Rules<QueryOptions> = {
   rowMode: oneOf('object', 'array'),
   textValues: BOOLEAN,
   nestedAsText: BOOLEAN,
+  parsers: PARSERS,
   ...RUN_RULES,
+};
+
+const CONFIG_RULES: Rules<QueryConfig> = {
+  text: STRING,
+  values: { ...ARRAY, holds: (value) => value === null || ARRAY.holds(value) },
+  name: STRING,
+  ...QUERY_RULES,
 };
 
 const COLUMN_RULES: Rules<ColumnChange> = { position: wholeNumber(1), name: STRING, type: STRING };
@@ -111,6 +126,20 @@ export function checkedOptions<Options extends object>(
     checked[name] = value;
   }
   return checked as Partial<Options>;
+}
+
+/** The arguments of `query` as one object. As in node-postgres, a later argument wins. */
+export function checkedQuery(
+  sql: string | QueryConfig,
+  params: QueryConfig['values'],
+  given: Last<QueryOptions>,
+): QueryConfig {
+  const options = checkedOptions('query', given, QUERY_RULES);
+  if (typeof sql === 'string' || !isRecord(sql))
+    return { ...options, text: sql as string, values: params };
+  const { text, values, ...rest } = checkedOptions<QueryConfig>('query', [sql], CONFIG_RULES);
+  if (text === undefined) throw invalidArgument('query needs the SQL, as the option text');
+  return { ...rest, ...options, text, values: params ?? values };
 }
 
 export function checkedImportOptions(call: string, given: Last<ImportOptions>): ImportOptions {

@@ -12,12 +12,15 @@ export type { ExportFormat, FileData, ImportSource } from './files.ts';
 export { JsonNumber, type JsonValue } from './json.ts';
 export type * from './profile.ts';
 export { type ScriptStatement, splitStatements } from './split.ts';
+export type { Transaction } from './transaction.ts';
 export type {
   Batch,
   Field,
   Notice,
   ObjectRow,
   Parameter,
+  Parsers,
+  QueryConfig,
   QueryOptions,
   Result,
   Scalar,

@@ -4,8 +4,10 @@ import { cancelled, closed, invalidArgument, type SqlError } from './errors.ts';
 import { checkWellFormed, encodeParameters } from './parameters.ts';
 import type { Call, Listeners, Pool } from './pool.ts';
 import type { Done, Origin, QueryRequest, Request } from './protocol.ts';
+import { Queue } from './queue.ts';
+import { rowCountOf } from './row_count.ts';
 import type { Field, Parameter, QueryOptions, Result } from './types.ts';
-import { decodeRows } from './values.ts';
+import { decodeRows, needsText } from './values.ts';
 
 export type Statement = Pick<QueryRequest, 'sql' | 'script' | 'stream' | 'textValues'> & {
   params?: readonly Parameter[];
@@ -14,12 +16,9 @@ export type Statement = Pick<QueryRequest, 'sql' | 'script' | 'stream' | 'textVa
 export class Session {
   readonly pool: Pool;
   readonly cluster: Cluster;
-  /** Called when a call has to wait for the one before it. */
-  onQueued?: () => void;
   #known: SessionState;
-  #tail: Promise<unknown> = Promise.resolve();
-  #calls = 0;
   readonly #closing = new AbortController();
+  readonly queue = new Queue(this.#closing.signal, closed);
   #closed?: Promise<void>;
 
   /** From the answer to the request that opened it. */
@@ -41,12 +40,13 @@ export class Session {
     return this.#known.id;
   }
 
-  get hasWaitingCalls(): boolean {
-    return this.#calls > 1;
-  }
-
   get #isClosed(): boolean {
     return this.#closing.signal.aborted;
+  }
+
+  /** Why a call's signal has fired. */
+  refusal(): SqlError {
+    return this.#isClosed ? closed() : cancelled();
   }
 
   call(request: Request, listeners: Listeners = {}): Call {
@@ -58,28 +58,7 @@ export class Session {
 
   /** Runs `work` after the earlier calls. Its signal fires on the caller's, and on close. */
   enqueue<T>(work: (signal: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const stop = new AbortController();
-    const abort = () => stop.abort();
-    const sources = [this.#closing.signal, signal];
-    const refusal = (): SqlError => (this.#isClosed ? closed() : cancelled());
-    if (sources.some((source) => source?.aborted)) return Promise.reject(refusal());
-    if (++this.#calls > 1) this.onQueued?.();
-    return new Promise((resolve, reject) => {
-      const refuse = () => reject(refusal());
-      signal?.addEventListener('abort', refuse);
-      this.#tail = this.#tail.then(async () => {
-        signal?.removeEventListener('abort', refuse);
-        for (const source of sources) source?.addEventListener('abort', abort);
-        try {
-          if (sources.some((source) => source?.aborted)) throw refusal();
-          resolve(await work(stop.signal));
-        } catch (error) {
-          reject(error);
-        }
-        for (const source of sources) source?.removeEventListener('abort', abort);
-        this.#calls--;
-      });
-    });
+    return this.queue.enqueue(work, signal);
   }
 
   /** The caller must hold the session, through `enqueue`. */
@@ -94,7 +73,31 @@ export class Session {
       params: encodeParameters(sql, params),
       progress: listeners.onProgress !== undefined,
     };
-    return this.call(request, listeners);
+    return this.#callGuarded(request, listeners);
+  }
+
+  /** `onReply` runs the user's parsers. If it throws, the call is cancelled and fails with that. */
+  #callGuarded(request: Request, { onReply, signal, ...rest }: Listeners): Call {
+    const stop = new AbortController();
+    const abort = () => stop.abort();
+    if (signal?.aborted) abort();
+    signal?.addEventListener('abort', abort);
+    let thrown: { error: unknown } | undefined;
+    const guarded: Listeners['onReply'] = (reply) => {
+      try {
+        if (!thrown) onReply?.(reply);
+      } catch (error) {
+        thrown = { error };
+        abort();
+      }
+    };
+    const call = this.call(request, { ...rest, signal: stop.signal, onReply: guarded });
+    // The session is held until the leader has ended the statement.
+    const done = call.done.finally(() => {
+      signal?.removeEventListener('abort', abort);
+      if (thrown) throw thrown.error;
+    });
+    return { ...call, done };
   }
 
   /** Runs statements and gathers their results. The caller must hold the session. */
@@ -113,11 +116,14 @@ export class Session {
         if (++replies > 1) call.more();
       } else {
         const { command, affectedRows, notices, profile } = reply;
-        results.push({ rows: batches.flat(), fields, command, affectedRows, notices, profile });
+        const rows = batches.flat();
+        const rowCount = rowCountOf(reply, rows.length);
+        results.push({ rows, fields, command, rowCount, affectedRows, notices, profile });
         [fields, batches] = [[], []];
       }
     };
-    const { signal, onProgress, textValues } = options;
+    const { signal, onProgress } = options;
+    const textValues = needsText(options);
     const call = this.start({ ...statement, textValues }, { signal, onProgress, onReply });
     await call.done;
     return results;
@@ -148,7 +154,7 @@ export class Session {
 
   async #close(): Promise<void> {
     this.#closing.abort();
-    await this.#tail;
+    await this.queue.drained;
     const { cluster } = this;
     // Saving is only for statistics and the like, and closing fails only if the session is gone.
     for (const type of cluster.stored ? (['save', 'close'] as const) : (['close'] as const)) {

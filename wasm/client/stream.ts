@@ -5,9 +5,10 @@
 // reader then stays away, the stream fails, and the session moves on.
 import { SqlError } from './errors.ts';
 import type { Call, Listeners } from './pool.ts';
+import { rowCountOf } from './row_count.ts';
 import type { Session, Statement } from './session.ts';
 import type { Batch, Field, QueryOptions } from './types.ts';
-import { decodeRows } from './values.ts';
+import { decodeRows, needsText } from './values.ts';
 
 const READ_AHEAD_VALUES = 1_000_000;
 const STALL_MS = 5000;
@@ -71,6 +72,7 @@ class Stream {
   }
 
   async #run(statement: Statement, options: QueryOptions): Promise<void> {
+    let returnedRows = 0;
     const onReply: Listeners['onReply'] = (reply) => {
       if (reply.type === 'fields') {
         this.#fields = reply.fields;
@@ -79,21 +81,24 @@ class Stream {
       const fields = this.#fields;
       if (reply.type === 'rows') {
         this.#batches.push({ rows: decodeRows(reply.rows, fields, options), fields });
+        returnedRows += reply.rows.length;
         this.#paused = true;
         this.#pump();
       } else {
         const { command, affectedRows, notices, profile } = reply;
-        this.#batches.push({ rows: [], fields, command, affectedRows, notices, profile });
+        const rowCount = rowCountOf(reply, returnedRows);
+        this.#batches.push({ rows: [], fields, command, rowCount, affectedRows, notices, profile });
       }
       this.#wakeReader?.();
     };
-    const { signal, onProgress, textValues } = options;
+    const { signal, onProgress } = options;
+    const textValues = needsText(options);
     this.#call = this.#session.start({ ...statement, textValues }, { signal, onProgress, onReply });
-    this.#session.onQueued = () => this.#pump();
+    this.#session.queue.onQueued = () => this.#pump();
     try {
       await this.#call.done;
     } finally {
-      this.#session.onQueued = undefined;
+      this.#session.queue.onQueued = undefined;
       this.#paused = false;
       this.#stopStallTimer();
     }
@@ -101,7 +106,7 @@ class Stream {
 
   #pump(): void {
     if (!this.#paused) return;
-    const contended = this.#session.hasWaitingCalls;
+    const contended = this.#session.queue.hasWaitingCalls;
     const held = this.#batches.reduce((sum, batch) => sum + valueCount(batch), 0);
     if (this.#batches.length === 0 || (contended && held < READ_AHEAD_VALUES)) {
       this.#paused = false;

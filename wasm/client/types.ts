@@ -34,13 +34,18 @@ export interface Summary {
 export interface Result<Row = ObjectRow> extends Summary {
   rows: Row[];
   fields: Field[];
+  /** The rows returned or written, as in node-postgres. Null for a command that counts none. */
+  rowCount: number | null;
 }
 
 /** A piece of a streamed result. The last one, which may have no rows, carries the summary. */
-export interface Batch<Row = ObjectRow> extends Partial<Summary> {
+export interface Batch<Row = ObjectRow> extends Partial<Result<Row>> {
   rows: Row[];
   fields: Field[];
 }
+
+/** By a type's oid: from PostgreSQL's text for a value, which is never NULL, to the value in the row. */
+export type Parsers = Record<number, (text: string, dataTypeID: number) => unknown>;
 
 export interface QueryOptions {
   rowMode?: 'object' | 'array';
@@ -48,10 +53,19 @@ export interface QueryOptions {
   textValues?: boolean;
   /** JSON, arrays and bytea are PostgreSQL's text for them. Other values come as usual. */
   nestedAsText?: boolean;
+  parsers?: Parsers;
   /** Cancels the statement, which then fails with 57014. */
   signal?: AbortSignal;
   /** Gets the profile so far, about ten times a second. */
   onProgress?: (profile: Profile) => void;
+}
+
+/** A statement and its options in one object, as node-postgres takes them. */
+export interface QueryConfig extends QueryOptions {
+  text: string;
+  values?: readonly Parameter[];
+  /** It changes nothing, since a plan is found again by its statement's text. */
+  name?: string;
 }
 
 export type ArrayOptions = QueryOptions & { rowMode: 'array' };

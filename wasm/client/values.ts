@@ -54,24 +54,40 @@ export function uniqueNames(fields: Field[]): string[] {
   });
 }
 
+/** The oids of boolean, the integers and the floats, whose values otherwise come as JSON's. */
+const NOT_SENT_AS_TEXT = [16, 20, 21, 23, 700, 701];
+
+/** Whether the leader has to send every value as text. */
+export const needsText = ({ textValues, parsers }: QueryOptions) =>
+  textValues || (parsers && NOT_SENT_AS_TEXT.some((oid) => parsers[oid]));
+
+function columnParser(
+  { type, dataTypeID }: Field,
+  { textValues, nestedAsText, parsers }: QueryOptions,
+): ((text: string) => Value) | undefined {
+  const given = parsers?.[dataTypeID];
+  if (given) return (text) => given(text, dataTypeID) as Value;
+  if (textValues) return undefined;
+  // A type that a statement defined may have any name, even that of one of PostgreSQL's.
+  const name = dataTypeID >= FIRST_DEFINED_OID ? `text${elementTypeOf(type) ? '[]' : ''}` : type;
+  return nestedAsText ? SCALAR_PARSERS.get(name) : parserOf(name);
+}
+
 export function decodeRows(
   rows: Value[][],
   fields: Field[],
-  { rowMode, textValues, nestedAsText }: QueryOptions,
+  options: QueryOptions,
 ): (Value[] | ObjectRow)[] {
   fields.forEach((field, column) => {
-    // A type that a statement defined may have any name, even that of one of PostgreSQL's.
-    const isDefined = field.dataTypeID >= FIRST_DEFINED_OID;
-    const type = isDefined ? `text${elementTypeOf(field.type) ? '[]' : ''}` : field.type;
-    const parse = nestedAsText ? SCALAR_PARSERS.get(type) : parserOf(type);
-    if (!parse || textValues) return;
-    // A number arrives as a string only if JSON cannot hold it.
+    const parse = columnParser(field, options);
+    if (!parse) return;
+    // A number arrives as a string only if JSON cannot hold it, or text was asked for.
     for (const row of rows) {
       const value = row[column];
       if (typeof value === 'string') row[column] = parse(value);
     }
   });
-  if (rowMode === 'array') return rows;
+  if (options.rowMode === 'array') return rows;
   // As in node-postgres, the last column of a name is the one that keeps it.
   const names = uniqueNames(fields.toReversed()).reverse();
   // Copying a template keeps a column named __proto__ an ordinary property.
@@ -79,7 +95,7 @@ export function decodeRows(
   return rows.map((row) => {
     const object = { ...template };
     names.forEach((name, column) => {
-      object[name] = row[column] ?? null;
+      object[name] = row[column] as Value;
     });
     return object;
   });

@@ -1,6 +1,7 @@
 // A demo once it has come to life: an editor, a picture and a result.
 import { render } from 'preact';
 import type { Database, ObjectRow, Result } from '../../wasm/browser.ts';
+import { rowCountOf } from '../../wasm/client/row_count.ts';
 import { decodeRows } from '../../wasm/client/values.ts';
 import {
   WAREHOUSE_SETTINGS,
@@ -263,5 +264,6 @@ function resultOf(run: ScriptRun): Result {
     fields,
     {},
   ) as ObjectRow[];
-  return { rows: objects, fields, command, affectedRows, notices, profile };
+  const rowCount = rowCountOf({ command, affectedRows }, rows.length);
+  return { rows: objects, fields, command, rowCount, affectedRows, notices, profile };
 }
