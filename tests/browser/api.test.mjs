@@ -19,8 +19,9 @@ test('transactions, rowCount, parsers, and object, array and byte parameters', a
       await add(tx, 2);
       await add(tx, 1).catch(() => {});
     });
+    const code = await failed.catch((error) => error.code);
     const { rows } = await db.query('TABLE t', [], { parsers: { 17: (hex) => hex } });
-    return { rowCount, code: await failed.catch(({ code }) => code), rows };
+    return { rowCount, code, rows };
   });
   const rows = [{ id: 1, body: { a: 1 }, tags: ['x y'], bytes: '\\x00ff' }];
   assert.deepEqual(outcome, { rowCount: 1, code: '25P02', rows });
