@@ -1,7 +1,7 @@
 // The tarball, installed outside the checkout.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync, readdirSync, symlinkSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -11,6 +11,8 @@ const TYPED_USE = `
   import { connect, type Profile } from 'hotshard';
   const db = await connect({ nodes: 2 });
   const profile: Profile = (await db.query<{ n: number }>('SELECT 1 AS n')).profile;
+  const added: number | null = await db.transaction(
+    async (tx) => (await tx.query({ text: 'SELECT $1', values: [1], rowMode: 'array' })).rows[0].length);
   // @ts-expect-error: there is no such option
   await connect({ shards: profile.version });`;
 
@@ -33,6 +35,12 @@ test('the examples run against it', async () => {
   await succeed(process.execPath, ['--test', 'examples/node/orders.test.mjs']);
   const out = await succeed(command, ['test', '--nodes', '1,4', 'examples/sqllogictest']);
   assert.match(out, /\n\d\d passed, 0 failed/);
+});
+
+test("the service's tests run against it, through node-postgres", async () => {
+  cpSync(join(root, 'examples/service'), join(cwd, 'service'), { recursive: true });
+  symlinkSync(join(root, 'node_modules/pg'), join(cwd, 'node_modules/pg'));
+  await succeed(process.execPath, ['--test', 'service/sales.test.mjs']);
 });
 
 test('the command runs a query', async () => {
