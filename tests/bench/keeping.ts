@@ -8,7 +8,7 @@ import { pathToFileURL } from 'node:url';
 import type { Worker } from 'node:worker_threads';
 import type { ConnectOptions, Database } from '../../wasm/node.ts';
 import type { Table } from './data.ts';
-import { geometricMean, type Line, median } from './measure.ts';
+import { geometricMean, inTurns, type Line, median, timed } from './measure.ts';
 import { retail } from './retail.ts';
 
 export interface KeepingOptions {
@@ -28,35 +28,6 @@ const HEAVY_MS = 60_000;
 
 const connectTo = async (dist = 'dist'): Promise<Connect> =>
   (await import(pathToFileURL(resolve(dist, 'node.js')).href)).connect;
-
-async function timed(work: () => unknown): Promise<number> {
-  const before = performance.now();
-  await work();
-  return performance.now() - before;
-}
-
-/** The variants take turns, so that a change in the machine's speed meets them all. */
-async function inTurns<T>(
-  name: string,
-  variants: Variants<T>,
-  runs: number,
-  measure: (variant: T) => Promise<number>,
-): Promise<Line> {
-  const entries = Object.entries(variants).map(([label, variant]) => ({
-    label,
-    variant,
-    times: [] as number[],
-  }));
-  for (let run = 0; run < runs; run++) {
-    for (const { variant, times } of run % 2 ? entries.toReversed() : entries)
-      times.push(await measure(variant));
-  }
-  return {
-    name,
-    unit: 'ms',
-    figures: Object.fromEntries(entries.map(({ label, times }) => [label, median(times)])),
-  };
-}
 
 class Bench {
   readonly folder = mkdtempSync(join(tmpdir(), 'hotshard-bench-'));

@@ -8,10 +8,11 @@ import type { PeerName } from './peer.ts';
 import { chart, formatLine } from './report.ts';
 import { chromiumRunner, measureCanvas, nodeRunner } from './runners.ts';
 import { SUITES } from './suites.ts';
+import { measureWire } from './wire.ts';
 
 const PEERS: Record<string, PeerName> = { duckdb: 'DuckDB-Wasm', pglite: 'PGlite' };
 
-const KNOWN = { ...SUITES, canvas: measureCanvas, ...KEEPING_SUITES };
+const KNOWN = { ...SUITES, canvas: measureCanvas, wire: measureWire, ...KEEPING_SUITES };
 
 const { values: flags } = parseArgs({
   options: {
@@ -53,6 +54,7 @@ for (const suite of suites) {
   const run = () => {
     if (suite in KEEPING_SUITES)
       return runKeeping(suite, { ...options, against: flags.against }, report);
+    if (suite === 'wire') return measureWire(options, report);
     return suite === 'canvas' ? measureCanvas(report) : runner.run(suite, options, report);
   };
   await run().catch((error) => {

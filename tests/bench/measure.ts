@@ -1,4 +1,4 @@
-// Times one query on several engines in turns, and checks that their answers agree.
+// Times work on several engines in turns, and checks that their answers agree.
 import type { Engine } from './engines.ts';
 
 /** A number, or why there is none. */
@@ -7,7 +7,7 @@ export type Figure = number | string;
 /** One line of the report: a figure per engine or per variant. The first is the one compared. */
 export interface Line {
   name: string;
-  unit: 'ms' | 'MB' | 'times';
+  unit: 'ms' | 'MB' | 'times' | 'a second';
   figures: Record<string, Figure>;
 }
 
@@ -17,6 +17,35 @@ const SLOW_MS = 3000;
 
 export const median = (values: number[]) =>
   values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;
+
+export async function timed(work: () => unknown): Promise<number> {
+  const before = performance.now();
+  await work();
+  return performance.now() - before;
+}
+
+/** The variants take turns, so that a change in the machine's speed meets them all. */
+export async function inTurns<T>(
+  name: string,
+  variants: Record<string, T>,
+  runs: number,
+  measure: (variant: T) => Promise<number>,
+): Promise<Line> {
+  const entries = Object.entries(variants).map(([label, variant]) => ({
+    label,
+    variant,
+    times: [] as number[],
+  }));
+  for (let run = 0; run < runs; run++) {
+    for (const { variant, times } of run % 2 ? entries.toReversed() : entries)
+      times.push(await measure(variant));
+  }
+  return {
+    name,
+    unit: 'ms',
+    figures: Object.fromEntries(entries.map(({ label, times }) => [label, median(times)])),
+  };
+}
 
 export const reason = (error: unknown) =>
   /out of memory/i.test(String(error))
