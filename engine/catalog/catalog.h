@@ -113,6 +113,8 @@ struct Table {
   [[nodiscard]] int64_t row_count() const;
   /// What is guaranteed of a column over all records: `nulls` is 0 only when there is no NULL.
   [[nodiscard]] ColumnSummary summary(const Column& column) const;
+
+  bool operator==(const Table&) const = default;
 };
 
 struct View {

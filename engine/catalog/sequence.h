@@ -46,6 +46,8 @@ struct Sequence {
 /// That of an identity column, or of one whose default is a plain nextval. Otherwise null.
 const Sequence* sequence_behind(const Catalog& catalog, const Column& column);
 
+class SessionAccess;
+
 /// The sequences as one statement of one session sees them, by oid.
 class SequenceAccess {
  public:
@@ -61,6 +63,8 @@ class SequenceAccess {
   virtual void set(int64_t oid, int64_t value, bool is_called) = 0;
   virtual int64_t current(int64_t oid) = 0;
   virtual int64_t last() = 0;
+  /// For the other functions that run on the leader.
+  virtual SessionAccess& session() = 0;
   virtual int64_t oid_named(std::string_view name) = 0;
   /// The name of the sequence that the column owns.
   virtual std::optional<std::string> owned_by(std::string_view table, std::string_view column) = 0;

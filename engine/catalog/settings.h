@@ -18,7 +18,18 @@ enum class UnionAllMode : uint8_t { parallel, serial };
 enum class Isolation : uint8_t { serializable, repeatable_read, read_committed, read_uncommitted };
 enum class ForcedDistribution : uint8_t { off, first_column, last_column, random, replicated };
 
+/// Who a session serves. No statement changes it.
+struct Login {
+  std::string user = "hotshard";
+  std::string database = "hotshard";
+  bool is_remote = false;  ///< it speaks PostgreSQL's protocol
+  bool may_use_files = true;
+
+  bool operator==(const Login&) const = default;
+};
+
 struct Settings {
+  Login login;
   uint64_t work_mem_bytes = uint64_t{256} << 20U;
   uint64_t node_memory_limit_bytes = uint64_t{1} << 30U;  ///< shared by a database's sessions
   uint64_t max_result_size_bytes = uint64_t{256} << 20U;

@@ -11,9 +11,11 @@
 
 namespace hotshard {
 
+struct InputSites;
+
 /// With `text`, also prints the module there.
 Program compile_plan(const Plan& plan, const Settings& settings, const ShardMap& shard_map,
-                     std::string* text = nullptr);
+                     std::string* text = nullptr, InputSites* sites = nullptr);
 
 /// A program with no stages, whose Kernel number i writes one row of layouts[i] to its output. The
 /// row's one field is the value of constant expression i.

@@ -176,8 +176,14 @@ Scalar table_view(Emitter& emitter, uint32_t table) {
 }
 
 Program compile_plan(const Plan& plan, const Settings& settings, const ShardMap& shard_map,
-                     std::string* text) {
-  return Compiler(plan, settings, shard_map).compile(text);
+                     std::string* text, InputSites* sites) {
+  Compiler compiler(plan, settings, shard_map);
+  Program program = compiler.compile(text);
+  if (sites != nullptr) {
+    *sites = std::move(compiler.sites);
+    sites->data = compiler.module.datum_sites();
+  }
+  return program;
 }
 
 ConstantProgram compile_constants(const Expressions& expressions,
@@ -197,6 +203,8 @@ ConstantProgram compile_constants(const Expressions& expressions,
   }
   bodies.finish();
   module.finish(compiled.program, nullptr);
+  // The plan will hold what was computed of them.
+  for (const DatumSite& site : module.datum_sites()) site.input->is_pinned = true;
   return compiled;
 }
 

@@ -15,6 +15,7 @@
 
 #include "catalog/settings.h"
 #include "codegen/expression/evaluator.h"
+#include "codegen/input_sites.h"
 #include "emit/hashing.h"
 #include "emit/module_builder.h"
 #include "emit/row_format.h"
@@ -119,6 +120,7 @@ class Compiler {
   const Settings& settings;
   ModuleBuilder module;
   SharedBodies bodies;
+  InputSites sites;  ///< without `data`, which the module has
 
  private:
   RowSource open(const PlanOperator& op, Demand demand);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "emit/binaryen_api.h"
+#include "emit/datum.h"
 #include "types/definition.h"
 
 namespace hotshard {
@@ -106,6 +107,14 @@ uint32_t ModuleBuilder::add_constant(std::string_view bytes) {
   const std::span added = std::as_bytes(std::span(bytes));
   constants_.insert(constants_.end(), added.begin(), added.end());
   constants_.resize((constants_.size() + 7) / 8 * 8);
+  return offset;
+}
+
+uint32_t ModuleBuilder::add_datum(const Literal& literal, Type type) {
+  const uint32_t offset = constants_.size();
+  constants_.resize(offset + sizeof(uint64_t));
+  write_datum(constants_, offset, literal.peek(), type);
+  if (literal.input() != nullptr) datum_sites_.push_back({literal.input(), offset});
   return offset;
 }
 

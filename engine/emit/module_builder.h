@@ -9,9 +9,16 @@
 #include <vector>
 
 #include "emit/emitter.h"
+#include "plan/literal.h"
 #include "program/program.h"
 
 namespace hotshard {
+
+/// Where in a program's constants an input's value is.
+struct DatumSite {
+  Input* input = nullptr;
+  uint32_t offset = 0;
+};
 
 class ModuleBuilder {
  public:
@@ -36,6 +43,9 @@ class ModuleBuilder {
   /// Both give an offset.
   uint32_t add_constant(std::string_view bytes);
   uint32_t add_workspace(uint32_t bytes);
+  /// As write_datum, in a new word.
+  uint32_t add_datum(const Literal& literal, Type type);
+  [[nodiscard]] const std::vector<DatumSite>& datum_sites() const { return datum_sites_; }
 
   /// Has the program bring the nodes this type's definition.
   void add_type(Type type) { types_.push_back(type); }
@@ -56,6 +66,7 @@ class ModuleBuilder {
   std::vector<std::byte> constants_;
   uint32_t workspace_bytes_ = 0;
   std::vector<Type> types_;
+  std::vector<DatumSite> datum_sites_;
 };
 
 }  // namespace hotshard

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "emit/datum.h"
+#include "emit/module_builder.h"
+#include "program/kernel.h"
 #include "types/numeric/numeric.h"
 
 namespace hotshard {
@@ -10,44 +13,22 @@ namespace {
 
 bool is_always_null(const SqlValue& value) { return value.null && value.null->as_constant() == 1; }
 
-/// The least of a few ranges that holds the number, so that nearby parameters share a module.
-Bounds coarse_bounds(int64_t number) {
-  for (const int64_t limit : {int64_t{INT16_MAX}, int64_t{INT32_MAX}}) {
-    if (number >= -limit && number <= limit) {
-      return {-limit, limit};
-    }
+SqlValue make_datum(Emitter& emitter, const Literal& literal, Type type) {
+  const auto [form, scale, limit] = datum_form(literal.peek(), type);
+  const Scalar constants = emitter.call_member(offsetof(KernelCall, constants));
+  const Scalar word = constants + emitter.module().add_datum(literal, type);
+  if (form == Form::bytes) {
+    return {.type = type,
+            .form = form,
+            .value = emitter.load(WasmType::i64, word) + zero_extend(constants)};
   }
-  return {};
-}
-
-template <class Number>
-Scalar load_datum(Emitter& emitter, WasmType type, Number number) {
-  return emitter.load(type, emitter.data({reinterpret_cast<const char*>(&number), sizeof number}));
-}
-
-SqlValue make_integer(Emitter& emitter, int64_t number, Type type, Form form, bool as_data) {
-  const WasmType wasm = wasm_type(form);
+  if (form == Form::f32 || form == Form::f64)
+    return make_value(type, convert(emitter.load(WasmType::f64, word), wasm_type(form)));
   return {.type = type,
           .form = form,
-          .value = as_data ? load_datum(emitter, wasm, number) : emitter.constant(wasm, number),
-          .bounds = as_data ? coarse_bounds(number) : Bounds{number, number}};
-}
-
-SqlValue make_boxed(Emitter& emitter, const std::string& bytes, Type type, bool as_data) {
-  if (type.id == TypeId::numeric) {
-    const auto numeric = load<Numeric>(bytes.data());
-    if (numeric.scale >= 0 && numeric.scale <= max_narrow_precision &&
-        numeric.coefficient > INT64_MIN && numeric.coefficient <= INT64_MAX) {
-      SqlValue narrow = make_integer(emitter, static_cast<int64_t>(numeric.coefficient), type,
-                                     Form::i64, as_data);
-      narrow.scale = numeric.scale;
-      return narrow;
-    }
-  }
-  const Scalar word =
-      as_data ? make_bytes(emitter.data(bytes), load_datum(emitter, WasmType::i32, bytes.size()))
-              : emitter.bytes(bytes);
-  return {.type = type, .form = Form::bytes, .value = word};
+          .value = emitter.load(wasm_type(form), word),
+          .scale = scale,
+          .bounds = limit == INT64_MAX ? Bounds{} : Bounds{-limit, limit}};
 }
 
 }  // namespace
@@ -136,19 +117,25 @@ SqlValue make_boolean(Scalar value, std::optional<Scalar> null) {
   return with_shape(stored_shape({.id = TypeId::boolean}, false), value, null);
 }
 
-SqlValue make_constant(Emitter& emitter, const Value& value, Type type, bool as_data) {
-  if (const auto* number = std::get_if<int64_t>(&value)) {
-    return make_integer(emitter, *number, type, form_of(type), as_data);
-  }
-  if (const auto* number = std::get_if<double>(&value)) {
-    const WasmType wasm = wasm_type(form_of(type));
-    return make_value(type, as_data ? convert(load_datum(emitter, WasmType::f64, *number), wasm)
-                                    : emitter.floating(wasm, *number));
-  }
-  if (const auto* bytes = std::get_if<std::string>(&value)) {
-    return make_boxed(emitter, *bytes, type, as_data);
-  }
-  return make_null(emitter, type);
+SqlValue make_constant(Emitter& emitter, const Literal& literal, Type type, bool as_data) {
+  if (is_null(literal)) return make_null(emitter, type);
+  if (as_data) return make_datum(emitter, literal, type);
+  const Value& value = *literal;
+  const DatumForm known = datum_form(value, type);
+  const WasmType wasm = wasm_type(known.form);
+  if (const auto* number = std::get_if<double>(&value))
+    return make_value(type, emitter.floating(wasm, *number));
+  if (known.form == Form::bytes)
+    return {
+        .type = type, .form = Form::bytes, .value = emitter.bytes(std::get<std::string>(value))};
+  const int64_t number = type.id == TypeId::numeric
+                             ? static_cast<int64_t>(unbox_value<Numeric>(value).coefficient)
+                             : std::get<int64_t>(value);
+  return {.type = type,
+          .form = known.form,
+          .value = emitter.constant(wasm, number),
+          .scale = known.scale,
+          .bounds = {number, number}};
 }
 
 std::optional<Scalar> either(std::optional<Scalar> a, std::optional<Scalar> b) {

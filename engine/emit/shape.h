@@ -10,6 +10,8 @@
 
 namespace hotshard {
 
+class Literal;
+
 struct Shape {
   Type type;
   Form form = Form::i32;
@@ -38,8 +40,8 @@ void assign(const SqlValue& variable, const SqlValue& value);
 
 SqlValue make_null(Emitter& emitter, Type type);
 SqlValue make_boolean(Scalar value, std::optional<Scalar> null = std::nullopt);
-/// With `as_data`, the module does not change with the value.
-SqlValue make_constant(Emitter& emitter, const Value& value, Type type, bool as_data = false);
+/// With `as_data`, the module changes with the value only as emit/datum.h says.
+SqlValue make_constant(Emitter& emitter, const Literal& literal, Type type, bool as_data);
 
 /// 1 when either flag is.
 std::optional<Scalar> either(std::optional<Scalar> a, std::optional<Scalar> b);

@@ -89,16 +89,19 @@ void add_definition(std::vector<Function>& functions, const FunctionDefinition& 
 
 std::vector<Function> build_functions() {
   std::vector<Function> functions;
-  for (const auto family :
-       {integer_functions,      float_functions,          numeric_functions,
-        numeric_math_functions, string_functions,         concat_functions,
-        like_functions,         regex_functions,          date_printing_functions,
-        date_reading_functions, number_format_functions,  date_functions,
-        date_field_functions,   time_zone_functions,      time_series_functions,
-        digest_functions,       random_functions,         sequence_functions,
-        subscript_functions,    array_building_functions, array_inspecting_functions,
-        bytea_functions,        encoding_functions,       redshift_functions,
-        internal_functions}) {
+  for (const auto family : {integer_functions,        float_functions,
+                            numeric_functions,        numeric_math_functions,
+                            string_functions,         concat_functions,
+                            like_functions,           regex_functions,
+                            date_printing_functions,  date_reading_functions,
+                            number_format_functions,  date_functions,
+                            date_field_functions,     time_zone_functions,
+                            time_series_functions,    digest_functions,
+                            random_functions,         sequence_functions,
+                            session_functions,        subscript_functions,
+                            array_building_functions, array_inspecting_functions,
+                            bytea_functions,          encoding_functions,
+                            redshift_functions,       internal_functions}) {
     for (const FunctionDefinition& definition : family()) {
       add_definition(functions, definition);
     }

@@ -76,6 +76,8 @@ BoundStatement bind_without_catalog(const RunningStatement& statement,
 
 LockRequest lock_needed(const Session& session, const ParsedStatement& parsed) {
   if (parsed.may_write() && !session.is_read_only()) return LockRequest::in_turn;
+  if (parsed.ending() == TransactionCommand::Kind::commit && session.needs_lock_to_commit())
+    return LockRequest::in_turn;
   return session.in_block() ? parsed.lock_request() : LockRequest::none;
 }
 
@@ -101,6 +103,7 @@ void admit(Session& session, const BoundStatement& bound) {
   const QueryCommand* query = query_of(bound.command);
   if (query == nullptr) return;
   session.take_snapshot();
+  if (locking_query(bound.command) != nullptr) session.keep_lock();
   // Whoever locks rows counts on their being the latest.
   if (locking_query(bound.command) != nullptr &&
       std::ranges::any_of(query->locked,

@@ -17,6 +17,9 @@ namespace hotshard {
 class Cluster;
 class Database;
 class Keeper;
+class Session;
+
+using Sessions = std::map<uint32_t, std::shared_ptr<Session>>;
 
 /// The leader's end of one run. It wakes its task for each message.
 class Correspondent {
@@ -72,6 +75,7 @@ class Cluster : public WorkerBase {
 
   /// Of the databases that are neither stored nor replicated.
   const std::shared_ptr<RecordSpace> pool_records = std::make_shared<RecordSpace>(0);
+  Sessions sessions;
   // Each of these enters itself.
   std::map<uint32_t, Database*> databases;
   std::map<SpaceId, Keeper*> keepers;

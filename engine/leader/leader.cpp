@@ -9,6 +9,7 @@
 #include "leader/opening.h"
 #include "leader/request_task.h"
 #include "leader/session/idle_watch.h"
+#include "leader/socket/socket_requests.h"
 #include "node/errors.h"
 
 namespace hotshard {
@@ -28,9 +29,12 @@ void write_database(JsonWriter& json, const Database& database) {
 class Leader final : public Cluster {
  public:
   explicit Leader(Host& host) : Cluster(host) {
-    scheduler.add(std::make_unique<IdleWatch>(host, sessions_));
+    scheduler.add(std::make_unique<IdleWatch>(host, sessions));
   }
-  ~Leader() override { scheduler.clear(); }
+  ~Leader() override {
+    scheduler.clear();
+    sessions.clear();
+  }
 
   void receive(Address from, std::span<const std::byte> message) override {
     if (from != client_address) return receive_from_node(from, message);
@@ -79,8 +83,8 @@ class Leader final : public Cluster {
       }
       default: break;
     }
-    const auto found = sessions_.find(request.session);
-    if (found == sessions_.end()) fail("08003", "the session is closed");
+    const auto found = sessions.find(request.session);
+    if (found == sessions.end()) fail("08003", "the session is closed");
     const std::shared_ptr<Session> session = found->second;
     const std::shared_ptr<Database>& database = session->shared_database();
     switch (request.type) {
@@ -88,8 +92,13 @@ class Leader final : public Cluster {
         request.sql = concat("resize(", checked_node_count(request.nodes), ')');
         [[fallthrough]];
       case RequestType::query:
+        if (request.databases) session->remote.databases = std::move(*request.databases);
         return scheduler.add(
             std::make_unique<RequestTask>(*this, requests_, session, std::move(request)));
+      case RequestType::login:
+      case RequestType::abort:
+      case RequestType::forget:
+      case RequestType::release: return serve_socket(host, *session, request, replies);
       case RequestType::session: return open_session(database, replies);
       case RequestType::clone: return clone(session, replies);
       case RequestType::reset: reset(*database); [[fallthrough]];
@@ -100,7 +109,7 @@ class Leader final : public Cluster {
         return scheduler.add(report_cluster(replies, database, request.after));
       case RequestType::close:
         clear(*session);
-        sessions_.erase(found);
+        sessions.erase(found);
         return replies.post("done");
       default: fail("08P01", "the request is of no known type");
     }
@@ -144,7 +153,7 @@ class Leader final : public Cluster {
   }
 
   Session& add_session(uint32_t id, const std::shared_ptr<Database>& database) {
-    return *(sessions_[id] = std::make_shared<Session>(id, database, host.random_seed()));
+    return *(sessions[id] = std::make_shared<Session>(id, database, host.random_seed()));
   }
 
   void open_session(const std::shared_ptr<Database>& database, Replies& replies,
@@ -166,13 +175,12 @@ class Leader final : public Cluster {
   }
 
   void reset(Database& database) {
-    for (const auto& [id, session] : sessions_) {
+    for (const auto& [id, session] : sessions) {
       if (&session->database() == &database) clear(*session);
     }
     database.reset();
   }
 
-  Sessions sessions_;
   RequestTask::Index requests_;
 };
 

@@ -5,9 +5,12 @@
 
 #include "base/interrupt.h"
 #include "leader/admission.h"
+#include "leader/jobs/compiled_query.h"
 #include "leader/jobs/enforcement.h"
 #include "leader/jobs/jobs.h"
 #include "leader/keeping/keeper.h"
+#include "leader/socket/socket_replies.h"
+#include "leader/socket/socket_requests.h"
 #include "leader/statement_report.h"
 #include "node/errors.h"
 #include "sql/parse/statement_size.h"
@@ -58,10 +61,13 @@ double RequestTask::alarm_ms() const {
   if (!statement_ || phase_ == Phase::stop || phase_ == Phase::commit) return never_ms;
   const bool pauses =
       phase_ == Phase::retry && (!statement_->query || statement_->query->has_ended());
-  return std::min({progress_ms_, phase_ == Phase::overrun ? never_ms : statement_->deadline_ms,
-                   pauses ? retry_->alarm_ms() : never_ms,
-                   phase_ == Phase::lock ? statement_->lock_deadline_ms : never_ms,
-                   statement_->query ? statement_->query->alarm_ms() : never_ms});
+  return std::min(
+      {progress_ms_, phase_ == Phase::overrun ? never_ms : statement_->deadline_ms,
+       pauses ? retry_->alarm_ms() : never_ms,
+       phase_ == Phase::lock ? statement_->lock_deadline_ms : never_ms,
+       phase_ == Phase::work || phase_ == Phase::deliver ? statement_->calls.alarm_ms() : never_ms,
+       phase_ == Phase::work ? job_->alarm_ms() : never_ms,
+       statement_->query ? statement_->query->alarm_ms() : never_ms});
 }
 
 Poll RequestTask::run(double until_ms) {
@@ -83,10 +89,11 @@ Poll RequestTask::run(double until_ms) {
 Poll RequestTask::step(double until_ms) {
   const TimeScope time(statement_ ? statement_->settings.time : session_->settings().time,
                        statement_ ? statement_->transaction_time() : 0, &cluster_.host);
-  if (phase_ >= Phase::lock && phase_ <= Phase::retry) statement_->check_deadline();
+  if (phase_ >= Phase::upload && phase_ <= Phase::retry) statement_->check_deadline();
   switch (phase_) {
     case Phase::open: return open();
     case Phase::bind: return bind();
+    case Phase::upload: return upload();
     case Phase::lock: return lock();
     case Phase::compact: return compact(until_ms);
     case Phase::work: return work(until_ms);
@@ -99,12 +106,24 @@ Poll RequestTask::step(double until_ms) {
   std::unreachable();
 }
 
+bool RequestTask::owes_commit() const { return request_.syncs && session_->in_implicit_block(); }
+
+void RequestTask::open_implicit_block() {
+  const bool is_alone = request_.syncs && texts_.size() == 1 && request_.limit == 0;
+  if (request_.is_socket && !request_.only_describes && !is_alone && !session_->in_block())
+    session_->begin(cluster_.host.wall_ms(), true);
+}
+
 Poll RequestTask::open() {
-  if (next_text_ == texts_.size()) {
+  is_implicit_commit_ = next_text_ == texts_.size();
+  if (is_implicit_commit_ && !owes_commit()) {
     session_->rest(cluster_.host.now_ms());
+    if (request_.is_socket) post_status(*session_, replies_);
     replies_.post("done");
     return Poll::done;
   }
+  if (texts_.size() > 1 && request_.is_socket && !request_.script)
+    fail("42601", "cannot insert multiple commands into a prepared statement");
   if (texts_.size() > 1 && !request_.script) {
     throw SqlError{.code = "42601",
                    .message = "cannot run several statements as one query",
@@ -112,15 +131,20 @@ Poll RequestTask::open() {
                    .position = static_cast<int32_t>(texts_[1].offset)};
   }
   if (request_.is_repeat && next_text_ == request_.skip) refuse_if_committed();
+  if (request_.is_socket && next_text_ == 0) check_syntax(texts_, session_->settings());
   if (request_.has_streamed) throw session_->take_timeout().value_or(lost_changes_error());
-  const std::string_view sql = texts_[next_text_++].sql;
+  const StatementText text = is_implicit_commit_ ? StatementText{"COMMIT"} : texts_[next_text_++];
   session_->stir(cluster_.host.now_ms());
+  open_implicit_block();
   session_->start_statement();
-  check_statement_size(sql);
+  check_statement_size(text.sql);
   has_compacted_ = false;
-  statement_.emplace(RequestContext{cluster_, *this, *session_, request_, replies_, result_}, sql);
+  result_.end();
+  statement_.emplace(
+      RequestContext{cluster_, *this, *session_, request_, replies_, result_}, text.sql,
+      !request_.is_socket || !(is_implicit_commit_ || request_.only_describes || text.sql.empty()));
   retry_.emplace(statement_->profile.start_ms);
-  statement_->inline_data = texts_[next_text_ - 1].inline_data;
+  statement_->inline_data = text.inline_data;
   if (request_.progress) progress_ms_ = statement_->profile.start_ms + progress_interval_ms;
   phase_ = first_phase();
   return Poll::working;
@@ -128,7 +152,14 @@ Poll RequestTask::open() {
 
 /// The leader that died may have got further with the request than its replies did.
 void RequestTask::refuse_if_committed() {
-  if (request_.type == RequestType::resize) return;
+  if (request_.type == RequestType::resize || request_.only_describes) return;
+  const auto refuse = [&] {
+    session_->take_timeout();
+    throw SqlError{.code = "40003",
+                   .message = "the leader worker died, and may or may not have committed this",
+                   .hint = "Look whether the changes are there before you repeat them."};
+  };
+  if (owes_commit()) refuse();
   bool in_block = session_->in_block();
   for (const StatementText& text : std::span(texts_).subspan(next_text_)) {
     std::optional<TransactionCommand::Kind> ending;
@@ -142,10 +173,7 @@ void RequestTask::refuse_if_committed() {
     }
     // Only a COMMIT that comes first is sure to have ended the block.
     if (ending && &text == &texts_[next_text_]) session_->rollback();
-    session_->take_timeout();
-    throw SqlError{.code = "40003",
-                   .message = "the leader worker died, and may or may not have committed this",
-                   .hint = "Look whether the changes are there before you repeat them."};
+    refuse();
   }
 }
 
@@ -157,27 +185,57 @@ RequestTask::Phase RequestTask::first_phase() {
     if (session_->is_read_only()) fail("25006", "cannot resize in a read-only session");
     return Phase::lock;
   }
-  if (statement_->sql.empty()) return Phase::deliver;
+  const bool continues_portal = request_.limit != 0 && request_.sql.empty() && !is_implicit_commit_;
+  if (statement_->sql.empty() && !continues_portal) {
+    if (request_.only_describes) describe(*statement_, nullptr);
+    return Phase::deliver;
+  }
   if (session_->has_failed()) {
     admit_to_failed_transaction(*statement_);
     return Phase::bind;
   }
-  // A cached plan would hide its reads from a serializable transaction.
-  if (!session_->is_serializable()) job_ = start_cached_query(*statement_);
-  if (!job_) return Phase::bind;
+  if (continues_portal) {
+    job_ = start_job(*statement_, continue_portal(*statement_));
+    return Phase::work;
+  }
+  return start_known_plan() ? phase_ : Phase::bind;
+}
+
+bool RequestTask::start_known_plan() {
+  if (request_.only_describes || request_.limit != 0 || session_->has_failed()) return false;
+  const bool may_write =
+      phase_ == Phase::bind && session_->holds_write_lock() && !session_->is_read_only();
+  std::shared_ptr<const CompiledQuery> compiled = find_compiled(*statement_, may_write);
+  if (!compiled) return false;
   session_->take_snapshot();
-  return Phase::work;
+  if (compiled->target && !std::exchange(has_compacted_, true))
+    job_ = start_compaction(*statement_);
+  phase_ = job_ ? Phase::compact : Phase::work;
+  if (!job_) job_ = start_compiled(*statement_, std::move(compiled));
+  return true;
 }
 
 Poll RequestTask::bind() {
   RunningStatement& statement = *statement_;
   if (request_.type == RequestType::resize) {
     statement.refresh_catalog();
+    session_->database().write_lock.covers_temporary = true;
     return start(start_resize(statement, request_.nodes));
   }
   const ParsedStatement parsed(statement.sql, statement.settings, &session_->prepared);
+  if (request_.only_describes) {
+    require_catalog(*session_);
+    describe(statement, &parsed);
+    return start(nullptr);
+  }
   if (lacks_catalog(*session_))
     return start(start_job(statement, bind_without_catalog(statement, parsed)));
+  if (request_.is_socket && parsed.copies_from_client() && !statement.upload) {
+    ask_for_upload(statement, parsed);
+    phase_ = Phase::upload;
+    return Poll::blocked;
+  }
+  statement.execution = parsed.execution();
   const LockRequest needed = lock_needed(*session_, parsed);
   // One that has to wait is parsed again, so that a queue of writers holds no syntax trees.
   if (needed != LockRequest::none && lock() == Poll::blocked) {
@@ -186,6 +244,8 @@ Poll RequestTask::bind() {
   }
   if (session_->holds_write_lock() && awaits_compaction()) return Poll::blocked;
   statement.refresh_catalog();
+  result_.set_waits_for_reader(!request_.is_socket || needed == LockRequest::none);
+  if ((statement.execution || parsed.may_write()) && start_known_plan()) return Poll::working;
   BoundStatement bound = parsed.bind(statement.bind_context(*statement.catalog));
   // Only binding finds every FOR UPDATE. With the lock, it is bound again to the latest commit.
   if (const LockRequest wanted = row_lock_needed(*session_, bound); wanted != LockRequest::none) {
@@ -194,6 +254,7 @@ Poll RequestTask::bind() {
     return poll;
   }
   admit(*session_, bound);
+  if (request_.limit != 0) open_portal(statement, bound);
   job_ = start_deferred_checks(statement, bound.command);
   if (writes_rows(bound.command) && !std::exchange(has_compacted_, true))
     job_ = start_compaction(statement);
@@ -214,6 +275,12 @@ Poll RequestTask::start(std::unique_ptr<Job> job) {
   phase_ = job_ ? Phase::work : Phase::deliver;
   // A command such as COMMIT has taken effect, so no cancel or timeout may come before its reply.
   return job_ ? Poll::working : deliver();
+}
+
+Poll RequestTask::upload() {
+  if (!take_upload(*statement_)) return Poll::blocked;
+  phase_ = Phase::bind;
+  return Poll::working;
 }
 
 Poll RequestTask::lock() {
@@ -240,18 +307,20 @@ Poll RequestTask::compact(double until_ms) {
 }
 
 Poll RequestTask::work(double until_ms) {
+  if (statement_->calls.holds_up()) return Poll::blocked;
   const Poll poll = job_->run(until_ms);
   if (poll == Poll::done) {
     if (statement_->unchecked) return start(start_enforcement(*statement_));
     phase_ = Phase::deliver;
     return Poll::working;
   }
+  if (statement_->calls.holds_up()) return Poll::blocked;
   if (result_.is_stream()) result_.flush();
   return poll;
 }
 
 Poll RequestTask::deliver() {
-  if (!result_.flush()) return Poll::blocked;
+  if (statement_->calls.holds_up() || !result_.flush()) return Poll::blocked;
   RunningStatement& statement = *statement_;
   ensure(!statement.query || statement.query->has_ended(), "idle nodes before a commit");
   session_->end_statement(std::move(statement.changed));
@@ -276,8 +345,13 @@ Poll RequestTask::conclude() {
   RunningStatement& statement = *statement_;
   statement.profile.state = RunState::done;
   log_outcome(statement);
-  post_state();
-  if (request_.type == RequestType::query) post_result(statement);
+  post_state(*session_, replies_);
+  if (request_.is_socket) {
+    if (!is_implicit_commit_) post_socket_result(statement);
+  } else if (request_.type == RequestType::query) {
+    post_result(statement);
+  }
+  result_.set_waits_for_reader(true);
   job_.reset();
   statement_.reset();
   progress_ms_ = never_ms;
@@ -331,10 +405,11 @@ void RequestTask::fail_with(SqlError error) {
     error = transaction_timeout_error();
     session_->abandon();
   }
+  if (session_->in_implicit_block()) session_->rollback();
   phase_ = Phase::stop;
   error_ = std::move(error);
   if (!statement_) return;
-  if (error_->position >= 0)
+  if (error_->position >= 0 && !is_implicit_commit_)
     error_->position += static_cast<int32_t>(texts_[next_text_ - 1].offset);
   note_failure(*statement_, *error_);
   DistributedQuery* query = statement_->query.get();
@@ -366,15 +441,10 @@ Poll RequestTask::overrun(double until_ms) {
 void RequestTask::reply_error() {
   session_->rest(cluster_.host.now_ms());
   if (statement_) log_outcome(*statement_);
-  post_state();
-  replies_.post_error(*error_, request_.sql, statement_ ? &statement_->profile : nullptr);
-}
-
-/// It goes before the statement's last reply, so the client never holds a state that is behind.
-void RequestTask::post_state() {
-  if (!session_->database().is_saved()) return;
-  if (const std::optional<std::string> state = session_->take_state())
-    replies_.post("state", [&](JsonWriter& json) { json.string("state", *state); });
+  post_state(*session_, replies_);
+  if (request_.is_socket) post_status(*session_, replies_);
+  replies_.post_error(*error_, request_.sql,
+                      statement_ && request_.wants_profile() ? &statement_->profile : nullptr);
 }
 
 void RequestTask::report_progress() {

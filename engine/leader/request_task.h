@@ -5,6 +5,10 @@
 // Only a commit that is stored or replicated has to wait in `commit`, where nothing can cancel it.
 // A writer may leave `bind` and come back: for `lock` while another session holds the write lock,
 // and once for `compact`, to free deleted rows before it adds more.
+// Before any of that, a socket's COPY FROM STDIN leaves it for `upload`.
+//
+// A socket's request opens an implicit block if more is to follow it before a Sync, and one that
+// syncs ends with a COMMIT of that block, of which the client hears only if it fails.
 //
 // An error in any of them rolls the statement back, and leads to `stop`, which replies once the
 // nodes are idle. With propagate_deadline off a timeout leads to `overrun`, after the reply. A
@@ -42,6 +46,7 @@ class RequestTask final : public Task {
   enum class Phase : uint8_t {
     open,
     bind,
+    upload,
     lock,
     compact,
     work,
@@ -55,6 +60,7 @@ class RequestTask final : public Task {
   Poll step(double until_ms);
   Poll open();
   Poll bind();
+  Poll upload();
   Poll lock();
   Poll compact(double until_ms);
   Poll work(double until_ms);
@@ -64,7 +70,11 @@ class RequestTask final : public Task {
   Poll stop(double until_ms);
   Poll overrun(double until_ms);
 
+  [[nodiscard]] bool owes_commit() const;
+  void open_implicit_block();
   Phase first_phase();
+  /// Of a statement that is ready to be bound. False if it has no compiled plan.
+  bool start_known_plan();
   /// With no job, the statement is done.
   Poll start(std::unique_ptr<Job> job);
   Poll conclude();
@@ -76,7 +86,6 @@ class RequestTask final : public Task {
   void meet(SqlError error);
   void fail_with(SqlError error);
   void reply_error();
-  void post_state();
   void report_progress();
 
   Cluster& cluster_;
@@ -91,6 +100,7 @@ class RequestTask final : public Task {
   Phase phase_ = Phase::open;
   std::optional<RunningStatement> statement_;
   std::unique_ptr<Job> job_;
+  bool is_implicit_commit_ = false;
   bool has_compacted_ = false;  ///< for this statement
   std::optional<Retry> retry_;  ///< for this statement
   std::shared_ptr<SaveTicket> ticket_;

@@ -22,7 +22,8 @@ int64_t timestamp_of(double time_ms) {
 
 }  // namespace
 
-RunningStatement::RunningStatement(const RequestContext& context, std::string_view text)
+RunningStatement::RunningStatement(const RequestContext& context, std::string_view text,
+                                   bool is_logged)
     : RequestContext(context),
       sql(text),
       settings(session.settings()),
@@ -31,7 +32,7 @@ RunningStatement::RunningStatement(const RequestContext& context, std::string_vi
   transaction_deadline_ms = session.time_transaction(profile.start_ms);
   deadline_ms = std::min(transaction_deadline_ms,
                          deadline_after(profile.start_ms, settings.statement_timeout_ms));
-  profile.query_id = session.database().log.open(sql, request.parameters);
+  if (is_logged) profile.query_id = session.database().log.open(sql, request.parameters);
   profile.sql = sql;
   profile.timeout_ms = settings.statement_timeout_ms;
   profile.work_mem_bytes = settings.work_mem_bytes;
@@ -53,6 +54,8 @@ void RunningStatement::start_over() {
   changed.reset();
   unchecked.reset();
   notices.clear();
+  warnings.clear();
+  calls.undo();
   affected_rows = 0;
   ends_block = false;
   retried_ms = elapsed_ms();
@@ -92,14 +95,18 @@ int64_t RunningStatement::transaction_time() const {
   return timestamp_of(session.transaction_ms(wall_ms));
 }
 
+int64_t RunningStatement::statement_time() const { return timestamp_of(wall_ms); }
+
 BindContext RunningStatement::bind_context(const Catalog& against) const {
   return {.catalog = against,
           .settings = settings,
-          .parameters = request.parameters,
+          .parameters = parameters(),
+          .has_literal_arguments = execution.has_value(),
           .temporary_schema = session.temporary_schema,
           .transaction_time = transaction_time(),
-          .statement_time = timestamp_of(wall_ms),
+          .statement_time = statement_time(),
           .database_alias = &session.database().alias,
+          .sought_names = &sought_names,
           .fold = [this](const Expressions& expressions, std::span<const ExpressionId> roots) {
             return fold_constants(cluster.modules, expressions, roots);
           }};

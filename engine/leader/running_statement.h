@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +16,7 @@
 #include "leader/cluster.h"
 #include "leader/distributed_query.h"
 #include "leader/session/session.h"
+#include "leader/session_calls.h"
 #include "leader/survey_round.h"
 #include "profile/profile.h"
 #include "sql/statement.h"
@@ -29,6 +31,8 @@ class Job {
 
   /// As Task::run, but it throws the statement's error.
   virtual Poll run(double until_ms) = 0;
+  /// Only for what its statement does not know of.
+  [[nodiscard]] virtual double alarm_ms() const { return never_ms; }
 };
 
 /// What all the statements of one request share.
@@ -42,19 +46,23 @@ struct RequestContext {
 };
 
 struct RunningStatement : RequestContext {
-  RunningStatement(const RequestContext& context, std::string_view text);
+  RunningStatement(const RequestContext& context, std::string_view text, bool is_logged = true);
 
   /// Reads the session's catalog again, as it must after waiting for the write lock.
   void refresh_catalog();
-  /// As a timestamptz.
+  // Each as a timestamptz.
   [[nodiscard]] int64_t transaction_time() const;
+  [[nodiscard]] int64_t statement_time() const;
+  [[nodiscard]] std::span<const Parameter> parameters() const {
+    return execution ? execution->parameters : request.parameters;
+  }
   [[nodiscard]] BindContext bind_context(const Catalog& against) const;
   [[nodiscard]] MemoryLimits memory_limits() const;
   [[nodiscard]] double elapsed_ms() const { return cluster.host.now_ms() - profile.start_ms; }
   /// The same, since it last started over.
   [[nodiscard]] double attempt_ms() const { return elapsed_ms() - retried_ms; }
   void check_deadline() const;
-  /// Each time that the write lock is refused. Fails once lock_timeout has passed.
+  /// Each time that a lock is refused. Fails once lock_timeout has passed.
   void wait_for_lock();
 
   /// Forgets its work so far, so that it can be bound and run again. Its query has ended.
@@ -79,6 +87,10 @@ struct RunningStatement : RequestContext {
 
   std::string_view sql;
   std::optional<std::string_view> inline_data;  ///< as in StatementText
+  std::optional<std::string> upload;            ///< the file that holds a socket's COPY data
+  std::optional<Execution> execution;
+  mutable std::set<std::string> sought_names;  ///< as in BindContext
+  RowSink* cursor_sink = nullptr;              ///< takes the rows in the client's place
   const Settings settings;
   const double wall_ms;  ///< the time of day at its start
   double retried_ms = 0;
@@ -88,6 +100,7 @@ struct RunningStatement : RequestContext {
   std::shared_ptr<const Catalog> catalog;
   Profile profile;
   std::optional<Route> route;
+  SessionCalls calls{*this};
   std::shared_ptr<SequenceAccess> sequences;  ///< for its queries
   std::unique_ptr<DistributedQuery> query;
   /// The client's answer to what a COPY last asked of it.
@@ -95,6 +108,8 @@ struct RunningStatement : RequestContext {
 
   std::string tag;
   std::vector<std::string> notices;
+  std::vector<SqlError> warnings;
+  Replies::Members for_server;  ///< what else a socket's result says
   int64_t affected_rows = 0;
   std::optional<Catalog> changed;
   std::shared_ptr<Unchecked> unchecked;  ///< null while its writes are known to be valid

@@ -40,6 +40,8 @@ class SessionSequences final : public SequenceAccess {
     return current(oid);
   }
 
+  SessionAccess& session() override { return statement_.calls; }
+
   int64_t oid_named(std::string_view name) override {
     return sql::relation_oid(statement_.bind_context(catalog()), catalog(),
                              sql::parse_qualified_name(name), -1);

@@ -26,7 +26,9 @@ void judge(Profile& profile, const Settings& settings) {
   }
 }
 
-void write_notices(JsonWriter& json, const std::vector<std::string>& messages) {
+void write_notices(JsonWriter& json, const RunningStatement& statement) {
+  std::vector<std::string> messages = statement.notices;
+  for (const SqlError& warning : statement.warnings) messages.push_back(warning.message);
   const auto notices = json.array("notices");
   for (const std::string& message : messages) {
     const auto notice = json.object();
@@ -41,7 +43,7 @@ const Profile& measure(RunningStatement& statement) {
   profile.duration_ms = statement.elapsed_ms();
   if (statement.query) {
     statement.query->measure();
-    judge(profile, statement.settings);
+    if (statement.request.wants_profile()) judge(profile, statement.settings);
   } else if (profile.state != RunState::running) {
     profile.leader.stopped_ms = profile.duration_ms;
   }
@@ -69,7 +71,7 @@ void post_result(const RunningStatement& statement) {
   statement.replies.post("result", [&](JsonWriter& json) {
     json.string("command", statement.tag);
     json.integer("affectedRows", statement.affected_rows);
-    write_notices(json, statement.notices);
+    write_notices(json, statement);
     write_profile(json, statement.profile);
   });
 }

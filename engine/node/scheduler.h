@@ -24,11 +24,14 @@ class Task {
   /// When it must run even if nothing wakes it.
   [[nodiscard]] virtual double alarm_ms() const { return never_ms; }
 
-  void wake() { awake_ = true; }
+  void wake() { (driver_ != nullptr ? driver_ : this)->awake_ = true; }
+  /// For one that is in no scheduler: the task that runs it for now, and is woken in its place.
+  void set_driver(Task* driver) { driver_ = driver; }
 
  private:
   friend class Scheduler;
 
+  Task* driver_ = nullptr;
   bool awake_ = true;
   double served_ms_ = 0;
 };

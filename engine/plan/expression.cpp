@@ -20,27 +20,19 @@ uint64_t hash_of(const Expression& node) {
       static_cast<uint64_t>(node.type.id));
   add(reinterpret_cast<uintptr_t>(node.function));
   for (const ExpressionId argument : node.arguments) add(argument);
-  if (const auto* integer = std::get_if<int64_t>(&node.value)) add(*integer);
-  if (const auto* real = std::get_if<double>(&node.value)) add(std::bit_cast<uint64_t>(*real));
-  if (const auto* text = std::get_if<std::string>(&node.value)) {
+  if (const auto* integer = std::get_if<int64_t>(&node.value.peek())) add(*integer);
+  if (const auto* real = std::get_if<double>(&node.value.peek()))
+    add(std::bit_cast<uint64_t>(*real));
+  if (const auto* text = std::get_if<std::string>(&node.value.peek())) {
     add(std::hash<std::string>{}(*text));
   }
   return hash >> 32U;
 }
 
-/// By representation: 0 and -0 are different constants, and NaN is the same as itself.
-bool same_value(const Value& a, const Value& b) {
-  const auto* x = std::get_if<double>(&a);
-  const auto* y = std::get_if<double>(&b);
-  if (x != nullptr && y != nullptr) {
-    return std::bit_cast<uint64_t>(*x) == std::bit_cast<uint64_t>(*y);
-  }
-  return a == b;
-}
-
 bool same_node(const Expression& a, const Expression& b) {
   return a.kind == b.kind && a.type == b.type && a.index == b.index && a.function == b.function &&
-         a.arguments == b.arguments && same_value(a.value, b.value);
+         a.arguments == b.arguments && a.value.input() == b.value.input() &&
+         is_same_value(a.value.peek(), b.value.peek());
 }
 
 void derive_properties(Expression& node, const std::vector<Expression>& nodes) {
@@ -65,6 +57,19 @@ void derive_properties(Expression& node, const std::vector<Expression>& nodes) {
 }
 
 }  // namespace
+
+bool is_same_value(const Value& a, const Value& b) {
+  const auto* x = std::get_if<double>(&a);
+  const auto* y = std::get_if<double>(&b);
+  if (x != nullptr && y != nullptr) {
+    return std::bit_cast<uint64_t>(*x) == std::bit_cast<uint64_t>(*y);
+  }
+  return a == b;
+}
+
+Input& Expressions::add_input(Input input) {
+  return *inputs_.emplace_back(std::make_shared<Input>(std::move(input)));
+}
 
 ExpressionId Expressions::intern(Expression expression) {
   count_work(units_per_node);

@@ -3,12 +3,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "plan/function.h"
+#include "plan/literal.h"
 #include "types/type.h"
 #include "types/value.h"
 
@@ -48,7 +50,7 @@ struct Expression {
   std::vector<ExpressionId> arguments{};
   uint32_t index = 0;
   const Function* function = nullptr;
-  Value value{};
+  Literal value{};
 
   // Computed by intern, over the node and all beneath it.
   bool can_fail = false;
@@ -80,6 +82,9 @@ class Expressions {
   /// The overload with exactly these argument types.
   ExpressionId call(std::string_view name, std::vector<ExpressionId> arguments);
   ExpressionId cast(ExpressionId argument, Type type, bool is_explicit = false);
+  /// It lasts as long as the expressions.
+  Input& add_input(Input input);
+  [[nodiscard]] std::span<const std::shared_ptr<Input>> inputs() const { return inputs_; }
   void set_alias(ExpressionId id, std::string alias);
   void set_position(ExpressionId id, int32_t position) { nodes_[id].position = position; }
 
@@ -96,6 +101,7 @@ class Expressions {
   const FunctionRegistry* functions_;
   std::vector<Expression> nodes_;
   std::unordered_multimap<uint64_t, ExpressionId> by_hash_;
+  std::vector<std::shared_ptr<Input>> inputs_;  ///< each after the one that it is cast from
 };
 
 }  // namespace hotshard

@@ -148,7 +148,7 @@ std::optional<ColumnId> as_column(const Plan& plan, ExpressionId id) {
 
 std::optional<int64_t> as_integer(const Plan& plan, ExpressionId id) {
   const Expression& node = plan.expressions[id];
-  const auto* value = std::get_if<int64_t>(&node.value);
+  const auto* value = std::get_if<int64_t>(&*node.value);
   return is_literal(node) && value != nullptr ? std::optional(*value) : std::nullopt;
 }
 

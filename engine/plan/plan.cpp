@@ -1,5 +1,9 @@
 #include "plan/plan.h"
 
+#include <algorithm>
+#include <utility>
+
+#include "base/hash.h"
 #include "base/overloaded.h"
 
 namespace hotshard {
@@ -64,6 +68,35 @@ std::vector<ExpressionId> expressions_of(const PlanOperator& op) {
     ids.push_back(*slot);
   }
   return ids;
+}
+
+std::vector<PlanOperator*> operators_of(const Plan& plan) {
+  std::vector<PlanOperator*> all{plan.root.get()};
+  for (const Subquery& subquery : plan.subqueries) all.push_back(subquery.root.get());
+  for (const SharedPlan& shared : plan.shared) all.push_back(shared.root.get());
+  std::erase(all, nullptr);
+  for (size_t index = 0; index < all.size(); ++index) {
+    for (const PlanPointer& input : all[index]->inputs) all.push_back(input.get());
+  }
+  return all;
+}
+
+std::vector<uint32_t> shards_of_keys(const Plan& plan, const Scan& scan,
+                                     const ShardMap& shard_map) {
+  std::vector<uint64_t> hashes{0};
+  for (const std::vector<ExpressionId>& values : scan.key_values) {
+    for (const uint64_t so_far : std::exchange(hashes, {})) {
+      for (const ExpressionId id : values) {
+        const Expression& literal = plan.expressions[id];
+        hashes.push_back(combine_hashes(so_far, hash_value(literal.value.peek(), literal.type.id)));
+      }
+    }
+  }
+  std::vector<uint32_t> shards;
+  for (const uint64_t hash : hashes) shards.push_back(shard_map.shard_of(placement_of(hash)));
+  std::sort(shards.begin(), shards.end());
+  shards.erase(std::unique(shards.begin(), shards.end()), shards.end());
+  return shards;
 }
 
 }  // namespace hotshard

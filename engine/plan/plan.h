@@ -45,6 +45,8 @@ struct Scan {
   std::vector<ExpressionId> partition_keys{};
   /// After partition pruning: indexes into Family::members.
   std::optional<std::vector<uint32_t>> partitions{};
+  /// What `shards` come of: for each column of the distribution key, the literals that it may be.
+  std::vector<std::vector<ExpressionId>> key_values{};
 };
 
 /// Physical: every cell is a constant or parameter. With no columns, it still has `rows` rows.
@@ -282,6 +284,10 @@ struct Plan {
   ExpressionId read(ColumnId column) { return expressions.column(column, columns[column].type); }
 };
 
+/// Those of its subqueries and WITH queries too.
+std::vector<PlanOperator*> operators_of(const Plan& plan);
+/// The shards that hold a scan's key_values, in order.
+std::vector<uint32_t> shards_of_keys(const Plan& plan, const Scan& scan, const ShardMap& shard_map);
 /// The expressions that this one operator evaluates.
 std::vector<ExpressionId> expressions_of(const PlanOperator& op);
 /// Where it keeps them, for a rewrite.

@@ -65,8 +65,9 @@ size_t count_scans(const PlanOperator& op) {
 
 std::string literal_text(const Expression& node) {
   if (is_null(node.value)) return "NULL";
-  if (node.type.id == TypeId::boolean) return std::get<int64_t>(node.value) != 0 ? "true" : "false";
-  const std::string text = format_value(node.value, node.type);
+  if (node.type.id == TypeId::boolean)
+    return std::get<int64_t>(node.value.peek()) != 0 ? "true" : "false";
+  const std::string text = format_value(node.value.peek(), node.type);
   if (node.type.id == TypeId::unknown || is_number(node.type.id)) return text;
   std::string quoted = "'";
   for (const char c : text) {

@@ -40,10 +40,13 @@ void write_expressions(JsonWriter& json, const ExpressionListing& listing, std::
 
 }  // namespace
 
-PlanOutline outline_plan(const Plan& plan, std::string_view sql) {
-  JsonWriter json;
-  write_expressions(json, describe_expressions(plan), sql);
-  PlanOutline outline{describe_operators(plan), std::move(json.text)};
+PlanOutline outline_plan(const Plan& plan, std::optional<std::string_view> sql) {
+  PlanOutline outline{describe_operators(plan)};
+  if (sql) {
+    JsonWriter json;
+    write_expressions(json, describe_expressions(plan), *sql);
+    outline.expressions_json = std::move(json.text);
+  }
   outline.plan = &plan;
   for (const OperatorDescription& description : outline.operators) {
     const auto* scan = description.as<Scan>();

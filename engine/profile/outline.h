@@ -59,7 +59,7 @@ struct PlanOutline {
   const Plan* plan = nullptr;  ///< null for COPY FROM
 };
 
-/// It points into the physical plan.
-PlanOutline outline_plan(const Plan& plan, std::string_view sql);
+/// It points into the physical plan. With no text, it leaves the expressions out.
+PlanOutline outline_plan(const Plan& plan, std::optional<std::string_view> sql);
 
 }  // namespace hotshard

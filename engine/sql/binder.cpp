@@ -85,7 +85,7 @@ ExpressionId Binder::define(std::vector<Definition>& definitions, std::string_vi
 }
 
 bool Binder::is_cacheable() const {
-  return !reads_live_state && !build.has_parameters() && !seed && !has_read_transaction_time();
+  return !reads_live_state && !seed && !has_read_transaction_time();
 }
 
 QueryCommand Binder::finish(BoundQuery query, Destination destination) {

@@ -77,7 +77,7 @@ struct Binder {
   /// Adds a definition to the list, and returns the read of its column.
   ExpressionId define(std::vector<Definition>& definitions, std::string_view name,
                       ExpressionId value);
-  /// As ToClient::cacheable, of what has been bound.
+  /// As QueryCommand::is_cacheable, of what has been bound.
   [[nodiscard]] bool is_cacheable() const;
   /// Hands over the plan.
   QueryCommand finish(BoundQuery query, Destination destination);
@@ -112,6 +112,7 @@ struct Binder {
   uint32_t scratch_tables = 0;
   size_t longest_chain = 0;  ///< of operators, as in a + b + c
   bool reads_live_state = false;
+  bool changes_settings = false;  ///< as it runs
   /// No earlier column can hold opaque values, and nor can the plain ones that were scanned since.
   std::optional<ColumnId> first_opaque_column;
   std::set<ColumnId> plain_columns;

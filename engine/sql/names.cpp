@@ -50,7 +50,7 @@ QualifiedName parse_qualified_name(std::string_view text) {
 
 void require_own_database(const BindContext& context, std::string_view name, int32_t position) {
   std::string* alias = context.database_alias;
-  if (name == "hotshard" || alias == nullptr) return;
+  if (name == context.settings.login.database || alias == nullptr) return;
   if (alias->empty()) *alias = name;
   if (name == *alias) return;
   throw SqlError{"0A000", concat("cross-database references are not implemented: ", quoted(name)),
@@ -63,6 +63,7 @@ bool is_system_schema(std::string_view schema) {
 }
 
 std::optional<QualifiedName> SearchPath::find(const QualifiedName& written) const {
+  if (context_.sought_names != nullptr) context_.sought_names->insert(written.name);
   QualifiedName name = written;
   if (written.schema.empty() || written.schema == "pg_temp")
     name.schema = context_.temporary_schema;

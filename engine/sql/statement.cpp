@@ -10,6 +10,8 @@
 #include "sql/parse/tokens.h"
 #include "sql/query/queries.h"
 #include "sql/query/relations.h"
+#include "sql/session/cursors.h"
+#include "sql/session/databases.h"
 #include "sql/statement/alter_table.h"
 #include "sql/statement/calls.h"
 #include "sql/statement/commands.h"
@@ -25,6 +27,7 @@
 #include "sql/statement/writes.h"
 #include "sql/warehouse/parsing.h"
 #include "sql/write/with_writes.h"
+#include "types/json/jsonb.h"
 
 namespace hotshard {
 namespace sql {
@@ -95,7 +98,20 @@ void bind_top_select(Binder& binder, const SelectStmt& syntax, const Dialect& di
     return create_table_as(definer, *syntax.intoClause, node_of(&query), false);
   }
   BoundQuery query = bind_query(binder, node_of(&syntax), nullptr);
-  statement.command = binder.finish(std::move(query), ToClient{binder.is_cacheable()});
+  statement.command = binder.finish(std::move(query), ToClient{});
+}
+
+void bind_discard(const DiscardStmt& syntax, BoundStatement& statement) {
+  const auto discard = [&](DiscardCommand::Kind kind, std::string_view tag) {
+    statement.tag = tag;
+    statement.command = DiscardCommand{kind};
+  };
+  switch (syntax.target) {
+    case DISCARD_ALL: return discard(DiscardCommand::Kind::all, "DISCARD ALL");
+    case DISCARD_PLANS: return discard(DiscardCommand::Kind::plans, "DISCARD PLANS");
+    case DISCARD_SEQUENCES: return discard(DiscardCommand::Kind::sequences, "DISCARD SEQUENCES");
+    case DISCARD_TEMP: return discard(DiscardCommand::Kind::temporary, "DISCARD TEMP");
+  }
 }
 
 ExplainCommand explain(const ExplainOptions& options, Command explained) {
@@ -143,6 +159,28 @@ void bind_node(const Node* node, Binder& binder, const Dialect& dialect,
     case T_DeallocateStmt:
       statement.command = PrepareCommand{std::string(view_of(as<DeallocateStmt>(node).name))};
       return;
+    case T_DeclareCursorStmt:
+      bind_node(as<DeclareCursorStmt>(node).query, binder, dialect, statement);
+      statement.command = bind_declare(as<DeclareCursorStmt>(node), std::move(statement.command));
+      statement.tag = "DECLARE CURSOR";
+      return;
+    case T_FetchStmt: statement.command = bind_fetch(as<FetchStmt>(node)); return;
+    case T_ClosePortalStmt: {
+      const char* name = as<ClosePortalStmt>(node).portalname;
+      statement.tag = name != nullptr ? "CLOSE CURSOR" : "CLOSE CURSOR ALL";
+      statement.command = name != nullptr ? CloseCommand{name} : CloseCommand{};
+      return;
+    }
+    case T_DiscardStmt: return bind_discard(as<DiscardStmt>(node), statement);
+    // No session can be listening.
+    case T_UnlistenStmt: return;
+    case T_CreatedbStmt:
+      statement.command = bind_create_database(as<CreatedbStmt>(node), statement.notices);
+      return;
+    case T_DropdbStmt:
+      if (!binder.context.settings.login.is_remote) unsupported(statement.tag, 0);
+      statement.command = bind_drop_database(as<DropdbStmt>(node));
+      return;
     case T_ExplainStmt: {
       const ExplainOptions options = explain_options(as<ExplainStmt>(node));
       binder.is_explained = true;
@@ -162,6 +200,22 @@ bool stores_sql(const Node* node, std::string_view tag) {
   if (tag_of(node) == T_CreateTableAsStmt)
     return as<CreateTableAsStmt>(node).objtype != OBJECT_TABLE;
   return tag.starts_with("CREATE") || tag.starts_with("ALTER") || tag == "PREPARE";
+}
+
+/// As in PostgreSQL, any other statement is first looked at when it runs.
+bool is_described_by_binding(const Node* node) {
+  switch (tag_of(node)) {
+    case T_SelectStmt:
+    case T_InsertStmt:
+    case T_UpdateStmt:
+    case T_DeleteStmt:
+    case T_MergeStmt:
+    case T_ExplainStmt:
+    case T_DeclareCursorStmt:
+    case T_FetchStmt:
+    case T_VariableShowStmt: return true;
+    default: return false;
+  }
 }
 
 bool may_write(const Node* node) {
@@ -201,7 +255,13 @@ bool may_write(const Node* node) {
 }  // namespace
 }  // namespace sql
 
+const std::string* Parameter::text_for(Type wanted) const {
+  const std::optional<std::string>& read = json && is_document(wanted.id) ? json : text;
+  return read ? &*read : nullptr;
+}
+
 const QueryCommand* query_of(const Command& command) {
+  if (const auto* declare = std::get_if<DeclareCommand>(&command)) return &declare->query;
   if (const auto* explain = std::get_if<ExplainCommand>(&command)) return &explain->query;
   if (const auto* definition = std::get_if<DefineCommand>(&command)) {
     if (definition->fill) return &*definition->fill;
@@ -230,6 +290,9 @@ struct ParsedStatement::Syntax {
     execution = sql::execution_in(root);
     if (execution == nullptr) return;
     prepared = sql::find_prepared(statements, *execution);
+    if (auto values = sql::literal_arguments(*prepared, *execution);
+        values && sql::tag_of(root) == T_ExecuteStmt)
+      of_literals = {prepared, std::move(*values)};
     Node* query = sql::as<PrepareStmt>(prepared_tree.emplace(prepared->sql).root()).query;
     if (sql::tag_of(root) == T_ExplainStmt) {
       explained = sql::as<ExplainStmt>(root);
@@ -244,11 +307,14 @@ struct ParsedStatement::Syntax {
     const auto bind_root = [&] { sql::bind_node(root, binder, dialect, statement); };
     if (execution == nullptr) {
       bind_root();
-      return statement;
+    } else {
+      const sql::Inlining arguments =
+          sql::bind_arguments(binder, *prepared, *execution, context.has_literal_arguments);
+      binder.inlining = &arguments;
+      sql::with_position(-1, bind_root);
     }
-    const sql::Inlining arguments = sql::bind_arguments(binder, *prepared, *execution);
-    binder.inlining = &arguments;
-    sql::with_position(-1, bind_root);
+    if (auto* query = std::get_if<QueryCommand>(&statement.command))
+      query->is_cacheable = binder.is_cacheable() && query->preludes.empty();
     return statement;
   }
 
@@ -273,6 +339,7 @@ struct ParsedStatement::Syntax {
   const Node* root = tree.root();
   const ExecuteStmt* execution = nullptr;
   std::shared_ptr<const PreparedStatement> prepared;
+  std::optional<Execution> of_literals;
   std::optional<sql::ParseTree> prepared_tree;
   ExplainStmt explained{};
 };
@@ -280,7 +347,10 @@ struct ParsedStatement::Syntax {
 ParsedStatement::ParsedStatement(std::string_view sql, const Settings& settings,
                                  const PreparedStatements* prepared)
     : tag_(sql::command_tag(sql)) {
-  if (const std::optional<std::string> ignored = sql::ignored_statement(sql)) {
+  const bool is_for_server =
+      settings.login.is_remote && (tag_ == "CREATE DATABASE" || tag_ == "DROP DATABASE");
+  if (const std::optional<std::string> ignored = sql::ignored_statement(sql);
+      ignored && !is_for_server) {
     sql::refuse_if_it_matters(sql, settings);
     skip_notice_ = *ignored + " has no effect here";
     return;
@@ -316,6 +386,41 @@ std::optional<TransactionCommand::Kind> ParsedStatement::ending() const {
     case TRANS_STMT_ROLLBACK_TO: return TransactionCommand::Kind::rollback_to;
     default: return std::nullopt;
   }
+}
+
+bool ParsedStatement::copies_from_client() const {
+  if (!syntax_ || sql::tag_of(syntax_->root) != T_CopyStmt) return false;
+  const auto& copy = sql::as<CopyStmt>(syntax_->root);
+  return copy.is_from && copy.filename == nullptr;
+}
+
+std::optional<Execution> ParsedStatement::execution() const {
+  return syntax_ ? syntax_->of_literals : std::nullopt;
+}
+
+Description ParsedStatement::describe(BindContext context, std::string_view text) const {
+  std::vector<Parameter> nulls(context.parameters.begin(), context.parameters.end());
+  // In a definition, a `$n` is the function's or the prepared statement's own.
+  const bool has_own = tag_ == "PREPARE" || tag_ == "CREATE FUNCTION";
+  if (!has_own) nulls.resize(std::max(nulls.size(), sql::count_parameters(text)));
+  context.parameters = nulls;
+  Description description{std::vector<Type>(nulls.size())};
+  if (!syntax_) return description;
+  const Node* root = syntax_->root;
+  // A command's arguments are read as text.
+  if (sql::tag_of(root) == T_SelectStmt) {
+    if (const FuncCall* call = sql::command_call(sql::as<SelectStmt>(root))) {
+      if (!sql::changes_table(*call)) description.command = SetCommand{.answers = true};
+      return description;
+    }
+  }
+  if (!sql::is_described_by_binding(root) &&
+      (nulls.empty() || sql::tag_of(root) != T_CreateTableAsStmt))
+    return description;
+  description.command = bind(context).command;
+  if (const QueryCommand* query = query_of(description.command))
+    description.parameters = sql::parameter_types(query->plan->expressions, nulls.size());
+  return description;
 }
 
 BoundStatement ParsedStatement::bind(const BindContext& context) const {

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -40,6 +41,10 @@ struct Parameter {
   /// The type that it has where the SQL implies none. `unknown` is then text.
   TypeId type = TypeId::unknown;
   std::optional<std::string> json{};  ///< of an array: its text where the SQL implies JSON
+  uint32_t declared_oid = 0;          ///< of the type that it has whatever the SQL implies
+
+  /// What is read as a value of that type. Null for NULL.
+  [[nodiscard]] const std::string* text_for(Type wanted) const;
 };
 
 class PinnedLiterals;
@@ -48,12 +53,15 @@ struct BindContext {
   const Catalog& catalog;
   const Settings& settings;
   std::span<const Parameter> parameters{};
+  bool has_literal_arguments = false;  ///< the parameters are those of an Execution
   /// Holds the session's temporary tables and views. It need not be in Catalog::schemas.
   std::string_view temporary_schema{};
   int64_t transaction_time = 0;  ///< a timestamptz
   int64_t statement_time = 0;
   /// What statements have called the database before a schema. The first to do so sets it.
   std::string* database_alias = nullptr;
+  /// Collects the names, without their schemas, that were looked for in the catalog.
+  std::set<std::string>* sought_names = nullptr;
   /// Collects the literals whose value depends on the time or on the session's time settings.
   PinnedLiterals* pinned_literals = nullptr;
   /// As PlannerContext::fold, for a definition that keeps the value of an expression.
@@ -80,7 +88,8 @@ struct CopyFromCommand {
   /// The columns left out have defaults. `table` is then an empty one that no catalog holds: load
   /// it, and run bind_staged_insert.
   bool staged = false;
-  bool reads_stdin = false;  ///< the statement's inline data, in place of `path`
+  bool reads_stdin = false;  ///< the statement's inline data or an upload, in place of `path`
+  bool is_binary = false;    ///< the client turns PostgreSQL's binary format into text
 };
 
 struct SetCommand {
@@ -173,11 +182,7 @@ struct Prelude {
 };
 
 // Where a query's rows go.
-struct ToClient {
-  /// The same text, catalog and settings give the same plan: it reads no parameter, time or view
-  /// that the leader fills in.
-  bool cacheable = false;
-};
+struct ToClient {};
 
 /// The plan's root is a Write, whose record is to be added to this table.
 struct ToTable {
@@ -189,6 +194,7 @@ struct ToTable {
 struct ToFile {
   std::optional<std::string> path;  ///< none for STDOUT
   std::vector<CopyOption> options;
+  bool is_binary = false;  ///< the client makes PostgreSQL's binary format of the rows
 };
 
 using Destination = std::variant<ToClient, ToTable, ToFile>;
@@ -201,6 +207,45 @@ struct QueryCommand {
   std::optional<double> seed{};  ///< setseed's argument: reseed the session before the plan runs
   std::vector<QualifiedName> locked{};  ///< by FOR UPDATE or FOR SHARE
   LockRequest lock = LockRequest::none;
+  /// It is the whole statement, and its plan comes of the text, the catalog, the settings and its
+  /// inputs alone.
+  bool is_cacheable = false;
+};
+
+enum class Scrolling : uint8_t { unstated, never, always };
+
+struct DeclareCommand {
+  std::string name;
+  QueryCommand query;
+  Scrolling scrolling = Scrolling::unstated;
+  bool outlasts_transaction = false;
+};
+
+/// FETCH and MOVE.
+struct FetchCommand {
+  enum class Direction : uint8_t { forward, backward, absolute, relative };
+  std::string name;
+  Direction direction = Direction::forward;
+  int64_t count = 1;  ///< INT64_MAX for ALL
+  bool only_moves = false;
+};
+
+struct CloseCommand {
+  std::optional<std::string> name;  ///< none for ALL
+};
+
+struct DiscardCommand {
+  enum class Kind : uint8_t { all, plans, sequences, temporary };
+  Kind kind = Kind::all;
+};
+
+/// CREATE and DROP DATABASE. The server has the databases' names, and carries it out.
+struct DatabaseCommand {
+  std::string name;
+  bool drops = false;
+  std::string model{};  ///< TEMPLATE
+  bool may_be_missing = false;
+  bool forces = false;
 };
 
 /// CREATE, ALTER, DROP and TRUNCATE.
@@ -227,12 +272,25 @@ struct NoCommand {};
 using Command =
     std::variant<NoCommand, QueryCommand, DefineCommand, ExplainCommand, CopyFromCommand,
                  SetCommand, ShowCommand, TransactionCommand, LockCommand, AnalyzeCommand,
-                 CreateResourceGroupCommand, SetConstraintsCommand, PrepareCommand, FaultCommand>;
+                 CreateResourceGroupCommand, SetConstraintsCommand, PrepareCommand, FaultCommand,
+                 DeclareCommand, FetchCommand, CloseCommand, DiscardCommand, DatabaseCommand>;
 
 struct BoundStatement {
   std::string tag;  ///< "SELECT", "INSERT", "CREATE TABLE", with no count
   std::vector<std::string> notices{};
   Command command{};
+};
+
+/// A statement that was bound without its parameters' values.
+struct Description {
+  std::vector<Type> parameters;
+  Command command;  ///< only for the rows that it would give
+};
+
+/// An EXECUTE whose arguments are all plain literals, as its prepared text and parameters for it.
+struct Execution {
+  std::shared_ptr<const PreparedStatement> prepared;
+  std::vector<Parameter> parameters;
 };
 
 /// Null for a command that has no plan.
@@ -254,7 +312,11 @@ class ParsedStatement {
   [[nodiscard]] LockRequest lock_request() const;
   /// Nothing unless it is COMMIT or ROLLBACK, to a savepoint too.
   [[nodiscard]] std::optional<TransactionCommand::Kind> ending() const;
+  [[nodiscard]] bool copies_from_client() const;
+  [[nodiscard]] std::optional<Execution> execution() const;
   [[nodiscard]] BoundStatement bind(const BindContext& context) const;
+  /// The context's parameters only declare types, and may be too few.
+  [[nodiscard]] Description describe(BindContext context, std::string_view text) const;
 
  private:
   struct Syntax;

@@ -32,7 +32,7 @@ SqlValue load_item(Scalar index, Constants items, Type type) {
                            }};
   std::vector<uint64_t> words;
   for (const Expression* item : items) {
-    words.push_back(std::visit(word_of, item->value));
+    words.push_back(std::visit(word_of, *item->value));
   }
   Emitter& emitter = *index.emitter;
   SqlValue item{.type = type,

@@ -91,7 +91,7 @@ SqlValue Evaluator::emit_call(const Expression& node) {
     const Expression& argument = expressions_[id];
     arguments.push_back(function.strict ? without_null(value) : value);
     const bool is_constant = argument.kind == ExpressionKind::constant && !is_null(argument.value);
-    constants.push_back(is_constant ? &argument.value : nullptr);
+    constants.push_back(is_constant ? &*argument.value : nullptr);
     null = function.strict ? either(null, value.null) : null;
   }
   const auto emit = [&] {

@@ -28,7 +28,7 @@ bool is_exact(Type from, Type to) {
 
 std::optional<Fraction> in_stored_units(const Expression& constant, Type column) {
   if (constant.type.id == TypeId::numeric) {
-    const auto numeric = unbox_value<Numeric>(constant.value);
+    const auto numeric = unbox_value<Numeric>(constant.value.peek());
     if (numeric.scale < 0 || numeric.scale > max_narrow_precision ||
         numeric.coefficient > INT64_MAX || numeric.coefficient < INT64_MIN) {
       return std::nullopt;
@@ -40,7 +40,7 @@ std::optional<Fraction> in_stored_units(const Expression& constant, Type column)
                              unit * powers_of_ten[max_narrow_precision]),
                     unit};
   }
-  return Fraction{std::get<int64_t>(constant.value), 1};
+  return Fraction{std::get<int64_t>(constant.value.peek()), 1};
 }
 
 Bounds bounds_for(ExpressionKind kind, Fraction limit) {

@@ -2,6 +2,7 @@
 // Those skip whole chunks, and are tested on the narrow codes with SIMD.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "plan/expression.h"
@@ -13,6 +14,11 @@ struct ColumnRange {
   Bounds bounds;  ///< in the column's stored form; empty when min > max
 };
 
+inline Bounds intersection(Bounds a, Bounds b) {
+  return {std::max(a.min, b.min), std::min(a.max, b.max)};
+}
+
+/// It pins no input, so whoever uses the bounds notes an InputSites::Range.
 std::optional<ColumnRange> as_column_range(const Expressions& expressions, ExpressionId condition);
 
 }  // namespace hotshard

@@ -76,14 +76,12 @@ SqlValue ColumnReader::value(Scalar row) const {
   return with_shape(shape_, is_null ? select(*is_null, emitter_.i64(0), bytes) : bytes, is_null);
 }
 
-void ColumnReader::test_range(Bounds range, Scalar start, Scalar end, Scalar bits,
+void ColumnReader::test_range(Scalar range, Scalar start, Scalar end, Scalar bits,
                               bool narrows) const {
   Emitter& e = emitter_;
   const size_t mark = e.mark();
-  // The range is data, so queries that differ only in it share one module and its optimised code.
-  const Scalar range_data = e.data({reinterpret_cast<const char*>(&range), sizeof range});
-  const Scalar min = e.load(WasmType::i64, range_data, offsetof(Bounds, min));
-  const Scalar max = e.load(WasmType::i64, range_data, offsetof(Bounds, max));
+  const Scalar min = e.load(WasmType::i64, range, offsetof(Bounds, min));
+  const Scalar max = e.load(WasmType::i64, range, offsetof(Bounds, max));
   const Scalar base = e.load(WasmType::i64, view_, offsetof(ColumnView, base));
   const Scalar largest = largest_code(width_);
   const Scalar lowest = select(min > base, min - base, e.i64(0));

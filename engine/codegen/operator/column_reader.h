@@ -19,7 +19,8 @@ class ColumnReader {
 
   /// Tests the rows from `start`, a multiple of 16, to `end`. Each 16 rows have a 16-bit word at
   /// `bits`, in which a bit is set for a value in the range; with `narrows`, only if it was set.
-  void test_range(Bounds range, Scalar start, Scalar end, Scalar bits, bool narrows) const;
+  /// `range` is the address of its Bounds.
+  void test_range(Scalar range, Scalar start, Scalar end, Scalar bits, bool narrows) const;
 
  private:
   /// The widest code of this column, as a wasm type.

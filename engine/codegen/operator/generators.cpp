@@ -27,7 +27,9 @@ RowSource open_values(Compiler& compiler, const PlanOperator& op, const Demand& 
       const Expression& cell = compiler.expressions[values.cells[(row * width) + i]];
       ensure(cell.kind == ExpressionKind::constant || cell.kind == ExpressionKind::parameter,
              "folded VALUES");
-      spec.cells.push_back(cell.value);
+      if (const Input* input = cell.value.input())
+        compiler.sites.cells.push_back({op.id, static_cast<uint32_t>(spec.cells.size()), input});
+      spec.cells.push_back(cell.value.peek());
     }
   }
   OperatorSpec source{.details = std::move(spec), .id = op.id, .layout = rows.format.layout()};

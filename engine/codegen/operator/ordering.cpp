@@ -21,7 +21,7 @@ std::optional<uint64_t> row_count(const Expressions& expressions, std::optional<
   if (is_null(node.value)) {
     return std::nullopt;
   }
-  const int64_t count = std::get<int64_t>(node.value);
+  const int64_t count = std::get<int64_t>(*node.value);
   if (count < 0) {
     fail(sqlstate, concat(clause, " must not be negative"));
   }

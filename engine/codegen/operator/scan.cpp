@@ -46,7 +46,7 @@ class ScanCompiler {
 
   OperatorSpec compile(uint32_t id, std::span<const KeyFilter> filters,
                        std::span<const ExpressionId> conditions, const RowBody& body) {
-    const std::vector<ExpressionId> others = select_by_ranges(conditions);
+    const std::vector<ExpressionId> others = select_by_ranges(id, conditions);
     for (const KeyFilter& filter : filters) {
       narrow_by_join(filter);
     }
@@ -138,14 +138,16 @@ class ScanCompiler {
   }
 
   /// Makes the first selection, and gives the conditions that are not ranges.
-  std::vector<ExpressionId> select_by_ranges(std::span<const ExpressionId> conditions) {
+  std::vector<ExpressionId> select_by_ranges(uint32_t operator_id,
+                                             std::span<const ExpressionId> conditions) {
     std::vector<ExpressionId> others;
     std::map<ColumnId, Bounds> ranges;
+    std::map<ColumnId, std::vector<ExpressionId>> sources;
     for (const ExpressionId condition : conditions) {
       const std::optional<ColumnRange> range = as_column_range(compiler_.expressions, condition);
       if (range && stored_.contains(range->column)) {
-        Bounds& bounds = ranges[range->column];
-        bounds = {std::max(bounds.min, range->bounds.min), std::min(bounds.max, range->bounds.max)};
+        ranges[range->column] = intersection(ranges[range->column], range->bounds);
+        sources[range->column].push_back(condition);
       } else {
         others.push_back(condition);
       }
@@ -157,7 +159,14 @@ class ScanCompiler {
       const Scalar end = first_row_ + emitter_.call_member(offsetof(KernelCall, count));
       for (const auto& [id, bounds] : ranges) {
         const OpenColumn& column = stored_.at(id);
-        column.reader.test_range(bounds, start, end, bits, !spec_.ranges.empty());
+        // The range is data, so queries that differ only in it share one module and its optimised
+        // code.
+        const uint32_t offset =
+            compiler_.module.add_constant({reinterpret_cast<const char*>(&bounds), sizeof bounds});
+        column.reader.test_range(emitter_.call_member(offsetof(KernelCall, constants)) + offset,
+                                 start, end, bits, !spec_.ranges.empty());
+        compiler_.sites.ranges.push_back(
+            {operator_id, static_cast<uint32_t>(spec_.ranges.size()), offset, sources[id]});
         spec_.ranges.push_back({spec_.columns[column.index].storage_id, bounds});
       }
     }

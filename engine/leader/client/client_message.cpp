@@ -21,7 +21,9 @@ constexpr Named<RequestType> request_types[] = {
     {RequestType::lost, "lost"},         {RequestType::revived, "revived"},
     {RequestType::examine, "examine"},   {RequestType::save, "save"},
     {RequestType::dump, "dump"},         {RequestType::cluster, "cluster"},
-    {RequestType::takeover, "takeover"}, {RequestType::resume, "resume"}};
+    {RequestType::takeover, "takeover"}, {RequestType::resume, "resume"},
+    {RequestType::login, "login"},       {RequestType::abort, "abort"},
+    {RequestType::forget, "forget"},     {RequestType::release, "release"}};
 
 const Json* member(const Json& object, const char* name) {
   const auto found = object.find(name);
@@ -47,7 +49,8 @@ bool flag_of(const Json& object, const char* name) {
 
 Parameter parameter_of(const Json& json) {
   if (!json.is_object()) return {};
-  Parameter parameter{text_of(json, "text")};
+  Parameter parameter{.declared_oid = count_of(json, "oid")};
+  if (member(json, "text") != nullptr) parameter.text = text_of(json, "text");
   const std::string name = text_of(json, "type");
   for (const TypeId id : {TypeId::boolean, TypeId::int4, TypeId::int8, TypeId::numeric,
                           TypeId::float8, TypeId::bytea, TypeId::jsonb}) {
@@ -67,6 +70,31 @@ ListedFile listed_file_of(const Json& json) {
       added.value = text_of(key, "value");
   }
   return file;
+}
+
+void read_socket_members(const Json& json, Request& request) {
+  request.is_socket = true;
+  request.only_describes = flag_of(json, "describe");
+  request.syncs = flag_of(json, "sync");
+  request.name = text_of(json, "name");
+  request.limit = integer_of(json, "limit");
+  if (const Json* columns = member(json, "columns")) {
+    request.expected_types.emplace();
+    for (const Json& column : *columns) {
+      request.expected_types->push_back(count_of(column, "oid"));
+      request.binary.push_back(flag_of(column, "binary"));
+    }
+  }
+  if (const Json* databases = member(json, "databases")) {
+    request.databases.emplace();
+    for (const Json& each : *databases) request.databases->push_back(text_of(each, "name"));
+  }
+  if (const Json* settings = member(json, "settings")) {
+    request.login = {text_of(json, "user"), text_of(json, "database"), true,
+                     flag_of(json, "files")};
+    for (const Json& each : *settings)
+      request.settings.push_back({text_of(each, "name"), text_of(each, "value")});
+  }
 }
 
 std::span<const std::byte> bytes_of(std::string_view text) {
@@ -102,6 +130,7 @@ Request parse_request(std::span<const std::byte> message) {
       .is_repeat = flag_of(json, "repeat"),
       .skip = count_of(json, "skip"),
       .has_streamed = flag_of(json, "streamed")};
+  if (flag_of(json, "socket")) read_socket_members(json, request);
   if (const Json* spaces = member(json, "spaces")) {
     for (const Json& space : *spaces) request.spaces.push_back(count_of(space, "id"));
   }
@@ -120,6 +149,14 @@ Request parse_request(std::span<const std::byte> message) {
                      text_of(*error, "hint")};
   }
   return request;
+}
+
+void write_error(JsonWriter& json, const SqlError& error) {
+  json.string("code", error.code);
+  json.string("message", error.message);
+  if (!error.detail.empty()) json.string("detail", error.detail);
+  if (!error.hint.empty()) json.string("hint", error.hint);
+  for (const ErrorField& field : error.fields) json.string(field.name, field.value);
 }
 
 std::string Replies::compose(std::string_view type, const Members& members) const {
@@ -143,6 +180,13 @@ void Replies::send_rows(std::string_view rows) {
   host_.send(client_address, std::array{bytes_of(head), bytes_of(rows), bytes_of("]}")});
 }
 
+void Replies::send_frames(std::string_view frames) {
+  // No JSON starts with a zero byte.
+  const std::array<double, 2> head{0, static_cast<double>(id_)};
+  host_.send(client_address,
+             std::array{std::as_bytes(std::span<const double>(head)), bytes_of(frames)});
+}
+
 void Replies::post(std::string_view type, const Members& members) {
   const std::string text = compose(type, members);
   mailer_.send_surely(client_address, std::array{bytes_of(text)});
@@ -150,12 +194,8 @@ void Replies::post(std::string_view type, const Members& members) {
 
 void Replies::post_error(const SqlError& error, std::string_view sql, const Profile* profile) {
   post("error", [&](JsonWriter& json) {
-    json.string("code", error.code);
-    json.string("message", error.message);
+    write_error(json, error);
     if (error.position >= 0) json.integer("position", character_position(sql, error.position));
-    if (!error.detail.empty()) json.string("detail", error.detail);
-    if (!error.hint.empty()) json.string("hint", error.hint);
-    for (const ErrorField& field : error.fields) json.string(field.name, field.value);
     if (profile != nullptr) write_profile(json, *profile);
   });
 }

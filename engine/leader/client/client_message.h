@@ -25,6 +25,10 @@ enum class RequestType : uint8_t {
   reset,
   close,
   query,
+  login,
+  abort,
+  forget,
+  release,
   examine,
   save,
   dump,
@@ -56,8 +60,15 @@ struct ResumedSession {
   std::string state;
 };
 
+struct NamedSetting {
+  std::string name;
+  std::string value;
+};
+
 /// A member that the request lacks has its default.
 struct Request {
+  [[nodiscard]] bool wants_profile() const { return !is_socket; }
+
   int64_t id = 0;
   RequestType type = RequestType::unknown;
   uint32_t session = 0;
@@ -74,6 +85,18 @@ struct Request {
   std::vector<ListedFile> files;
   std::string notice;
   std::optional<SqlError> error;
+
+  // From a server, for one of its connections.
+  bool is_socket = false;
+  bool only_describes = false;
+  bool syncs = false;
+  std::string name;  ///< of a prepared statement or a portal
+  int64_t limit = 0;
+  std::vector<bool> binary;
+  std::optional<std::vector<uint32_t>> expected_types;
+  std::optional<std::vector<std::string>> databases;
+  Login login;
+  std::vector<NamedSetting> settings;
 
   int64_t replicas = 0;
   uint32_t volume = 0;
@@ -93,6 +116,8 @@ struct Request {
 /// Text that is not a JSON object gives a request of unknown type.
 Request parse_request(std::span<const std::byte> message);
 
+void write_error(JsonWriter& json, const SqlError& error);
+
 class Replies {
  public:
   using Members = std::function<void(JsonWriter&)>;
@@ -103,6 +128,8 @@ class Replies {
   void send(std::string_view type, const Members& members);
   /// `rows` is the elements of a JSON array. Throws when the send fails.
   void send_rows(std::string_view rows);
+  /// Messages of PostgreSQL's protocol. Throws when the send fails.
+  void send_frames(std::string_view frames);
   /// As Mailer::send_surely.
   void post(std::string_view type, const Members& members = {});
   /// The error's position is an offset into `sql`.

@@ -1,11 +1,15 @@
 #include "leader/client/result_writer.h"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
+#include <optional>
 
 #include "base/bytes.h"
 #include "catalog/settings.h"
 #include "runtime/rows/row_page.h"
 #include "types/field.h"
+#include "types/time/time_scope.h"
 
 namespace hotshard {
 namespace {
@@ -60,33 +64,135 @@ void append_cell(std::string& out, const Field& field, const std::byte* row, boo
   }
 }
 
-void write_fields(JsonWriter& json, std::span<const ResultField> fields) {
-  const auto list = json.array("fields");
+/// Of the built-in type whose binary format it has, or its elements have.
+uint32_t base_oid(Type type) {
+  const TypeId id = type.id == TypeId::array ? type.element : type.id;
+  return facts_of(id == TypeId::enumeration ? TypeId::text : id).oid;
+}
+
+/// As in pg_attribute.
+int32_t type_modifier(Type type) {
+  constexpr int32_t header_bytes = 4;
+  constexpr uint32_t scale_mask = 0x7FF;
+  if (type.length < 0) return -1;
+  switch (facts_of(type.id == TypeId::array ? type.element : type.id).modifier) {
+    case TypeModifier::length: return type.length + header_bytes;
+    case TypeModifier::second_digits: return type.length;
+    case TypeModifier::precision_and_scale:
+      return static_cast<int32_t>((static_cast<uint32_t>(type.length) << 16U) |
+                                  (static_cast<uint32_t>(type.scale) & scale_mask)) +
+             header_bytes;
+    default: return -1;
+  }
+}
+
+template <class Integer>
+void append_big_endian(std::string& out, Integer value) {
+  const Integer swapped = std::byteswap(value);
+  out.append(reinterpret_cast<const char*>(&swapped), sizeof swapped);
+}
+
+/// Gives where it starts, for `close_length`.
+size_t open_length(std::string& out) {
+  append_big_endian(out, int32_t{0});
+  return out.size() - sizeof(int32_t);
+}
+
+/// A message's length counts itself, and a value's does not.
+void close_length(std::string& out, size_t at, bool counts_itself) {
+  const size_t size = out.size() - at - (counts_itself ? 0 : sizeof(int32_t));
+  store(out.data() + at, std::byteswap(static_cast<uint32_t>(size)));
+}
+
+}  // namespace
+
+void write_fields(JsonWriter& json, std::span<const ResultField> fields, bool for_socket,
+                  std::string_view key) {
+  const auto list = json.array(key);
   for (const ResultField& field : fields) {
     const auto object = json.object();
     json.string("name", field.name);
     json.string("type", type_name(field.type));
     json.integer("dataTypeID", oid_of(field.type));
+    if (!for_socket) continue;
+    json.integer("modifier", type_modifier(field.type));
+    json.integer("base", base_oid(field.type));
+    if (field.type.id == TypeId::array) json.integer("element", oid_of(element_of(field.type)));
   }
 }
 
-}  // namespace
-
 void ResultWriter::start(std::span<const ResultField> fields, uint64_t max_bytes) {
-  columns_ = fields.size();
+  if (request_.expected_types &&
+      !std::ranges::equal(fields, *request_.expected_types, {},
+                          [](const ResultField& field) { return oid_of(field.type); })) {
+    // By this routine's name, drivers know to prepare the statement again.
+    throw SqlError{.code = "0A000",
+                   .message = "cached plan must not change result type",
+                   .fields = {{"routine", "RevalidateCachedQuery"}}};
+  }
+  is_plain_ = request_.binary;
+  is_plain_.resize(columns_ = fields.size());
   max_bytes_ = max_bytes;
   as_text_ = wants_text_;
-  sent_bytes_ = row_count_ = 0;
-  replies_.send("fields", [&](JsonWriter& json) { write_fields(json, fields); });
+  end();
+  replies_.send("fields",
+                [&](JsonWriter& json) { write_fields(json, fields, request_.is_socket); });
+}
+
+void ResultWriter::start_copy(std::span<const ResultField> fields, uint64_t max_bytes,
+                              bool is_binary) {
+  is_plain_.assign(columns_ = fields.size(), is_binary);
+  max_bytes_ = max_bytes;
+  end();
+  replies_.send("copyOut", [&](JsonWriter& json) {
+    write_fields(json, fields, true);
+    json.raw("binary", is_binary ? "true" : "false");
+  });
+}
+
+void ResultWriter::add_line(std::string_view line) {
+  if (line.empty()) return;
+  rows_ += 'd';
+  const size_t start = open_length(rows_);
+  rows_ += line;
+  close_length(rows_, start, true);
+  check_size();
+}
+
+void ResultWriter::add_data_row(const RowLayout& layout, const std::byte* row) {
+  rows_ += 'D';
+  const size_t start = open_length(rows_);
+  append_big_endian(rows_, static_cast<uint16_t>(columns_));
+  for (size_t column = 0; column < columns_; ++column) {
+    const Field& field = layout.fields[column];
+    if (field.is_null(row)) {
+      append_big_endian(rows_, int32_t{-1});
+      continue;
+    }
+    const size_t value = open_length(rows_);
+    std::optional<TimeScope> plain;
+    if (is_plain_[column]) plain.emplace(TimeSettings{});
+    if (field.type.id == TypeId::boolean) {
+      rows_ += load<int32_t>(row + field.offset) != 0 ? 't' : 'f';
+    } else if (is_string(field.type.id) || field.type.id == TypeId::unknown) {
+      rows_ += load<Bytes>(row + field.offset).view();
+    } else {
+      field.view(row).append_text(rows_);
+    }
+    close_length(rows_, value, false);
+  }
+  close_length(rows_, start, true);
+  ++row_count_;
 }
 
 void ResultWriter::start_file(std::span<const ResultField> fields, std::string_view name) {
   columns_ = fields.size();
   max_bytes_ = UINT64_MAX;
+  is_file_ = true;
   as_text_ = true;
   replies_.send("pack", [&](JsonWriter& json) {
     json.string("file", name);
-    write_fields(json, fields);
+    write_fields(json, fields, false);
   });
 }
 
@@ -96,6 +202,10 @@ void ResultWriter::take(const RowLayout& layout, RowSpan& span) {
   for (uint32_t taken = 0; taken < step_rows && span.count > 0 && rows_.size() < reply_bytes;
        ++taken) {
     const std::byte* row = take_rows(span, 1, layout.stride).rows;
+    if (writes_frames()) {
+      add_data_row(layout, row);
+      continue;
+    }
     rows_ += '[';
     for (size_t column = 0; column < columns_; ++column) {
       append_cell(rows_, layout.fields[column], row, as_text_);
@@ -107,6 +217,18 @@ void ResultWriter::take(const RowLayout& layout, RowSpan& span) {
 }
 
 void ResultWriter::add(std::initializer_list<std::string_view> cells) {
+  if (writes_frames()) {
+    rows_ += 'D';
+    const size_t start = open_length(rows_);
+    append_big_endian(rows_, static_cast<uint16_t>(cells.size()));
+    for (const std::string_view cell : cells) {
+      append_big_endian(rows_, static_cast<uint32_t>(cell.size()));
+      rows_ += cell;
+    }
+    close_length(rows_, start, true);
+    ++row_count_;
+    return;
+  }
   rows_ += '[';
   for (const std::string_view cell : cells) {
     append_text(rows_, cell);
@@ -120,8 +242,12 @@ bool ResultWriter::make_room() { return rows_.size() < reply_bytes || flush(); }
 
 bool ResultWriter::flush() {
   if (rows_.empty()) return true;
-  if (credits_ == 0) return false;
-  replies_.send_rows(std::string_view(rows_).substr(0, rows_.size() - 1));
+  if (credits_ <= 0 && (waits_for_reader_ || !writes_frames())) return false;
+  if (writes_frames()) {
+    replies_.send_frames(rows_);
+  } else {
+    replies_.send_rows(std::string_view(rows_).substr(0, rows_.size() - 1));
+  }
   --credits_;
   sent_bytes_ += rows_.size();
   rows_.clear();
@@ -142,7 +268,9 @@ void ResultWriter::end_row() {
 
 void ResultWriter::check_size() const {
   const uint64_t slots = row_count_ * (columns_ + slots_per_row);
-  if (stream_ || sent_bytes_ + rows_.size() + (slots * slot_bytes) <= max_bytes_) return;
+  if ((stream_ && waits_for_reader_) ||
+      sent_bytes_ + rows_.size() + (slots * slot_bytes) <= max_bytes_)
+    return;
   throw SqlError{.code = "54000",
                  .message = concat("the result is larger than max_result_size (",
                                    format_memory(max_bytes_), ')'),

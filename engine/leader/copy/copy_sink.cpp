@@ -28,22 +28,34 @@ CopySink::CopySink(RunningStatement& statement, const ToFile& command,
     statement.result.start_file(fields, *path_);
     return;
   }
-  writer_.emplace(path_.value_or(""), command.options, names_of(fields));
-  if (!path_) statement.start_result(std::array{ResultField{"line"}});
-  writer_->start(text_);
+  if (!command.is_binary) writer_.emplace(path_.value_or(""), command.options, names_of(fields));
+  if (is_for_socket()) {
+    statement.result.start_copy(fields, statement.settings.max_result_size_bytes,
+                                command.is_binary);
+  } else if (!path_) {
+    statement.start_result(std::array{ResultField{"line"}});
+  }
+  if (writer_) writer_->start(text_);
+  if (is_for_socket()) flush();
 }
 
 void CopySink::take(const RowLayout& layout, RowSpan& span) {
   if (!writer_) return pass_on(layout, span);
   if (!statement_.result.make_room()) return;
   const RowSpan rows = take_rows(span, step_rows, layout.stride);
-  writer_->add(layout, rows, text_);
+  if (is_for_socket()) {
+    // Clients count on one message for each row.
+    for (RowSpan rest = rows; rest.count > 0; flush())
+      writer_->add(layout, take_rows(rest, 1, layout.stride), text_);
+  } else {
+    writer_->add(layout, rows, text_);
+  }
   statement_.affected_rows += rows.count;
   if (!path_ || text_.size() >= write_bytes) flush();
 }
 
 Poll CopySink::finish() {
-  if (!writer_) return await_file();
+  if (!writer_) return path_ ? await_file() : Poll::done;
   writer_->finish(text_);
   flush();
   return Poll::done;
@@ -70,6 +82,10 @@ void CopySink::flush() {
   if (path_) {
     statement_.cluster.host.write_file(*path_, written_bytes_, std::as_bytes(std::span(text_)));
     written_bytes_ += text_.size();
+    return text_.clear();
+  }
+  if (is_for_socket()) {
+    statement_.result.add_line(text_);
     return text_.clear();
   }
   size_t start = 0;

@@ -21,13 +21,14 @@ class CopySink final : public RowSink {
   Poll finish();
 
  private:
+  [[nodiscard]] bool is_for_socket() const { return !path_ && statement_.request.is_socket; }
   void flush();
   void pass_on(const RowLayout& layout, RowSpan& span);
   Poll await_file();
 
   RunningStatement& statement_;
   std::optional<std::string> path_;
-  std::optional<CopyWriter> writer_;  ///< none for Parquet
+  std::optional<CopyWriter> writer_;  ///< none where the client encodes the rows
   bool has_ended_ = false;
   std::string text_;
   uint64_t written_bytes_ = 0;

@@ -1,19 +1,41 @@
 // Chooses a statement's job, and carries out the commands that need no node.
 #include <array>
+#include <tuple>
 #include <utility>
 
 #include "catalog/merge.h"
 #include "catalog/partitions.h"
+#include "leader/cursors/cursor.h"
+#include "leader/cursors/fetch.h"
+#include "leader/jobs/compiled_query.h"
 #include "leader/jobs/enforcement.h"
 #include "leader/jobs/jobs.h"
+#include "leader/socket/socket_replies.h"
+#include "sql/parse/tokens.h"
 
 namespace hotshard {
 namespace {
 
+void warn_of_no_block(RunningStatement& statement, std::string_view what) {
+  statement.warnings.push_back({"25P01", concat(what, " can only be used in transaction blocks")});
+}
+
+/// An implicit block counts once it has more than this statement.
+void refuse_in_block(const RunningStatement& statement) {
+  const Session& session = statement.session;
+  if (session.in_explicit_block() || session.has_queried() ||
+      (session.in_block() && statement.request.script))
+    fail("25001", concat(statement.tag, " cannot run inside a transaction block"));
+}
+
+std::vector<ResultField> fields_of(const Settings& settings, const ShowCommand& command) {
+  if (command.name == "all") return {{"name"}, {"setting"}, {"description"}};
+  return {{settings.login.is_remote ? reported_name(command.name) : command.name}};
+}
+
 void carry_out(RunningStatement& statement, const SetCommand& command) {
-  if (command.local && !statement.session.in_block()) {
-    statement.notices.emplace_back("SET LOCAL can only be used in transaction blocks");
-  }
+  if (command.local && !command.answers && !statement.session.in_block())
+    warn_of_no_block(statement, "SET LOCAL");
   statement.session.set(command.name, command.value, command.local);
   if (!command.answers) return;
   Settings changed = statement.settings;
@@ -26,10 +48,10 @@ void carry_out(RunningStatement& statement, const ShowCommand& command) {
   const Settings& settings = statement.settings;
   if (command.name != "all") {
     const std::string value = settings.show(command.name);
-    statement.start_result(std::array{ResultField{command.name}});
+    statement.start_result(fields_of(settings, command));
     return statement.result.add({value});
   }
-  statement.start_result(std::to_array<ResultField>({{"name"}, {"setting"}, {"description"}}));
+  statement.start_result(fields_of(settings, command));
   for (const auto& [name, description] : describe_settings()) {
     statement.result.add({name, settings.show(name), description});
   }
@@ -38,7 +60,7 @@ void carry_out(RunningStatement& statement, const ShowCommand& command) {
 void carry_out(RunningStatement& statement, const TransactionCommand& command) {
   using Kind = TransactionCommand::Kind;
   Session& session = statement.session;
-  if (!command.savepoint.empty() && !session.in_block()) {
+  if (!command.savepoint.empty() && !session.in_explicit_block()) {
     fail("25P01", "savepoints can only be used in transaction blocks");
   }
   switch (command.kind) {
@@ -46,22 +68,26 @@ void carry_out(RunningStatement& statement, const TransactionCommand& command) {
     case Kind::release: return session.release_savepoint(command.savepoint);
     case Kind::rollback_to: return session.rollback_to(command.savepoint);
     case Kind::begin:
-      if (session.in_block()) {
-        statement.notices.emplace_back("there is already a transaction in progress");
+      if (statement.request.is_socket && sql::Tokens(statement.sql, 1)[0].value() == "start")
+        statement.tag = "START TRANSACTION";
+      if (session.in_explicit_block()) {
+        statement.warnings.push_back({"25001", "there is already a transaction in progress"});
+      } else if (session.in_block()) {
+        session.make_explicit();
       } else {
         session.begin(statement.wall_ms);
       }
       break;
     case Kind::set_modes:
-      if (!session.in_block())
-        statement.notices.emplace_back("SET TRANSACTION can only be used in transaction blocks");
+      if (!session.in_block()) warn_of_no_block(statement, "SET TRANSACTION");
       break;
     case Kind::set_default_modes: break;
     case Kind::commit:
     case Kind::rollback:
-      if (!session.in_block()) {
-        statement.notices.emplace_back("there is no transaction in progress");
-      } else if (command.kind == Kind::commit && !session.has_failed()) {
+      if (!session.in_explicit_block())
+        statement.warnings.push_back({"25P01", "there is no transaction in progress"});
+      if (!session.in_block()) break;
+      if (command.kind == Kind::commit && !session.has_failed()) {
         statement.ends_block = true;
         session.commit();
       } else {
@@ -73,7 +99,8 @@ void carry_out(RunningStatement& statement, const TransactionCommand& command) {
 }
 
 void carry_out(RunningStatement& statement, const LockCommand& command) {
-  const Session& session = statement.session;
+  Session& session = statement.session;
+  if (session.holds_write_lock()) session.keep_lock();
   if (!session.in_block()) {
     statement.notices.emplace_back("LOCK TABLE has no effect outside a transaction block");
     return;
@@ -86,7 +113,7 @@ void carry_out(RunningStatement& statement, const LockCommand& command) {
 
 void carry_out(RunningStatement& statement, const SetConstraintsCommand& command) {
   if (!statement.session.in_block())
-    statement.notices.emplace_back("SET CONSTRAINTS can only be used in transaction blocks");
+    warn_of_no_block(statement, "SET CONSTRAINTS");
   else
     statement.session.deferrals().set(command.constraints, command.defers);
 }
@@ -112,11 +139,49 @@ void carry_out(RunningStatement& statement, const PrepareCommand& command) {
   if (command.statement) {
     if (!prepared.emplace(command.name, command.statement).second)
       fail("42P05", named + " already exists");
-  } else if (command.name.empty()) {
+    return;
+  }
+  statement.for_server = [name = command.name](JsonWriter& json) { json.string("forgets", name); };
+  if (command.name.empty()) {
+    if (statement.request.is_socket) statement.tag = "DEALLOCATE ALL";
     prepared.clear();
   } else if (prepared.erase(command.name) == 0) {
     fail("26000", named + " does not exist");
   }
+}
+
+void carry_out(RunningStatement& statement, DeclareCommand& command) {
+  declare_cursor(statement, std::move(command));
+}
+
+void carry_out(RunningStatement& statement, const CloseCommand& command) {
+  if (!command.name) return statement.session.close_cursors();
+  std::ignore = statement.session.cursor(*command.name);
+  statement.session.close_cursor(*command.name);
+}
+
+void carry_out(RunningStatement& statement, const DiscardCommand& command) {
+  Session& session = statement.session;
+  switch (command.kind) {
+    case DiscardCommand::Kind::plans: return session.database().plans.clear();
+    case DiscardCommand::Kind::sequences: return session.current_values.clear();
+    case DiscardCommand::Kind::temporary:
+      // The drop could not be rolled back.
+      if (session.in_explicit_block() || session.has_changes())
+        unsupported("DISCARD TEMP inside a transaction block");
+      return session.database().drop_temporary(session.temporary_schema, true);
+    case DiscardCommand::Kind::all:
+      refuse_in_block(statement);
+      statement.for_server = [](JsonWriter& json) { json.string("forgets", ""); };
+      return session.clear();
+  }
+}
+
+void carry_out(RunningStatement& statement, const DatabaseCommand& command) {
+  refuse_in_block(statement);
+  if (statement.session.is_read_only())
+    fail("25006", concat("cannot execute ", statement.tag, " in a read-only transaction"));
+  statement.for_server = [command](JsonWriter& json) { write_database_command(json, command); };
 }
 
 class FillsJob final : public Job {
@@ -148,6 +213,9 @@ std::unique_ptr<Job> start(RunningStatement& statement, QueryCommand& command) {
 }
 
 std::unique_ptr<Job> start(RunningStatement& statement, DefineCommand& command) {
+  if (statement.request.is_socket && command.fill &&
+      (statement.tag == "CREATE TABLE" || statement.tag == "CREATE MATERIALIZED VIEW"))
+    statement.tag = "SELECT";
   statement.changed = std::move(command.catalog);
   for (const ConstraintId id : command.to_validate)
     unchecked_of(statement).probes.push_back({id, Probe::Scope::declared});
@@ -184,6 +252,10 @@ std::unique_ptr<Job> start(RunningStatement& statement, FaultCommand& command) {
   return start_fault(statement, command);
 }
 
+std::unique_ptr<Job> start(RunningStatement& statement, FetchCommand& command) {
+  return start_fetch(statement, std::move(command));
+}
+
 template <class Immediate>
 std::unique_ptr<Job> start(RunningStatement& statement, Immediate& command) {
   carry_out(statement, command);
@@ -191,6 +263,24 @@ std::unique_ptr<Job> start(RunningStatement& statement, Immediate& command) {
 }
 
 }  // namespace
+
+std::optional<std::vector<ResultField>> fields_of(const RunningStatement& statement,
+                                                  const Command& command) {
+  using Fields = std::vector<ResultField>;
+  if (const auto* query = std::get_if<QueryCommand>(&command);
+      query != nullptr && std::holds_alternative<ToClient>(query->destination))
+    return fields_of(*query->plan);
+  if (const auto* explain = std::get_if<ExplainCommand>(&command))
+    return Fields{plan_field(statement, explain->options)};
+  if (const auto* show = std::get_if<ShowCommand>(&command))
+    return fields_of(statement.settings, *show);
+  if (const auto* set = std::get_if<SetCommand>(&command); set != nullptr && set->answers)
+    return Fields{{"set_config"}};
+  if (const auto* fetch = std::get_if<FetchCommand>(&command);
+      fetch != nullptr && !fetch->only_moves && statement.session.cursors().contains(fetch->name))
+    return statement.session.cursor(fetch->name)->fields;
+  return std::nullopt;
+}
 
 std::unique_ptr<Job> start_job(RunningStatement& statement, BoundStatement bound) {
   statement.tag = std::move(bound.tag);

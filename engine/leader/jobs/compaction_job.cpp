@@ -84,7 +84,7 @@ class CompactionJob final : public Job, private RowSink {
     } else {
       table.records = {std::exchange(merged_, nullptr)};
     }
-    database.plans.clear();
+    database.plans.drop_readers(table.oid);
     if (total_of(table.records).deleted_rows == 0) tables_.pop_back();
     return Poll::working;
   }

@@ -41,6 +41,10 @@ class CopyJob final : public Job {
  public:
   CopyJob(RunningStatement& statement, CopyFromCommand command)
       : statement_(statement), command_(std::move(command)) {
+    if (statement.upload) {
+      examine({{*statement.upload}});
+      return;
+    }
     if (command_.reads_stdin) {
       hand_over_inline_data();
       return;

@@ -15,8 +15,14 @@ std::unique_ptr<Job> start_job(RunningStatement& statement, BoundStatement bound
 /// With `explain`, the client gets the plan in place of the rows.
 std::unique_ptr<Job> start_query(RunningStatement& statement, QueryCommand query,
                                  std::optional<ExplainOptions> explain = {});
-/// Null unless the same read has been compiled against the same catalog.
-std::unique_ptr<Job> start_cached_query(RunningStatement& statement);
+/// Of one that find_compiled has just given.
+std::unique_ptr<Job> start_compiled(RunningStatement& statement,
+                                    std::shared_ptr<const CompiledQuery> compiled);
+/// A socket gets a plan in JSON as PostgreSQL gives it: as one value of that type.
+ResultField plan_field(const RunningStatement& statement, const ExplainOptions& options);
+/// Nothing for a command that gives no rows.
+std::optional<std::vector<ResultField>> fields_of(const RunningStatement& statement,
+                                                  const Command& command);
 
 std::unique_ptr<Job> start_copy_from(RunningStatement& statement, CopyFromCommand command);
 std::unique_ptr<Job> start_analyze(RunningStatement& statement,
@@ -32,8 +38,6 @@ std::unique_ptr<Job> start_fault(RunningStatement& statement, const FaultCommand
 /// and comes before a statement is bound.
 std::unique_ptr<Job> start_compaction(RunningStatement& statement);
 
-/// Those of its subqueries and WITH queries too.
-std::vector<PlanOperator*> operators_of(const Plan& plan);
 /// Rewrites a logical plan into a physical one, under the statement's settings and deadline.
 void optimise(const RunningStatement& statement, Plan& plan, const ShardMap& shard_map);
 

@@ -22,7 +22,7 @@ std::unique_ptr<Plan> plan_of(const Plan& whole, const Prelude& prelude, int64_t
   }
   if (prelude.kind != Prelude::Kind::repeat) return plan;
   Expression counter = plan->expressions[prelude.round];
-  counter.value = round;
+  counter.value = Value(round);
   const ExpressionId current = plan->expressions.intern(std::move(counter));
   planning::Slots slots;
   for (PlanOperator* op : operators_of(*plan)) slots.append_range(expression_slots(*op));

@@ -10,50 +10,19 @@
 #include "catalog/partitions.h"
 #include "codegen/compile.h"
 #include "leader/copy/copy_sink.h"
+#include "leader/jobs/compiled_query.h"
 #include "leader/jobs/constant_folder.h"
 #include "leader/jobs/enforcement.h"
 #include "leader/jobs/jobs.h"
 #include "leader/jobs/table_write.h"
 #include "plan/planner.h"
 #include "profile/explain.h"
+#include "sql/parse/parse_tree.h"
 #include "types/time/time_scope.h"
 
 namespace hotshard {
 
-struct CompiledQuery {
-  std::string tag;
-  std::vector<ResultField> fields;
-  std::unique_ptr<Plan> plan;
-  PlanOutline outline;
-  std::optional<PackedProgram> packed;
-};
-
-std::vector<PlanOperator*> operators_of(const Plan& plan) {
-  std::vector<PlanOperator*> all{plan.root.get()};
-  for (const Subquery& subquery : plan.subqueries) all.push_back(subquery.root.get());
-  for (const SharedPlan& shared : plan.shared) all.push_back(shared.root.get());
-  std::erase(all, nullptr);
-  for (size_t index = 0; index < all.size(); ++index) {
-    for (const PlanPointer& input : all[index]->inputs) all.push_back(input.get());
-  }
-  return all;
-}
-
 namespace {
-
-/// Null when the session sees something other than the latest commit.
-std::optional<PlanKey> plan_key(const RunningStatement& statement) {
-  const Catalog& catalog = *statement.catalog;
-  if (&catalog != statement.session.database().catalog().get()) return std::nullopt;
-  const std::string& schema = statement.session.temporary_schema;
-  const auto has_any = [&](const auto& relations) {
-    const auto first = relations.lower_bound({schema, ""});
-    return first != relations.end() && first->first.schema == schema;
-  };
-  const bool has_temporary =
-      has_any(catalog.tables) || has_any(catalog.views) || has_objects_in(catalog, schema);
-  return PlanKey{statement.sql, statement.settings, has_temporary ? schema : std::string_view()};
-}
 
 /// Rewords NOT NULL's error for a table that is written anew, whose rows the user did not give.
 void blame_stored_nulls(SqlError& error) {
@@ -78,7 +47,8 @@ class QueryJob final : public Job {
     list_preliminaries();
   }
   QueryJob(RunningStatement& statement, std::shared_ptr<const CompiledQuery> compiled)
-      : statement_(statement), compiled_(std::move(compiled)) {
+      : statement_(statement), compiled_(std::move(compiled)), packed_(compiled_->fitted) {
+    if (compiled_->target) query_.destination = *compiled_->target;
     statement.tag = compiled_->tag;
     statement.profile.plan_ms = statement.attempt_ms();
   }
@@ -148,31 +118,32 @@ class QueryJob final : public Job {
     compiled->tag = statement_.tag;
     compiled->plan = std::move(query_.plan);
     Plan& plan = *compiled->plan;
-    for (const Output& output : plan.outputs) {
-      compiled->fields.push_back({output.name, plan.expressions[output.expression].type});
-    }
+    compiled->fields = fields_of(plan);
+    std::optional<PlanSources> sources;
+    if (may_be_kept()) sources = sources_of(statement_, plan);
     optimise(statement_, plan, shard_map);
-    compiled->outline = outline_plan(plan, statement_.sql);
+    compiled->outline = outline_for(statement_, plan);
     profile.plan_ms = statement_.attempt_ms();
 
     const bool prints_module = explain_ && explain_->wasm;
     if (runs() || prints_module) {
-      compiled->packed.emplace(compile_plan(plan, statement_.settings, shard_map,
-                                            prints_module ? &module_text_ : nullptr));
-      compiled->outline.wasm_bytes = compiled->packed->program.wasm.size();
+      packed_ = compiled->fitted = compiled->original = std::make_shared<PackedProgram>(
+          compile_plan(plan, statement_.settings, shard_map,
+                       prints_module ? &module_text_ : nullptr, &compiled->sites));
+      compiled->outline.wasm_bytes = packed_->program.wasm.size();
       profile.codegen_ms = statement_.attempt_ms() - profile.plan_ms;
     }
-    compiled_ = std::move(compiled);
-    if (const auto key = plan_key(statement_); key && is_plain_read()) {
-      statement_.session.database().plans.add(*key, compiled_);
+    compiled_ = compiled;
+    if (sources && !has_read_transaction_time()) {
+      if (const auto* table = std::get_if<ToTable>(&query_.destination)) compiled->target = *table;
+      keep_compiled(statement_, std::move(*sources), compiled);
     }
     statement_.check_deadline();
   }
 
-  [[nodiscard]] bool is_plain_read() const {
-    const auto* client = std::get_if<ToClient>(&query_.destination);
-    return client != nullptr && client->cacheable && !explain_ && statement_.notices.empty() &&
-           statement_.request.parameters.empty() && !has_read_transaction_time();
+  [[nodiscard]] bool may_be_kept() const {
+    return query_.is_cacheable && !std::holds_alternative<ToFile>(query_.destination) &&
+           statement_.notices.empty();
   }
 
   /// The profile of an answer still tells that its statement wrote.
@@ -183,23 +154,24 @@ class QueryJob final : public Job {
   }
 
   void launch() {
-    const std::shared_ptr<const PackedProgram> packed(compiled_, &*compiled_->packed);
     if (const auto* table = std::get_if<ToTable>(&query_.destination)) {
       const Catalog& catalog = statement_.catalog_to_change();
-      write_.emplace(statement_, packed, catalog.tables.at(table->name), catalog.shard_map,
+      write_.emplace(statement_, packed_, catalog.tables.at(table->name), catalog.shard_map,
                      table->duties);
       return;
     }
     note_earlier_write();
     RowSink* sink = &statement_.result;
-    if (explain_) {
+    if (statement_.cursor_sink != nullptr) {
+      sink = statement_.cursor_sink;
+    } else if (explain_) {
       sink = &discard_;
     } else if (const auto* copy = std::get_if<ToFile>(&query_.destination)) {
       sink = &copy_.emplace(statement_, *copy, compiled_->fields);
     } else {
       statement_.start_result(compiled_->fields);
     }
-    statement_.launch(packed, statement_.query_spec(), *sink);
+    statement_.launch(packed_, statement_.query_spec(), *sink);
   }
 
   Poll run_write(double until_ms) {
@@ -220,15 +192,16 @@ class QueryJob final : public Job {
 
   void explain() {
     const ExplainOptions& options = *explain_;
-    statement_.start_result(std::array{ResultField{"QUERY PLAN"}});
+    const ResultField field = plan_field(statement_, options);
+    statement_.start_result({&field, 1});
     if (options.analyze || !options.wasm) {
       Profile& profile = statement_.profile;
       if (options.analyze) profile.findings = diagnose(profile, statement_.settings);
-      for (const std::string& line :
-           explain_plan(*compiled_->plan, statement_.catalog->shard_map,
-                        {options.verbose, options.json}, options.analyze ? &profile : nullptr)) {
-        statement_.result.add({line});
-      }
+      std::vector<std::string> lines =
+          explain_plan(*compiled_->plan, statement_.catalog->shard_map,
+                       {options.verbose, options.json}, options.analyze ? &profile : nullptr);
+      if (field.type.id == TypeId::json) lines = {sql::join(lines, "\n")};
+      for (const std::string& line : lines) statement_.result.add({line});
     }
     for (std::string_view rest = module_text_; !rest.empty();) {
       const std::string_view line = rest.substr(0, rest.find('\n'));
@@ -242,6 +215,7 @@ class QueryJob final : public Job {
   std::optional<ExplainOptions> explain_;
   std::vector<std::unique_ptr<Job>> preliminaries_;  ///< the last one first
   std::shared_ptr<const CompiledQuery> compiled_;
+  std::shared_ptr<const PackedProgram> packed_;
   std::string module_text_;
   bool launched_ = false;
   std::optional<QualifiedName> earlier_write_;  ///< the last table that a prelude writes
@@ -259,16 +233,19 @@ void optimise(const RunningStatement& statement, Plan& plan, const ShardMap& sha
   plan_statement(plan, {statement.settings, shard_map, fold, check_interrupts});
 }
 
+ResultField plan_field(const RunningStatement& statement, const ExplainOptions& options) {
+  const bool is_json = statement.request.is_socket && options.json && !options.wasm;
+  return {"QUERY PLAN", {is_json ? TypeId::json : TypeId::text}};
+}
+
 std::unique_ptr<Job> start_query(RunningStatement& statement, QueryCommand query,
                                  std::optional<ExplainOptions> explain) {
   return std::make_unique<QueryJob>(statement, std::move(query), explain);
 }
 
-std::unique_ptr<Job> start_cached_query(RunningStatement& statement) {
-  const std::optional<PlanKey> key = plan_key(statement);
-  if (!key || !statement.request.parameters.empty()) return nullptr;
-  auto compiled = statement.session.database().plans.find(*key);
-  return compiled ? std::make_unique<QueryJob>(statement, std::move(compiled)) : nullptr;
+std::unique_ptr<Job> start_compiled(RunningStatement& statement,
+                                    std::shared_ptr<const CompiledQuery> compiled) {
+  return std::make_unique<QueryJob>(statement, std::move(compiled));
 }
 
 }  // namespace hotshard

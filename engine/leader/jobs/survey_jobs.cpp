@@ -24,7 +24,7 @@ class AnalyzeJob final : public Job {
     if (!round_->is_complete()) return Poll::blocked;
     tables_.back()->statistics = merge_statistics(*tables_.back(), 0, round_->answers);
     head_of(tables_.back())->statistics = tables_.back()->statistics;
-    statement_.session.database().plans.clear();
+    statement_.session.database().plans.drop_readers(tables_.back()->oid);
     statement_.session.database().save_later();
     tables_.pop_back();
     round_.reset();

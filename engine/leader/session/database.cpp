@@ -9,30 +9,6 @@
 
 namespace hotshard {
 
-bool WriteLock::try_acquire(uint32_t session, Task& task) {
-  ensure(session != 0, "a session's number, as 0 means that nobody holds the lock");
-  if (holder_ == session) return true;
-  if (std::find(queue_.begin(), queue_.end(), &task) == queue_.end()) queue_.push_back(&task);
-  if (holder_ != 0 || queue_.front() != &task) return false;
-  queue_.pop_front();
-  holder_ = session;
-  return true;
-}
-
-void WriteLock::leave_queue(Task& task) {
-  if (std::erase(queue_, &task) > 0 && !queue_.empty()) queue_.front()->wake();
-}
-
-void WriteLock::release(uint32_t session) {
-  if (holder_ != session) return;
-  holder_ = 0;
-  if (!queue_.empty()) queue_.front()->wake();
-}
-
-void WriteLock::wake_all() {
-  for (Task* task : queue_) task->wake();
-}
-
 Database::Database(Cluster& cluster, uint32_t nodes, uint32_t replicas)
     : cluster(cluster),
       id(cluster.next_id()),
@@ -52,10 +28,10 @@ Keeper& Database::keep(SpaceId space) {
 }
 
 void Database::publish(std::shared_ptr<const Catalog> catalog) {
+  if (catalog_) plans.note_commit(*catalog_, *catalog);
   catalog_ = std::move(catalog);
   most_nodes_ = std::max(most_nodes_, catalog_->shard_map.nodes);
   if (replicas == 1) faults.clear(~((1U << catalog_->shard_map.nodes) - 1));
-  plans.clear();
 }
 
 DatabaseFacts Database::facts() const {
@@ -104,6 +80,7 @@ void Database::reset() {
   for (Address node = 0; old && node < max_nodes; ++node) cluster.cut_off(id, node, cancel_error());
   most_nodes_ = 0;
   publish(empty);
+  plans.clear();
   node_memory_limit_bytes = Settings().node_memory_limit_bytes;
   resource_groups.clear();
   alias.clear();
@@ -169,6 +146,7 @@ void Database::lose_node(Address node) {
 
 void Database::note_loss() {
   ++losses;
+  plans.clear();
   for (const auto& [name, table] : catalog_->tables) {
     if (name.schema.starts_with(temporary_schema_prefix) && !table->records.empty())
       lost_schemas.insert(name.schema);

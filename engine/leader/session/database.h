@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <map>
 #include <memory>
 #include <set>
@@ -13,32 +12,12 @@
 #include "catalog/settings.h"
 #include "leader/keeping/event_log.h"
 #include "leader/keeping/route.h"
+#include "leader/session/advisory_locks.h"
 #include "leader/session/plan_cache.h"
 #include "leader/session/query_log.h"
-#include "node/scheduler.h"
+#include "leader/session/write_lock.h"
 
 namespace hotshard {
-
-/// One session writes at a time. The others take their turns in order of arrival.
-class WriteLock {
- public:
-  // The holders that are no session.
-  static constexpr uint32_t committing = UINT32_MAX;
-  static constexpr uint32_t handing_over = UINT32_MAX - 1;
-
-  [[nodiscard]] bool is_held_by(uint32_t session) const { return holder_ == session; }
-  /// If it fails, the task is woken when its turn comes, unless it has left the queue.
-  bool try_acquire(uint32_t session, Task& task);
-  void leave_queue(Task& task);
-  /// Does nothing unless that session holds it.
-  void release(uint32_t session);
-  void pass_to(uint32_t holder) { holder_ = holder; }
-  void wake_all();
-
- private:
-  uint32_t holder_ = 0;
-  std::deque<Task*> queue_;
-};
 
 /// What CALL kill_node and its kin have done.
 struct Faults {
@@ -99,6 +78,7 @@ class Database {
   std::string alias;                                ///< as BindContext has it
   std::set<std::string> temporary_schemas;          ///< of its sessions
   WriteLock write_lock;
+  AdvisoryLocks advisory_locks;
   QueryLog log;
   PlanCache plans;
 

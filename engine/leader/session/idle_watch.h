@@ -7,12 +7,11 @@
 #include <map>
 #include <memory>
 
+#include "leader/cluster.h"
 #include "leader/session/session.h"
 #include "node/scheduler.h"
 
 namespace hotshard {
-
-using Sessions = std::map<uint32_t, std::shared_ptr<Session>>;
 
 /// It lasts as long as the leader, and only its alarm wakes it.
 class IdleWatch final : public Task {

@@ -3,30 +3,84 @@
 #include <algorithm>
 #include <utility>
 
+#include "catalog/constraints.h"
+
 namespace hotshard {
 namespace {
 
-constexpr size_t max_entries = 32;
-/// A plan is linear in its text, so this bounds its memory.
-constexpr size_t max_sql_bytes = 16 * 1024;
+constexpr size_t max_entries = 128;
+/// A statement whose plan depends on its values must not push all others out.
+constexpr size_t max_entries_of_key = 4;
+/// A plan is linear in its text and values, so this bounds its memory.
+constexpr size_t max_text_bytes = 16 * 1024;
+
+/// Plans that never name it may have been made with it in mind.
+bool is_tied_to_others(const Table& table) {
+  return !table.parents.empty() ||
+         std::ranges::any_of(table.constraints, [](const ConstraintPointer& constraint) {
+           return constraint->reference.table != 0;
+         });
+}
+
+bool has_same_type(const Parameter& a, const Parameter& b) {
+  return a.type == b.type && a.declared_oid == b.declared_oid &&
+         a.json.has_value() == b.json.has_value();
+}
 
 }  // namespace
 
-std::shared_ptr<const CompiledQuery> PlanCache::find(const PlanKey& key) {
-  const auto found = std::find_if(entries_.begin(), entries_.end(), [&](const auto& entry) {
-    return entry->sql == key.sql && entry->settings == key.settings &&
-           entry->temporary_schema == key.temporary_schema;
-  });
-  if (found == entries_.end()) return nullptr;
-  std::rotate(found, found + 1, entries_.end());
-  return entries_.back()->query;
+bool PlanSources::reads(uint32_t table) const {
+  return reads_family || std::ranges::contains(scanned, table);
 }
 
-void PlanCache::add(const PlanKey& key, std::shared_ptr<const CompiledQuery> query) {
-  if (key.sql.size() > max_sql_bytes) return;
+bool PlanSources::are_spoiled_by(const CatalogChanges& changes) const {
+  const auto is_sought = [&](const QualifiedName& name) { return names.contains(name.name); };
+  return !changes.others.empty() || std::ranges::any_of(changes.new_sequences, is_sought) ||
+         std::ranges::any_of(changes.written,
+                             [&](const Table* each) { return reads(each->oid); }) ||
+         std::ranges::any_of(changes.redefined, [&](const Table* each) {
+           return reads(each->oid) || is_sought(each->name) || is_tied_to_others(*each);
+         });
+}
+
+bool PlanCache::Entry::has(const PlanKey& key) const {
+  return sql == key.sql && is_execution == key.is_execution &&
+         temporary_schema == key.temporary_schema &&
+         std::ranges::equal(parameters, key.parameters, has_same_type) && settings == key.settings;
+}
+
+std::shared_ptr<CompiledQuery> PlanCache::find(const PlanKey& key, const Test& test) {
+  for (auto entry = entries_.end(); entry != entries_.begin();) {
+    if (!(*--entry)->has(key) || !test((*entry)->query, (*entry)->sources)) continue;
+    std::rotate(entry, entry + 1, entries_.end());
+    return entries_.back()->query;
+  }
+  return nullptr;
+}
+
+void PlanCache::add(const PlanKey& key, PlanSources sources, std::shared_ptr<CompiledQuery> query) {
+  size_t bytes = key.sql.size();
+  for (const Parameter& parameter : key.parameters) bytes += parameter.text.value_or("").size();
+  if (bytes > max_text_bytes) return;
+  const auto has_key = [&](const auto& entry) { return entry->has(key); };
+  if (std::cmp_equal(std::ranges::count_if(entries_, has_key), max_entries_of_key))
+    entries_.erase(std::ranges::find_if(entries_, has_key));
   if (entries_.size() == max_entries) entries_.erase(entries_.begin());
-  entries_.push_back(std::make_unique<Entry>(std::string(key.sql), key.settings,
-                                             std::string(key.temporary_schema), std::move(query)));
+  entries_.push_back(
+      std::make_unique<Entry>(std::string(key.sql), key.settings, std::string(key.temporary_schema),
+                              std::vector(key.parameters.begin(), key.parameters.end()),
+                              key.is_execution, std::move(sources), std::move(query)));
+}
+
+void PlanCache::note_commit(const Catalog& before, const Catalog& after) {
+  if (entries_.empty()) return;
+  const CatalogChanges changes(before, after);
+  std::erase_if(entries_,
+                [&](const auto& entry) { return entry->sources.are_spoiled_by(changes); });
+}
+
+void PlanCache::drop_readers(uint32_t table) {
+  std::erase_if(entries_, [&](const auto& entry) { return entry->sources.reads(table); });
 }
 
 }  // namespace hotshard

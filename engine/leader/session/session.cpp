@@ -10,6 +10,7 @@
 #include "catalog/objects.h"
 #include "catalog/partitions.h"
 #include "leader/keeping/keeper.h"
+#include "leader/session/catalog_changes.h"
 #include "node/errors.h"
 
 namespace hotshard {
@@ -21,14 +22,18 @@ std::shared_ptr<const Table> find_table(const Catalog& catalog, const QualifiedN
 }
 
 void assign(Settings& settings, std::string_view name, std::optional<std::string_view> value,
-            const Database& database) {
+            const Settings& initial) {
   if (name == "all") {
-    settings = {.transaction_isolation = settings.transaction_isolation,
-                .transaction_read_only = settings.transaction_read_only};
-  } else {
-    settings.set(name, value);
+    const Settings modes = std::exchange(settings, initial);
+    settings.transaction_isolation = modes.transaction_isolation;
+    settings.transaction_read_only = modes.transaction_read_only;
+    return;
   }
-  if (name == "all" || (name == "warehouse" && !value)) settings.warehouse = database.warehouse;
+  settings.set(name, value);
+  if (value) return;
+  const bool differs =
+      name.contains('.') ? initial.inert.contains(name) : initial.show(name) != settings.show(name);
+  if (differs) settings.set(name, initial.show(name));
 }
 
 SqlError rolled_back(std::string code, std::string_view cause) {
@@ -55,7 +60,22 @@ Session::Session(uint32_t id, std::shared_ptr<Database> database, uint64_t seed)
       random_state_(seed),
       known_losses_(database_->losses) {
   database_->temporary_schemas.insert(temporary_schema);
-  settings_.warehouse = database_->warehouse;
+  initial_.warehouse = settings_.warehouse = database_->warehouse;
+}
+
+Session::~Session() {
+  close_cursors();
+  database_->temporary_schemas.erase(temporary_schema);
+}
+
+void Session::adopt_settings(const Session& other) {
+  settings_ = other.settings_;
+  settings_.login = {};
+}
+
+void Session::log_in(Login login) {
+  settings_.login = std::move(login);
+  initial_ = settings_;
 }
 
 Settings Session::settings() const {
@@ -78,7 +98,7 @@ void Session::check_mode_change(const Settings& wanted) const {
 
 void Session::set(std::string_view name, std::optional<std::string_view> value, bool local) {
   Settings changed = settings_;
-  assign(changed, name, value, *database_);
+  assign(changed, name, value, initial_);
   check_mode_change(changed);
   if (name == "resource_group" && !changed.resource_group.empty() &&
       !database_->resource_groups.contains(changed.resource_group)) {
@@ -94,7 +114,7 @@ void Session::set(std::string_view name, std::optional<std::string_view> value, 
   }
   if (local && !block_) return;
   settings_ = std::move(changed);
-  if (block_ && !local) assign(block_->after_commit, name, value, *database_);
+  if (block_ && !local) assign(block_->after_commit, name, value, initial_);
 }
 
 std::shared_ptr<const Catalog> Session::catalog() const {
@@ -108,7 +128,12 @@ void Session::take_snapshot() {
 }
 
 bool Session::try_lock(Task& task) {
-  if (!database_->write_lock.try_acquire(id, task)) return false;
+  if (holds_write_lock()) return true;
+  if (!database_->write_lock.try_acquire(id, task)) {
+    database_->advisory_locks.check_deadlock(id, database_->write_lock);
+    return false;
+  }
+  catch_up();
   // Its new tables must not take the numbers of those made since its snapshot.
   if (const uint32_t next_oid = database_->catalog()->next_oid; catalog()->next_oid < next_oid) {
     auto renumbered = std::make_shared<Catalog>(*catalog());
@@ -129,10 +154,54 @@ bool Session::has_stale_reads() const {
                                        [&](const QualifiedName& table) { return is_stale(table); });
 }
 
+void Session::keep_lock() {
+  if (block_) block_->keeps_lock = true;
+}
+
+bool Session::needs_lock_to_commit() const {
+  return block_ && changed_ && !block_->failed &&
+         (database_->is_saved() || database_->write_lock.covers_temporary ||
+          !block_->deferrals.broken.empty());
+}
+
 void Session::start_statement() {
-  // Nobody else commits while it holds the lock.
-  if (settings_.transaction_isolation >= Isolation::read_committed && !holds_write_lock())
-    snapshot_.reset();
+  had_lock_ = holds_write_lock();
+  // Nobody else commits anything that it could see while it holds the lock.
+  if (!had_lock_) catch_up();
+}
+
+void Session::catch_up() {
+  if (!block_ || settings_.transaction_isolation < Isolation::read_committed) return;
+  if (!changed_) return snapshot_.reset();
+  const std::shared_ptr<const Catalog> latest = database_->catalog();
+  if (snapshot_ == latest) return;
+  const auto moved = [&](const std::shared_ptr<const Catalog>& own) {
+    return own ? std::make_shared<const Catalog>(merge_catalogs(*snapshot_, *own, *latest))
+               : nullptr;
+  };
+  try {
+    std::vector<Savepoint> savepoints = block_->savepoints;
+    for (Savepoint& savepoint : savepoints) savepoint.changed = moved(savepoint.changed);
+    changed_ = moved(changed_);
+    block_->savepoints = std::move(savepoints);
+    snapshot_ = latest;
+  } catch (const SqlError&) {
+    // Its commit will meet the same conflict, and ROLLBACK must not.
+    return;
+  }
+}
+
+void Session::yield_lock() {
+  if (had_lock_ || block_->keeps_lock || !holds_write_lock() || !changed_ ||
+      !CatalogChanges(*snapshot_, *changed_).are_within(temporary_schema))
+    return;
+  // The next writer must not give its objects the same numbers.
+  if (database_->catalog()->next_oid < changed_->next_oid) {
+    auto renumbered = std::make_shared<Catalog>(*database_->catalog());
+    renumbered->next_oid = changed_->next_oid;
+    database_->publish(std::move(renumbered));
+  }
+  database_->write_lock.release(id);
 }
 
 void Session::end_statement(std::optional<Catalog> changed) {
@@ -145,7 +214,7 @@ void Session::end_statement(std::optional<Catalog> changed) {
     if (has_stale_reads()) fail_stale_reads();
     changed_ = std::make_shared<Catalog>(std::move(*changed));
   }
-  if (!block_) publish();
+  block_ ? yield_lock() : publish();
 }
 
 void Session::fail_statement() {
@@ -191,10 +260,11 @@ void Session::abandon() {
   fail_statement();
 }
 
-void Session::begin(double wall_ms) {
+void Session::begin(double wall_ms, bool is_implicit) {
   ensure(!block_ && !changed_, "a new transaction to start with no changes");
   settings_ = settings();
   block_ = {wall_ms, settings_, settings_};
+  block_->is_implicit = is_implicit;
 }
 
 void Session::commit() {
@@ -219,6 +289,10 @@ std::shared_ptr<SaveTicket> Session::submit_commit(Task& task) {
 void Session::end_commit(bool has_succeeded) {
   if (block_) settings_ = std::move(has_succeeded ? block_->after_commit : block_->after_rollback);
   block_.reset();
+  std::erase_if(cursors_, [&](const auto& entry) {
+    return entry.second.depth && !(has_succeeded && entry.second.outlasts_transaction);
+  });
+  for (auto& [name, open] : cursors_) open.depth.reset();
   is_committing_ = false;
   release();
 }
@@ -226,7 +300,8 @@ void Session::end_commit(bool has_succeeded) {
 void Session::save(std::string savepoint) {
   ensure(in_block(), "a savepoint within a transaction");
   block_->savepoints.push_back({std::move(savepoint), changed_, settings_, block_->after_commit,
-                                holds_write_lock(), block_->deferrals});
+                                holds_write_lock(), block_->deferrals,
+                                database_->advisory_locks.last_serial()});
 }
 
 void Session::unwind_to(std::string_view savepoint) {
@@ -241,6 +316,9 @@ void Session::unwind_to(std::string_view savepoint) {
 void Session::release_savepoint(std::string_view savepoint) {
   unwind_to(savepoint);
   block_->savepoints.pop_back();
+  for (auto& [name, open] : cursors_) {
+    if (open.depth > block_->savepoints.size()) open.depth = block_->savepoints.size();
+  }
 }
 
 void Session::rollback_to(std::string_view savepoint) {
@@ -251,11 +329,17 @@ void Session::rollback_to(std::string_view savepoint) {
   block_->after_commit = saved.after_commit;
   block_->deferrals = saved.deferrals;
   block_->failed = false;
+  std::erase_if(cursors_,
+                [&](const auto& entry) { return entry.second.depth >= block_->savepoints.size(); });
+  database_->advisory_locks.release_all(id, true, saved.last_grant);
   if (!saved.held_lock) database_->write_lock.release(id);
 }
 
 void Session::publish() {
-  ensure(!changed_ || holds_write_lock(), "the lock for a commit");
+  ensure(!changed_ || holds_write_lock() ||
+             (!needs_lock_to_commit() &&
+              CatalogChanges(*snapshot_, *changed_).are_within(temporary_schema)),
+         "the lock for a commit that others could see");
   if (changed_) {
     if (known_losses_ != database_->losses) throw lost_changes_error();
     if (auto rest = after_commit(*changed_, temporary_schema)) changed_ = std::move(rest);
@@ -280,16 +364,32 @@ void Session::release() {
   snapshot_.reset();
   changed_.reset();
   database_->write_lock.release(id);
+  database_->advisory_locks.release_all(id, true);
 }
 
-bool Session::has_temporary_objects() const {
-  const Catalog& latest = *database_->catalog();
+bool Session::has_temporary_objects(const Catalog& catalog) const {
   const auto has_any = [&](const auto& relations) {
     const auto first = relations.lower_bound({temporary_schema, ""});
     return first != relations.end() && first->first.schema == temporary_schema;
   };
-  return has_any(latest.tables) || has_any(latest.views) ||
-         has_objects_in(latest, temporary_schema);
+  return has_any(catalog.tables) || has_any(catalog.views) ||
+         has_objects_in(catalog, temporary_schema);
+}
+
+void Session::add_cursor(std::string name, std::shared_ptr<Cursor> cursor,
+                         bool outlasts_transaction) {
+  constexpr size_t max_cursors = 100;
+  if (cursors_.contains(name)) fail("42P03", concat("cursor \"", name, "\" already exists"));
+  if (cursors_.size() == max_cursors)
+    fail("54000", concat("too many open cursors: the limit for a session is ", max_cursors));
+  cursors_[std::move(name)] = {std::move(cursor), outlasts_transaction,
+                               block_ ? block_->savepoints.size() : 0};
+}
+
+const std::shared_ptr<Cursor>& Session::cursor(const std::string& name) const {
+  const auto found = cursors_.find(name);
+  if (found == cursors_.end()) fail("34000", concat("cursor \"", name, "\" does not exist"));
+  return found->second.cursor;
 }
 
 void Session::check_losses() {
@@ -310,7 +410,9 @@ void Session::check_losses() {
 void Session::clear() {
   rollback();
   database_->lost_schemas.erase(temporary_schema);
-  settings_ = {.warehouse = database_->warehouse};
+  close_cursors();
+  database_->advisory_locks.release_all(id, false);
+  settings_ = initial_;
   prepared.clear();
   current_values.clear();
   lasting_state_.clear();

@@ -4,7 +4,8 @@
 // outside BEGIN … COMMIT is a transaction of its own.
 //
 // Writers commit one at a time. So a transaction is serializable if nothing that it has read has
-// changed by the time that it holds the write lock.
+// changed by the time that it holds the write lock. One that has changed only temporary objects,
+// which nobody else sees, gives the lock back after each statement.
 #pragma once
 
 #include <cstdint>
@@ -29,19 +30,22 @@ inline double deadline_after(double now_ms, uint64_t timeout_ms) {
 
 SqlError transaction_timeout_error();
 
+class Cursor;       // in leader/cursors/cursor.h
 struct SaveTicket;  // in leader/keeping/keeper.h
 
 class Session {
  public:
   Session(uint32_t id, std::shared_ptr<Database> database, uint64_t seed);
   Session(const Session&) = delete;
-  ~Session() { database_->temporary_schemas.erase(temporary_schema); }
+  ~Session();
 
   [[nodiscard]] Database& database() const { return *database_; }
   [[nodiscard]] const std::shared_ptr<Database>& shared_database() const { return database_; }
 
   [[nodiscard]] Settings settings() const;
-  void adopt_settings(const Session& other) { settings_ = other.settings_; }
+  void adopt_settings(const Session& other);
+  /// Outside a transaction: its settings as they are become what RESET gives.
+  void log_in(Login login);
   /// As SET, or with no value RESET. The name "all" resets every setting.
   void set(std::string_view name, std::optional<std::string_view> value, bool local);
 
@@ -58,10 +62,14 @@ class Session {
   [[nodiscard]] bool holds_write_lock() const { return database_->write_lock.is_held_by(id); }
   /// As WriteLock::try_acquire.
   bool try_lock(Task& task);
+  /// LOCK TABLE and FOR UPDATE hold it until the transaction ends, whatever that writes.
+  void keep_lock();
+  [[nodiscard]] bool needs_lock_to_commit() const;
+  [[nodiscard]] bool has_temporary_objects(const Catalog& catalog) const;
   /// Whether another session has changed that table since the snapshot.
   [[nodiscard]] bool is_stale(const QualifiedName& table) const;
 
-  /// Under READ COMMITTED, lets go of the snapshot.
+  /// Under READ COMMITTED, moves on to the latest commit.
   void start_statement();
   /// Ends a statement, and outside a block commits. Fails with 40001, and then changes nothing.
   void end_statement(std::optional<Catalog> changed);
@@ -72,7 +80,9 @@ class Session {
   void end_commit(bool has_succeeded);
   [[nodiscard]] bool has_changes() const { return changed_ != nullptr; }
 
-  void begin(double wall_ms);
+  /// An implicit block is the protocol's: a Sync commits it, and an error rolls it back.
+  void begin(double wall_ms, bool is_implicit = false);
+  void make_explicit() { block_->is_implicit = false; }
   /// Fails with 40001, and then has rolled back.
   void commit();
   void rollback();
@@ -82,6 +92,9 @@ class Session {
   void rollback_to(std::string_view savepoint);
   Deferrals& deferrals() { return block_->deferrals; }
   [[nodiscard]] bool in_block() const { return block_.has_value(); }
+  [[nodiscard]] bool in_implicit_block() const { return block_ && block_->is_implicit; }
+  [[nodiscard]] bool in_explicit_block() const { return block_ && !block_->is_implicit; }
+  [[nodiscard]] bool has_queried() const { return block_ && block_->has_queried; }
   [[nodiscard]] bool has_failed() const { return block_ && block_->failed; }
   [[nodiscard]] bool is_read_only() const {
     return block_ ? settings_.transaction_read_only : settings_.default_transaction_read_only;
@@ -114,8 +127,22 @@ class Session {
   /// With `has_lost_temporary`, the catalog that it goes on with has none of its temporary objects.
   void restore(std::string_view state, bool has_lost_temporary);
 
-  /// Rolls back, and drops its temporary tables and its settings.
+  /// Rolls back, and drops its temporary tables, its settings and all else that it holds.
   void clear();
+
+  /// Fails with 42P03.
+  void add_cursor(std::string name, std::shared_ptr<Cursor> cursor, bool outlasts_transaction);
+  /// Fails with 34000.
+  [[nodiscard]] const std::shared_ptr<Cursor>& cursor(const std::string& name) const;
+  void close_cursor(const std::string& name) { cursors_.erase(name); }
+  void close_cursors() { cursors_.clear(); }
+  struct OpenCursor {
+    std::shared_ptr<Cursor> cursor;
+    bool outlasts_transaction = false;
+    /// How many savepoints were set when it was declared. None once that transaction has ended.
+    std::optional<size_t> depth;
+  };
+  [[nodiscard]] const std::map<std::string, OpenCursor>& cursors() const { return cursors_; }
 
   void set_seed(double seed);
   /// For one query's random().
@@ -130,6 +157,14 @@ class Session {
   /// It has changed something in place, which its commit must save though it may write nothing.
   bool owes_save = false;
 
+  /// What it knows of its server, and what its client was last told.
+  struct Remote {
+    std::vector<std::string> databases;
+    char status = 'I';
+    std::optional<Settings> settings;
+  };
+  Remote remote;
+
  private:
   struct Savepoint {
     std::string name;
@@ -138,6 +173,7 @@ class Session {
     Settings after_commit;
     bool held_lock = false;
     Deferrals deferrals{};
+    uint64_t last_grant = 0;  ///< the serial of an advisory lock
   };
 
   struct Block {
@@ -146,6 +182,8 @@ class Session {
     Settings after_commit;  ///< without SET LOCAL
     std::vector<Savepoint> savepoints{};
     Deferrals deferrals{};
+    bool is_implicit = false;
+    bool keeps_lock = false;
     bool failed = false;
     bool abandoned = false;
     bool has_queried = false;
@@ -162,15 +200,19 @@ class Session {
   void unwind_to(std::string_view savepoint);
   void publish();
   void release();
-  [[nodiscard]] bool has_temporary_objects() const;
+  void catch_up();
+  void yield_lock();
 
   std::shared_ptr<Database> database_;
+  Settings initial_;
   Settings settings_;
   std::optional<Block> block_;
+  std::map<std::string, OpenCursor> cursors_;
   std::shared_ptr<const Catalog> snapshot_;
   std::shared_ptr<const Catalog> changed_;  ///< null until it writes
   uint64_t random_state_;
   bool is_committing_ = false;
+  bool had_lock_ = false;  ///< when the statement started
   uint32_t known_losses_;  ///< as Database::losses
 
   // What take_state last gave.

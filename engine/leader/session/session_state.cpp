@@ -32,17 +32,47 @@ struct CurrentValue {
   void code(Codec& codec) { codec(sequence, value); }
 };
 
-std::string encode_lasting(const Settings& settings, const PreparedStatements& prepared) {
-  const Settings initial;
-  std::vector<Setting> changed;
-  for (const auto& [name, description] : describe_settings()) {
-    std::string value = settings.show(name);
-    if (value != initial.show(name)) changed.push_back({std::string(name), std::move(value)});
+struct HeldLock {
+  AdvisoryLock lock;
+
+  void code(Codec& codec) { codec(lock.key, lock.is_pair, lock.is_shared); }
+};
+
+/// As they differ from the defaults.
+struct SavedSettings {
+  static SavedSettings of(const Settings& settings) {
+    const Settings defaults;
+    SavedSettings saved{.search_path = settings.search_path, .login = settings.login};
+    for (const auto& [name, description] : describe_settings()) {
+      std::string value = settings.show(name);
+      if (value != defaults.show(name))
+        saved.changed.push_back({std::string(name), std::move(value)});
+    }
+    for (const auto& [name, value] : settings.inert) saved.changed.push_back({name, value});
+    return saved;
   }
-  for (const auto& [name, value] : settings.inert) changed.push_back({name, value});
+
+  [[nodiscard]] Settings restored() const {
+    Settings settings{.login = login};
+    for (const auto& [name, value] : changed) settings.set(name, value);
+    settings.search_path = search_path;
+    return settings;
+  }
+
+  void code(Codec& codec) {
+    codec(changed, search_path, login.user, login.database, login.is_remote, login.may_use_files);
+  }
+
+  std::vector<Setting> changed{};
+  std::vector<std::string> search_path{};
+  Login login{};
+};
+
+std::string encode_lasting(const Settings& initial, const Settings& settings,
+                           const PreparedStatements& prepared) {
   std::vector<Prepared> statements;
   for (const auto& [name, statement] : prepared) statements.push_back({*statement});
-  return encode(changed, settings.search_path, statements);
+  return encode(SavedSettings::of(initial), SavedSettings::of(settings), statements);
 }
 
 }  // namespace
@@ -54,14 +84,19 @@ std::optional<std::string> Session::take_state() {
   if (!has_same_lasting) {
     told_settings_ = lasting;
     told_prepared_ = prepared;
-    lasting_state_ = encode_lasting(lasting, prepared);
+    lasting_state_ = encode_lasting(initial_, lasting, prepared);
   }
   std::vector<CurrentValue> values;
   for (const auto [sequence, value] : current_values) values.push_back({sequence, value});
   const uint64_t limit = database_->limit_set_by == id ? database_->node_memory_limit_bytes : 0;
-  std::string passing = encode(
-      in_block(), has_temporary_objects() || database_->lost_schemas.contains(temporary_schema),
-      limit, last_sequence, values);
+  std::vector<HeldLock> locks;
+  for (const auto& [key, grant] : database_->advisory_locks.grants()) {
+    if (grant.session == id && !grant.lock.ends_with_transaction) locks.push_back({grant.lock});
+  }
+  const bool has_temporary = has_temporary_objects(*database_->catalog()) ||
+                             database_->lost_schemas.contains(temporary_schema);
+  std::string passing =
+      encode(in_block(), in_implicit_block(), has_temporary, limit, last_sequence, values, locks);
   if (has_same_lasting && passing == passing_state_) return std::nullopt;
   passing_state_ = std::move(passing);
   std::string text;
@@ -70,22 +105,25 @@ std::optional<std::string> Session::take_state() {
 }
 
 void Session::restore(std::string_view state, bool has_lost_temporary) {
+  remote.status = 0;
   if (state.empty()) return;
   const std::string bytes = parse_hex(state);
-  std::vector<Setting> changed;
-  std::vector<std::string> search_path;
+  SavedSettings initial;
+  SavedSettings current;
   std::vector<Prepared> statements;
+  std::vector<HeldLock> locks;
   bool was_in_block = false;
+  bool was_implicit = false;
   bool had_temporary = false;
   uint64_t limit = 0;
   std::vector<CurrentValue> values;
-  Codec{bytes}(changed, search_path, statements, was_in_block, had_temporary, limit, last_sequence,
-               values);
-  settings_ = {};
+  Codec{bytes}(initial, current, statements, was_in_block, was_implicit, had_temporary, limit,
+               last_sequence, values, locks);
   // A zone's rules are read as it is set.
   const TimeScope time(TimeSettings(), 0, &database_->cluster.host);
-  for (const auto& [name, value] : changed) settings_.set(name, value);
-  settings_.search_path = std::move(search_path);
+  initial_ = initial.restored();
+  settings_ = current.restored();
+  for (const auto& [lock] : locks) database_->advisory_locks.try_acquire(id, lock);
   for (const auto& [statement] : statements)
     prepared[statement.name] = std::make_shared<PreparedStatement>(statement);
   for (const auto [sequence, value] : values) current_values[sequence] = value;
@@ -95,7 +133,7 @@ void Session::restore(std::string_view state, bool has_lost_temporary) {
   }
   if (had_temporary && has_lost_temporary) database_->lost_schemas.insert(temporary_schema);
   if (!was_in_block) return;
-  begin(database_->cluster.host.wall_ms());
+  begin(database_->cluster.host.wall_ms(), was_implicit);
   block_->timeout = lost_changes_error();
   abandon();
 }

@@ -26,10 +26,10 @@ Slots key_slots(std::vector<SortKey>& keys) {
   return slots;
 }
 
-/// The hashes of the values that the conditions allow the column, if they list them.
-std::optional<std::vector<uint64_t>> allowed_hashes(const Plan& plan, const Filter& filter,
-                                                    ExpressionId column) {
-  const auto add_hashes = [&](ExpressionId id, std::vector<uint64_t>& hashes) {
+/// The literals that the conditions allow the column to be, if they list them.
+std::optional<ExpressionList> allowed_values(Plan& plan, const Filter& filter,
+                                             ExpressionId column) {
+  const auto add_values = [&](ExpressionId id, ExpressionList& values) {
     const Expression& node = plan.expressions[id];
     const auto comparison = as_literal_comparison(plan, id);
     const bool is_equality = comparison && comparison->kind == ExpressionKind::equal;
@@ -37,19 +37,19 @@ std::optional<std::vector<uint64_t>> allowed_hashes(const Plan& plan, const Filt
     if (!is_equality && !is_null_test && node.kind != ExpressionKind::in_list) return false;
     const ExpressionId tested = is_equality ? comparison->tested : node.arguments[0];
     if (without_widening(plan, tested) != column) return false;
-    if (is_null_test) hashes.push_back(0);
     for (const ExpressionId argument : node.arguments) {
-      const Expression& literal = plan.expressions[argument];
-      if (argument != tested) hashes.push_back(hash_value(literal.value, literal.type.id));
+      if (argument != tested) values.push_back(argument);
     }
+    if (is_null_test)
+      values.push_back(plan.expressions.constant({}, plan.expressions[column].type));
     return true;
   };
   for (const ExpressionId condition : filter.conditions) {
-    std::vector<uint64_t> hashes;
+    ExpressionList values;
     const ExpressionList branches = disjuncts_of(plan, condition);
     if (std::all_of(branches.begin(), branches.end(),
-                    [&](ExpressionId id) { return add_hashes(id, hashes); })) {
-      return hashes;
+                    [&](ExpressionId id) { return add_values(id, values); })) {
+      return values;
     }
   }
   return std::nullopt;
@@ -163,20 +163,15 @@ Placement Distributor::visit_row_by_row(PlanOperator& op, bool ordered) {
 void Distributor::select_shards(Scan& scan, const Filter& filter) const {
   const Placement placement = placement_after(plan_, PlanOperator{scan}, {});
   if (placement.keys.empty()) return;
-  std::vector<uint64_t> hashes{0};
+  std::vector<ExpressionList> key_values;
+  size_t combinations = 1;
   for (const ExpressionList& names : placement.keys) {
-    const auto allowed = allowed_hashes(plan_, filter, names[0]);
-    if (!allowed || allowed->size() * hashes.size() > max_selected_hashes) return;
-    for (const uint64_t so_far : std::exchange(hashes, {})) {
-      for (const uint64_t next : *allowed) hashes.push_back(combine_hashes(so_far, next));
-    }
+    std::optional<ExpressionList> allowed = allowed_values(plan_, filter, names[0]);
+    if (!allowed || (combinations *= allowed->size()) > max_selected_hashes) return;
+    key_values.push_back(std::move(*allowed));
   }
-  std::vector<uint32_t> shards;
-  for (const uint64_t hash : hashes)
-    shards.push_back(context_.shard_map.shard_of(placement_of(hash)));
-  std::sort(shards.begin(), shards.end());
-  shards.erase(std::unique(shards.begin(), shards.end()), shards.end());
-  scan.shards = std::move(shards);
+  scan.key_values = std::move(key_values);
+  scan.shards = shards_of_keys(plan_, scan, context_.shard_map);
 }
 
 bool Distributor::are_measured(const ExpressionList& keys) const {

@@ -114,8 +114,15 @@ ExpressionId without_text_cast(const Plan& plan, ExpressionId id) {
   return is_string(plan.expressions[id].type.id) ? without_widening(plan, id) : id;
 }
 
+/// Where no value is common, all are equally likely to be equal.
+const Value& compared_value(const ValueFacts& facts, ExpressionKind kind, const Literal& literal) {
+  const bool is_uniform = facts.statistics == nullptr || facts.statistics->most_common.empty();
+  return is_uniform && (kind == equal || kind == not_equal) ? literal.peek()
+                                                            : literal.peek_to_estimate();
+}
+
 double share_like(const ValueFacts& facts, const Expression& pattern) {
-  const auto* text = std::get_if<std::string>(&pattern.value);
+  const auto* text = std::get_if<std::string>(&pattern.value.peek_to_estimate());
   if (!has_sample(facts) || text == nullptr || text->ends_with('\\')) return guessed_pattern;
   const std::vector<Value>& sample = facts.statistics->sample;
   return share_of_sample(sample.size(), [&](size_t row) {
@@ -175,8 +182,10 @@ double Estimator::selectivity_of(ExpressionId id, int depth) const {
   const auto facts = [&](ExpressionId value) { return facts_of(without_text_cast(plan_, value)); };
   const Type type = plan_.expressions[node.arguments[0]].type;
   if (const auto comparison = as_literal_comparison(plan_, id)) {
-    return share_compared(facts(comparison->tested), comparison->kind,
-                          plan_.expressions[comparison->literal].value, type);
+    const ValueFacts tested = facts(comparison->tested);
+    const Literal& literal = plan_.expressions[comparison->literal].value;
+    return share_compared(tested, comparison->kind,
+                          compared_value(tested, comparison->kind, literal), type);
   }
   if (is_comparison(node.kind) || node.kind == not_distinct) {
     return share_of_pairs(facts(node.arguments[0]), facts(node.arguments[1]),
@@ -194,7 +203,8 @@ double Estimator::selectivity_of(ExpressionId id, int depth) const {
     case in_list: {
       const ValueFacts tested = facts(node.arguments[0]);
       for (size_t i = 1; i < node.arguments.size() && share < 1; ++i) {
-        share += share_compared(tested, equal, plan_.expressions[node.arguments[i]].value, type);
+        const Literal& literal = plan_.expressions[node.arguments[i]].value;
+        share += share_compared(tested, equal, compared_value(tested, equal, literal), type);
       }
       return share;
     }

@@ -18,7 +18,7 @@ constexpr uint32_t first_folded_parameter = 1U << 20U;
 constexpr uint32_t second_literal = 1U << 30U;
 
 /// `is_parameter` keeps the value out of the code, so that the module serves other values too.
-ExpressionId literal_for(Plan& plan, ExpressionId original, Value value, Type type,
+ExpressionId literal_for(Plan& plan, ExpressionId original, Literal value, Type type,
                          bool is_parameter) {
   return plan.expressions.intern(
       {.kind = is_parameter ? ExpressionKind::parameter : ExpressionKind::constant,
@@ -43,11 +43,14 @@ ExpressionId fold_cast(Plan& plan, ExpressionId id) {
   if (argument.type == node.type) return node.arguments[0];
   if (!is_literal(argument)) return id;
   const bool is_parameter = argument.kind == ExpressionKind::parameter;
-  if (is_null(argument.value)) return literal_for(plan, id, {}, node.type, is_parameter);
+  if (is_null(argument.value)) return literal_for(plan, id, Value(), node.type, is_parameter);
   if (!casts_like_input(node, argument.type.id)) return id;
   try {
-    Value value = parse_value(format_value(argument.value, argument.type), node.type);
-    return literal_for(plan, id, std::move(value), node.type, is_parameter);
+    Value value = parse_value(format_value(argument.value.peek(), argument.type), node.type);
+    const Input* input = argument.value.input();
+    if (input == nullptr) return literal_for(plan, id, std::move(value), node.type, is_parameter);
+    Input& cast = plan.expressions.add_input({input->slot, node.type, std::move(value), input});
+    return literal_for(plan, id, Literal(cast), node.type, true);
   } catch (const SqlError&) {
     return id;  // It fails at run time, if a row gets there.
   }
@@ -63,7 +66,7 @@ ExpressionId narrow_comparison(Plan& plan, ExpressionId id) {
   const Type type{plan.expressions[found->tested].type.id};
   const auto test = [&](ExpressionKind kind, int64_t limit, ExpressionId original) {
     return compare(plan, kind, found->tested,
-                   literal_for(plan, original, limit, type, is_parameter));
+                   literal_for(plan, original, Value(limit), type, is_parameter));
   };
   const ExpressionKind kind = comparison->kind;
   if (found->greater_from == found->equal_from + 1 || kind == less || kind == greater_equal) {
@@ -95,7 +98,9 @@ std::optional<Value> decided_value(const Plan& plan, const Expression& node) {
   const Value decisive =
       is_strict(node) ? Value() : Value(int64_t{node.kind == ExpressionKind::logical_or});
   const bool is_decided = std::ranges::any_of(node.arguments, [&](ExpressionId id) {
-    return is_literal(plan.expressions[id]) && plan.expressions[id].value == decisive;
+    const Expression& argument = plan.expressions[id];
+    return is_literal(argument) &&
+           (is_null(decisive) ? is_null(argument.value) : *argument.value == decisive);
   });
   return is_decided ? std::optional(decisive) : std::nullopt;
 }
@@ -107,7 +112,7 @@ std::optional<ExpressionId> chosen_argument(const Plan& plan, const Expression& 
   for (size_t at = 0; at + 1 < node.arguments.size(); at += is_case ? 2 : 1) {
     const Expression& tested = plan.expressions[node.arguments[at]];
     if (!is_literal(tested)) return std::nullopt;
-    if (is_case ? tested.value == Value(int64_t{1}) : !is_null(tested.value)) {
+    if (is_case ? *tested.value == Value(int64_t{1}) : !is_null(tested.value)) {
       return node.arguments[is_case ? at + 1 : at];
     }
   }
@@ -120,7 +125,7 @@ ExpressionId simplify(Plan& plan, ExpressionId id) {
     return plan.expressions.constant(*std::move(value), node.type);
   if (const auto chosen = chosen_argument(plan, node)) {
     const Expression& result = plan.expressions[*chosen];
-    return is_literal(result) ? literal_for(plan, id, result.value, node.type,
+    return is_literal(result) ? literal_for(plan, id, *result.value, node.type,
                                             result.kind == ExpressionKind::parameter)
                               : id;
   }

@@ -18,7 +18,7 @@ const Zone* zone_of(const Plan& plan, const Expression& node) {
   const Expression& name = plan.expressions[node.arguments[0]];
   if (!is_literal(name) || !is_string(name.type.id) || is_null(name.value)) return nullptr;
   try {
-    const Zone& zone = zone_named(std::get<std::string>(name.value));
+    const Zone& zone = zone_named(std::get<std::string>(*name.value));
     return &zone.clocks() == &zone ? &zone : nullptr;
   } catch (const SqlError&) {
     return nullptr;  // It fails at run time, if a row gets there.
@@ -44,7 +44,8 @@ std::optional<int64_t> undo(int64_t limit, TypeId from, TypeId to, const Zone& z
 
 std::optional<TimeThresholds> find_time_thresholds(const Plan& plan,
                                                    const LiteralComparison& comparison) {
-  if (!is_dated(plan.expressions[comparison.tested].type.id)) return std::nullopt;
+  const Expression& tested = plan.expressions[comparison.tested];
+  if (!is_dated(tested.type.id) || zone_of(plan, tested) == nullptr) return std::nullopt;
   const std::optional<int64_t> literal = as_integer(plan, comparison.literal);
   if (!literal || *literal == INT64_MAX) return std::nullopt;
   TimeThresholds found{comparison.tested, *literal, *literal + 1};

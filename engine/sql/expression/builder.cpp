@@ -54,6 +54,21 @@ std::optional<TypeId> comparison_type(TypeId left, TypeId right) {
   return std::nullopt;
 }
 
+/// `unknown` if there is none, as for a domain.
+Type type_with_oid(const Catalog& catalog, uint32_t oid) {
+  if (oid == 0) return {};
+  std::vector<Type> types;
+  for (const TypeFacts& facts : all_types()) {
+    if (!is_container(facts.id) && facts.id != TypeId::enumeration) types.push_back({facts.id});
+  }
+  for (const auto& [name, type] : catalog.declared_types) types.push_back(type);
+  for (const Type type : types) {
+    if (oid_of(type) == oid) return type;
+    if (oid_of(array_of(type)) == oid) return array_of(type);
+  }
+  return {};
+}
+
 }  // namespace
 
 bool casts_implicitly(TypeId from, TypeId to) {
@@ -109,21 +124,27 @@ ExpressionId Builder::parameter(int32_t number) {
   const std::optional<std::string>& text = parameters_[number - 1].text;
   if (text && text->contains('\0'))
     fail("22021", "invalid byte sequence for encoding \"UTF8\": 0x00", position);
-  return expressions_.intern({.kind = ExpressionKind::parameter,
-                              .index = static_cast<uint32_t>(number - 1),
-                              .value = text ? Value(*text) : Value(),
-                              .position = position});
+  const auto slot = static_cast<uint32_t>(number - 1);
+  const ExpressionId untyped = run_time_value(slot, text ? Value(*text) : Value(), {});
+  const Type declared = type_with_oid(catalog_, parameters_[slot].declared_oid);
+  return declared.id == TypeId::unknown ? untyped : type_literal(untyped, declared, false);
 }
 
 ExpressionId Builder::run_time_value(uint32_t slot, Value value, Type type) {
   const auto [entry, is_new] =
-      parameter_indexes_.try_emplace({slot, type_name(type)}, parameter_indexes_.size());
-  return expressions_.intern({.kind = ExpressionKind::parameter,
-                              .type = type,
-                              .index = entry->second,
-                              .value = std::move(value),
-                              .alias = slot < transaction_time_slot ? concat('$', slot + 1) : "",
-                              .position = position});
+      run_time_values_.try_emplace({slot, concat(type_name(type), ' ', type.definition)});
+  const bool is_input = slot <= statement_time_slot;
+  if (!is_new && is_input) return entry->second;
+  const bool is_typed = type.id != TypeId::unknown;
+  const uint32_t index = is_new ? run_time_values_.size() - 1 : expressions_[entry->second].index;
+  return entry->second = expressions_.intern(
+             {.kind = ExpressionKind::parameter,
+              .type = type,
+              .index = is_typed ? index : slot,
+              .value = is_input ? Literal(expressions_.add_input({slot, type, std::move(value)}))
+                                : Literal(std::move(value)),
+              .alias = is_typed && slot < transaction_time_slot ? concat('$', slot + 1) : "",
+              .position = position});
 }
 
 ExpressionId Builder::current_time(TypeId type) {
@@ -162,10 +183,9 @@ ExpressionId Builder::type_literal(ExpressionId id, Type type, bool is_explicit)
           ? literal.kind == ExpressionKind::parameter
           : is_explicit && (is_string(type.id) || is_string(type.element)) && type.length >= 0;
   const Type read_as = is_fitted_later ? without_modifier(type) : type;
-  const auto* text = std::get_if<std::string>(&literal.value);
-  if (literal.kind == ExpressionKind::parameter && is_document(type.id)) {
-    if (const std::optional<std::string>& json = parameters_[literal.index].json) text = &*json;
-  }
+  const std::string* text = literal.kind == ExpressionKind::parameter
+                                ? parameters_[literal.index].text_for(type)
+                                : std::get_if<std::string>(&*literal.value);
   Value value =
       text == nullptr ? Value() : parse_at(*text, read_as, literal.position, pinned_literals_);
   const ExpressionId typed = literal.kind == ExpressionKind::parameter
@@ -192,7 +212,7 @@ std::optional<ExpressionId> Builder::try_cast(ExpressionId id, Type type, CastCo
   if (cast_context_of(source.type, type) > context) return std::nullopt;
   if (source.kind == ExpressionKind::cast && source.index == large_literal &&
       (is_float(type.id) || type.id == TypeId::numeric)) {
-    return parse(std::get<std::string>(expressions_[source.arguments[0]].value), type);
+    return parse(std::get<std::string>(*expressions_[source.arguments[0]].value), type);
   }
   if (source.kind == ExpressionKind::constant) {
     if (hotshard::is_null(source.value)) return null(type);
@@ -290,7 +310,7 @@ Type Builder::widest_type(std::span<const ExpressionId> values, TypeId type) con
     if (is_constant && hotshard::is_null(node.value)) continue;
     Type next = node.type;
     if (is_constant && next.id == TypeId::unknown && type == TypeId::varchar) {
-      next = {type, character_count(std::get<std::string>(node.value))};
+      next = {type, character_count(std::get<std::string>(*node.value))};
     }
     if (next.id != type) return {type};
     if (widest && next != *widest) {

@@ -31,6 +31,7 @@ class Builder {
   Builder(Expressions& expressions, const BindContext& context)
       : warehouse(context.settings.warehouse),
         expressions_(expressions),
+        catalog_(context.catalog),
         parameters_(context.parameters),
         transaction_time_(context.transaction_time),
         pinned_literals_(context.pinned_literals) {}
@@ -47,7 +48,6 @@ class Builder {
   /// A constant or a parameter, whose value is known now.
   [[nodiscard]] bool is_literal(ExpressionId id) const;
   [[nodiscard]] bool is_call(ExpressionId id, std::string_view function) const;
-  [[nodiscard]] bool has_parameters() const { return !parameter_indexes_.empty(); }
 
   ExpressionId constant(Value value, Type type);
   ExpressionId integer(int64_t value, TypeId type = TypeId::int4) {
@@ -60,7 +60,7 @@ class Builder {
   ExpressionId parse(std::string_view text, Type type);
   /// A numeric literal. One too large for a numeric can still become a float.
   ExpressionId number(std::string_view text);
-  /// `$number`, untyped as yet.
+  /// `$number`, untyped as yet unless the client has declared its type.
   ExpressionId parameter(int32_t number);
   /// A value that differs from run to run, such as the time. `slot` tells such values apart.
   ExpressionId run_time_value(uint32_t slot, Value value, Type type);
@@ -124,11 +124,12 @@ class Builder {
                                                 std::span<const ExpressionId> arguments) const;
 
   Expressions& expressions_;
+  const Catalog& catalog_;
   std::span<const Parameter> parameters_;
   int64_t transaction_time_;
   PinnedLiterals* pinned_literals_;
-  /// One index for each slot and type.
-  std::map<std::pair<uint32_t, std::string>, uint32_t> parameter_indexes_;
+  /// One for each slot and type.
+  std::map<std::pair<uint32_t, std::string>, ExpressionId> run_time_values_;
 };
 
 /// Slots of run_time_value. Those below are the client's parameters.

@@ -62,7 +62,7 @@ std::optional<ExpressionIds> listed_elements(Binder& binder, ExpressionId array)
   if (build.type_id(array) != TypeId::array || !build.is_literal(array) ||
       is_null(build[array].value))
     return std::nullopt;
-  const std::string bytes = std::get<std::string>(build[array].value);
+  const std::string bytes = std::get<std::string>(*build[array].value);
   const ArrayView view{Bytes(bytes)};
   ExpressionIds elements;
   for (uint32_t i = 0; i < view.size(); ++i)

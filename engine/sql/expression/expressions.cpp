@@ -73,7 +73,7 @@ ExpressionId bind_cast(Binder& binder, const TypeCast& syntax, const Scope& scop
           ? bind_array(binder, as<A_ArrayExpr>(syntax.arg), scope, declared.type)
           : bind_expression(binder, syntax.arg, scope);
   const auto* text = build[value].kind == ExpressionKind::constant && build.is_untyped(value)
-                         ? std::get_if<std::string>(&build[value].value)
+                         ? std::get_if<std::string>(&*build[value].value)
                          : nullptr;
   if (!declared.opaque.empty()) {
     if (tag_of(syntax.arg) == T_ColumnRef && column_name_of(syntax.arg) == "tableoid")

@@ -19,14 +19,13 @@
 #include "sql/objects/function_calls.h"
 #include "sql/objects/sequence_use.h"
 #include "sql/query/series.h"
+#include "sql/session/session_functions.h"
 #include "sql/type_names.h"
 #include "sql/warehouse/redshift/calls.h"
 #include "sql/warehouse/redshift/conversions.h"
 
 namespace hotshard::sql {
 namespace {
-
-constexpr std::string_view fixed_user = "hotshard";
 
 /// A function that takes named arguments.
 struct Signature {
@@ -116,7 +115,7 @@ std::optional<ExpressionId> bind_session_function(Binder& binder, std::string_vi
                                   build.text("Dy Mon DD HH24:MI:SS.US YYYY TZ")});
   }
   if (name == "version") return build.text("PostgreSQL 17 (Hotshard)");
-  if (name == "current_database") return build.text(fixed_user);
+  if (name == "current_database") return build.text(binder.context.settings.login.database);
   if (name == "current_schema") return schema_name(binder);
   return std::nullopt;
 }
@@ -127,29 +126,14 @@ ExpressionId bind_setseed(Binder& binder, ExpressionId argument) {
     binder.unsupported("setseed of anything but a number or a parameter");
   }
   const Expression& literal = build[argument];
-  const std::string text = build.is_untyped(argument) ? std::get<std::string>(literal.value)
+  const std::string text = build.is_untyped(argument) ? std::get<std::string>(*literal.value)
                                                       : format_value(literal.value, literal.type);
-  const double seed = std::get<double>(build[build.parse(text, {TypeId::float8})].value);
+  const double seed = std::get<double>(*build[build.parse(text, {TypeId::float8})].value);
   if (!(seed >= -1 && seed <= 1)) {
     binder.fail("22023", concat("setseed parameter ", text, " is out of allowed range [-1,1]"));
   }
   binder.seed = seed;
   return build.text("");
-}
-
-ExpressionId bind_current_setting(Binder& binder, const ExpressionIds& arguments) {
-  Builder& build = binder.build;
-  const ExpressionId name = build.convert(arguments[0], TypeId::text);
-  if (!build.is_literal(name)) binder.unsupported("current_setting of anything but a literal name");
-  if (is_null(build[name].value)) return name;
-  binder.reads_live_state = true;
-  try {
-    return build.text(binder.context.settings.show(std::get<std::string>(build[name].value)));
-  } catch (const SqlError&) {
-    if (arguments.size() < 2 || build.convert(arguments[1], TypeId::boolean) != build.boolean(true))
-      throw;
-    return build.null({TypeId::text});
-  }
 }
 
 /// (a, b) OVERLAPS (c, d). A period holds its start but not its end, and a NULL end is unknown.
@@ -230,7 +214,6 @@ std::optional<ExpressionId> bind_rewritten(Binder& binder, std::string_view name
     return total;
   }
   if (name == "overlaps" && count == 4) return bind_overlaps(build, arguments);
-  if (name == "current_setting" && count <= 2) return bind_current_setting(binder, arguments);
   if (name.starts_with("random")) return bind_scaled_random(binder, name, arguments);
   if (name == "make_timestamptz" && count == 7) {
     const ExpressionId local =
@@ -355,7 +338,8 @@ ExpressionId bind_value_function(Binder& binder, const SQLValueFunction& syntax)
     case SVFOP_LOCALTIMESTAMP:
     case SVFOP_LOCALTIMESTAMP_N: return time(TypeId::timestamp);
     case SVFOP_CURRENT_SCHEMA: return schema_name(binder);
-    default: return binder.build.text(fixed_user);
+    case SVFOP_CURRENT_CATALOG: return binder.build.text(binder.context.settings.login.database);
+    default: return binder.build.text(binder.context.settings.login.user);
   }
 }
 
@@ -375,6 +359,10 @@ ExpressionId bind_function(Binder& binder, const FuncCall& syntax, const Scope& 
   if (const auto call = bind_sequence_function(binder, name, syntax.args, scope)) {
     refuse_aggregate_syntax(binder, syntax, name);
     return *call;
+  }
+  if (is_session_function(name)) {
+    refuse_aggregate_syntax(binder, syntax, name);
+    return bind_session_call(binder, name, bind_arguments(binder, name, syntax.args, scope));
   }
   const bool is_defined = !builtin_functions().find(name).empty();
   if (find_named(command_functions, name))

@@ -35,7 +35,7 @@ ExpressionId bind_input_check(Binder& binder, std::string_view name,
   if (!build.is_literal(written) || is_null(build[written].value))
     binder.unsupported(concat(name, " of a type that is no literal"));
   const DeclaredType declared = with_position(build.position, [&] {
-    const ParseTree tree("SELECT NULL::" + std::get<std::string>(build[written].value));
+    const ParseTree tree("SELECT NULL::" + std::get<std::string>(*build[written].value));
     const Node* cast = Items<ResTarget>(as<SelectStmt>(tree.root()).targetList)[0]->val;
     if (tag_of(cast) != T_TypeCast) fail("42601", "invalid type name");
     return read_type(*as<TypeCast>(cast).typeName, binder.search_path());

@@ -115,7 +115,7 @@ void bind_range_bound(Binder& binder, FrameBound& bound, bool is_end, Expression
   offset = check_offset(binder, offset, negative);
   const bool is_small = offset_type == TypeId::int8 &&
                         build[offset].kind == ExpressionKind::constant &&
-                        std::get<int64_t>(build[offset].value) <= INT32_MAX;
+                        std::get<int64_t>(*build[offset].value) <= INT32_MAX;
   if (type == TypeId::int8 || (is_integer(type) && !is_small))
     key = build.convert(key, TypeId::numeric);
   if (type == TypeId::time) key = build.convert(key, TypeId::interval);

@@ -25,6 +25,7 @@ QualifiedName written_name(const BindContext& context, const List* parts) {
 
 std::vector<QualifiedName> candidate_names(const BindContext& context,
                                            const QualifiedName& written) {
+  if (context.sought_names != nullptr) context.sought_names->insert(written.name);
   std::vector<QualifiedName> names;
   const std::string_view own = context.temporary_schema;
   if (written.schema.empty() || written.schema == "pg_temp" || written.schema == own) {

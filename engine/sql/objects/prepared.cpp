@@ -11,7 +11,19 @@
 namespace hotshard::sql {
 namespace {
 
-size_t highest_parameter(std::string_view text) {
+Column declared_parameter(const Binder& binder, const TypeName& syntax) {
+  const Domain* domain = find_domain(binder, syntax);
+  if (domain != nullptr) return {.type = base_type(*domain, syntax).type, .domain = domain->oid};
+  if (last_name(syntax.names) == "unknown") return {};
+  const DeclaredType declared = read_type(syntax, binder.search_path());
+  if (!declared.opaque.empty())
+    unsupported("a parameter of type " + declared.opaque, syntax.location);
+  return {.type = without_modifier(declared.type)};
+}
+
+}  // namespace
+
+size_t count_parameters(std::string_view text) {
   constexpr size_t max_parameters = 65535;
   const Tokens tokens(text);
   size_t highest = 0;
@@ -25,22 +37,21 @@ size_t highest_parameter(std::string_view text) {
   return highest;
 }
 
-Column declared_parameter(const Binder& binder, const TypeName& syntax) {
-  const Domain* domain = find_domain(binder, syntax);
-  if (domain != nullptr) return {.type = base_type(*domain, syntax).type, .domain = domain->oid};
-  if (last_name(syntax.names) == "unknown") return {};
-  const DeclaredType declared = read_type(syntax, binder.search_path());
-  if (!declared.opaque.empty())
-    unsupported("a parameter of type " + declared.opaque, syntax.location);
-  return {.type = without_modifier(declared.type)};
+std::vector<Type> parameter_types(const Expressions& expressions, size_t count) {
+  std::vector<Type> types(count);
+  for (const std::shared_ptr<Input>& input : expressions.inputs()) {
+    if (input->slot >= count || input->type.id == TypeId::unknown) continue;
+    // Text is also what a use that implies nothing settles on.
+    if (Type& type = types[input->slot]; type.id == TypeId::unknown || type.id == TypeId::text)
+      type = without_modifier(input->type);
+  }
+  return types;
 }
-
-}  // namespace
 
 PrepareCommand prepare(const BindContext& context, const PrepareStmt& syntax, std::string_view text,
                        const std::function<void(Binder&)>& bind) {
   auto prepared = std::make_shared<PreparedStatement>(syntax.name, std::string(text));
-  const size_t count = std::max(highest_parameter(text), length(syntax.argtypes));
+  const size_t count = std::max(count_parameters(text), length(syntax.argtypes));
   // Each parameter with no declared type stands in as an untyped one of the client's.
   const std::vector<Parameter> nulls(count);
   BindContext trial = context;
@@ -58,12 +69,9 @@ PrepareCommand prepare(const BindContext& context, const PrepareStmt& syntax, st
   }
   binder.inlining = &inlining;
   bind(binder);
-  const Expressions& expressions = binder.plan.expressions;
-  for (ExpressionId id = 0; id < expressions.size(); ++id) {
-    const Expression& node = expressions[id];
-    if (node.kind != ExpressionKind::parameter || !node.alias.starts_with('$')) continue;
-    Column& parameter = *std::ranges::find(parameters, node.alias, &Column::name);
-    if (parameter.type.id == TypeId::unknown) parameter.type = without_modifier(node.type);
+  const std::vector<Type> used = parameter_types(binder.plan.expressions, count);
+  for (size_t i = 0; i < count; ++i) {
+    if (parameters[i].type.id == TypeId::unknown) parameters[i].type = used[i];
   }
   return {syntax.name, std::move(prepared)};
 }
@@ -80,8 +88,29 @@ std::shared_ptr<const PreparedStatement> find_prepared(const PreparedStatements*
   return prepared->at(syntax.name);
 }
 
+std::optional<std::vector<Parameter>> literal_arguments(const PreparedStatement& prepared,
+                                                        const ExecuteStmt& syntax) {
+  if (length(syntax.params) != prepared.parameters.size()) return std::nullopt;
+  std::vector<Parameter> values;
+  for (const Node* node : Items(syntax.params)) {
+    const Column& parameter = prepared.parameters[values.size()];
+    const TypeId type = parameter.type.id;
+    if (tag_of(node) != T_A_Const || parameter.domain != 0 || type == TypeId::unknown)
+      return std::nullopt;
+    Parameter& value = values.emplace_back(Parameter{.declared_oid = oid_of(parameter.type)});
+    if (as<A_Const>(node).isnull) continue;
+    const NodeTag kind = as<A_Const>(node).val.node.type;
+    if (kind != T_String && !(kind == T_Boolean && type == TypeId::boolean) &&
+        !(kind == T_Integer && is_number(type) && type != TypeId::int2) &&
+        !(kind == T_Float && type == TypeId::numeric))
+      return std::nullopt;
+    value.text = literal_text(node);
+  }
+  return values;
+}
+
 Inlining bind_arguments(Binder& binder, const PreparedStatement& prepared,
-                        const ExecuteStmt& syntax) {
+                        const ExecuteStmt& syntax, bool are_parameters) {
   if (length(syntax.params) != prepared.parameters.size()) {
     throw SqlError{"42601",
                    "wrong number of parameters for prepared statement " + quoted(prepared.name),
@@ -89,12 +118,15 @@ Inlining bind_arguments(Binder& binder, const PreparedStatement& prepared,
                           length(syntax.params), '.')};
   }
   // Another session's statement of that name may be another.
-  binder.reads_live_state = true;
+  if (!are_parameters) binder.reads_live_state = true;
   Builder& build = binder.build;
   Inlining inlining;
   for (const Node* node : Items(syntax.params)) {
     const Column& parameter = prepared.parameters[inlining.arguments.size()];
-    std::optional value = bind_standalone(binder, node, "EXECUTE parameter");
+    const Override at(build.position, position_of(node));
+    std::optional value = are_parameters
+                              ? build.parameter(static_cast<int32_t>(inlining.arguments.size() + 1))
+                              : bind_standalone(binder, node, "EXECUTE parameter");
     if (build[*value].is_volatile) unsupported("a volatile argument of EXECUTE", position_of(node));
     const Type given = build.type(*value);
     if (parameter.type.id != TypeId::unknown)

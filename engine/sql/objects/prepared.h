@@ -1,4 +1,5 @@
-// PREPARE and EXECUTE. A prepared statement is kept as text, and each EXECUTE binds it anew.
+// PREPARE and EXECUTE. A prepared statement is kept as text. An EXECUTE of plain literals passes
+// them as parameters, so that it can find a compiled plan.
 #pragma once
 
 #include <functional>
@@ -18,6 +19,11 @@ struct PreparedStatement {
 
 namespace sql {
 
+/// The highest `$n` in the text.
+size_t count_parameters(std::string_view text);
+/// Of the first `count` parameters, as the statement uses them. One that it does not is `unknown`.
+std::vector<Type> parameter_types(const Expressions& expressions, size_t count);
+
 /// `bind` binds the statement that is being prepared, for its errors and its parameters' types. The
 /// plan that it makes must outlast this call.
 PrepareCommand prepare(const BindContext& context, const PrepareStmt& syntax, std::string_view text,
@@ -28,8 +34,12 @@ const ExecuteStmt* execution_in(const Node* statement);
 /// Fails with 26000.
 std::shared_ptr<const PreparedStatement> find_prepared(const PreparedStatements* prepared,
                                                        const ExecuteStmt& syntax);
+/// Nothing unless the text of each is a value of its parameter's type.
+std::optional<std::vector<Parameter>> literal_arguments(const PreparedStatement& prepared,
+                                                        const ExecuteStmt& syntax);
+/// With `are_parameters`, the context has those of literal_arguments.
 Inlining bind_arguments(Binder& binder, const PreparedStatement& prepared,
-                        const ExecuteStmt& syntax);
+                        const ExecuteStmt& syntax, bool are_parameters);
 
 }  // namespace sql
 }  // namespace hotshard

@@ -22,11 +22,6 @@ constexpr SequenceFunction sequence_functions[] = {{"nextval", 1, 1, true},
                                                    {"lastval", 0, 0},
                                                    {"pg_get_serial_sequence", 2, 2}};
 
-ExpressionId call_on_leader(Builder& build, std::string_view name, ExpressionIds arguments) {
-  arguments.insert(arguments.begin(), build.call(sequence_call_marker, {}));
-  return build.call(concat('$', name), std::move(arguments));
-}
-
 /// As in PostgreSQL, a literal is looked up now, and a value of type text each time.
 ExpressionId bind_sequence_oid(Binder& binder, const Node* node, const Scope& scope) {
   Builder& build = binder.build;
@@ -36,7 +31,7 @@ ExpressionId bind_sequence_oid(Binder& binder, const Node* node, const Scope& sc
   const Override at(build.position, position_of(node));
   if (build.is_untyped(value) && build[value].kind == ExpressionKind::constant &&
       !is_null(build[value].value)) {
-    return build.integer(bind_relation_oid(binder, std::get<std::string>(build[value].value)),
+    return build.integer(bind_relation_oid(binder, std::get<std::string>(*build[value].value)),
                          TypeId::int8);
   }
   if (!build.is_untyped(value) && !is_string(build.type_id(value))) return value;
@@ -44,6 +39,11 @@ ExpressionId bind_sequence_oid(Binder& binder, const Node* node, const Scope& sc
 }
 
 }  // namespace
+
+ExpressionId call_on_leader(Builder& build, std::string_view name, ExpressionIds arguments) {
+  arguments.insert(arguments.begin(), build.call(sequence_call_marker, {}));
+  return build.call(concat('$', name), std::move(arguments));
+}
 
 std::optional<ExpressionId> bind_sequence_function(Binder& binder, std::string_view name,
                                                    const List* arguments, const Scope& scope) {

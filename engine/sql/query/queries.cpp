@@ -158,7 +158,7 @@ std::optional<ExpressionId> bind_count(Binder& binder, const Node* node, const S
   }
   if (!build.is_literal(count)) return count;
   if (is_null(build[count].value)) return std::nullopt;
-  if (std::get<int64_t>(build[count].value) < 0) binder.fail(code, negative);
+  if (std::get<int64_t>(*build[count].value) < 0) binder.fail(code, negative);
   return count;
 }
 

@@ -23,6 +23,10 @@ std::vector<CopyOption> copy_options(const CopyStmt& syntax) {
   return options;
 }
 
+bool is_binary_format(const CopyOption& option) {
+  return option.name == "format" && option.value == "binary";
+}
+
 std::vector<uint32_t> copy_columns(const CopyStmt& syntax, const Table& table) {
   std::vector<uint32_t> columns;
   for (const std::string& name : names_of(syntax.attlist)) {
@@ -71,14 +75,16 @@ CopyFromCommand bind_copy_from(Binder& binder, const CopyStmt& syntax) {
                        .options = copy_options(syntax),
                        .has_column_list = syntax.attlist != nullptr,
                        .reads_stdin = syntax.filename == nullptr};
-  // The script has been decoded already.
+  const bool is_upload = copy.reads_stdin && binder.context.settings.login.is_remote;
+  // A script has been decoded already.
   std::erase_if(copy.options, [&](const CopyOption& option) {
-    return copy.reads_stdin && option.name == "encoding";
+    return copy.reads_stdin && !is_upload && option.name == "encoding";
   });
+  copy.is_binary = is_upload && std::erase_if(copy.options, is_binary_format) > 0;
   // With no format, a file would be searched for a header and a separator, which a dump lacks.
   if (copy.reads_stdin && !std::ranges::contains(copy.options, "format", &CopyOption::name))
     copy.options.push_back({"format", "text"});
-  if (!copy.has_column_list && !binder.search_path().find(written)) {
+  if (!copy.has_column_list && !is_upload && !binder.search_path().find(written)) {
     copy.name = binder.search_path().name_for_new(written, false, position);
     return copy;
   }
@@ -114,9 +120,18 @@ void bind_analyze(Binder& binder, const VacuumStmt& syntax, BoundStatement& stat
 
 Command bind_copy(Binder& binder, const CopyStmt& syntax) {
   if (syntax.is_program) unsupported("COPY with PROGRAM");
+  const Login& login = binder.context.settings.login;
+  if (syntax.filename != nullptr && !login.may_use_files) {
+    throw SqlError{
+        .code = "42501",
+        .message = concat("permission denied to COPY ", syntax.is_from ? "from" : "to", " a file"),
+        .hint = R"(Use STDIN, STDOUT or psql's \copy, or start the server with --allow-files.)"};
+  }
   if (syntax.is_from) return bind_copy_from(binder, syntax);
   ToFile copy{.options = copy_options(syntax)};
   if (syntax.filename != nullptr) copy.path = syntax.filename;
+  copy.is_binary =
+      !copy.path && login.is_remote && std::erase_if(copy.options, is_binary_format) > 0;
   BoundQuery query;
   allow_with_writes(binder, syntax.query);
   if (tag_of(syntax.query) == T_SelectStmt) {

@@ -95,7 +95,7 @@ constexpr int share_mode = 5;
 void bind_setting(SetCommand command, const Settings& settings, BoundStatement& statement) {
   // A dump starts so, and the queries that follow it in the session should still find its tables.
   // Its call of set_config comes before anything else tells that it is a dump.
-  if (command.name == "search_path" && command.value == "" &&
+  if (command.name == "search_path" && command.value == "" && !settings.login.is_remote &&
       (command.answers || is_restoring_dump(settings))) {
     statement.notices.emplace_back("an empty search_path has no effect here");
     return;

@@ -31,7 +31,7 @@ struct Call {
   [[nodiscard]] std::optional<std::string> literal(size_t index) const {
     if (index >= size() || build[arguments[index]].kind != ExpressionKind::constant)
       return std::nullopt;
-    const auto* text = std::get_if<std::string>(&build[arguments[index]].value);
+    const auto* text = std::get_if<std::string>(&*build[arguments[index]].value);
     return text != nullptr ? std::optional(*text) : std::nullopt;
   }
   [[nodiscard]] std::optional<TimeUnit> unit() const { return literal(0).and_then(find_unit); }
