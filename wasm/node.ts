@@ -4,16 +4,16 @@ import { readFile } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { Worker } from 'node:worker_threads';
 import type { ConnectArguments } from './client/connect_options.ts';
-import { Database } from './client/database.ts';
-import type { Platform } from './client/platform.ts';
+import { Database, type ServingPlatform } from './client/database.ts';
 import { lockDataDir } from './data_dir/node_lock.ts';
+import { listen } from './server/server.ts';
 import { openUnnamedFile, readFolder, regularFileSize, writePath } from './worker/node_files.ts';
 
 export * from './client/public.ts';
 
 let engine: Promise<WebAssembly.Module> | undefined;
 
-const platform: Platform = {
+const platform: ServingPlatform = {
   compileEngine() {
     engine ??= readFile(new URL('./engine.wasm', import.meta.url)).then(WebAssembly.compile);
     return engine;
@@ -58,6 +58,7 @@ const platform: Platform = {
     return openAsBlob(path);
   },
 
+  listen,
   lockDataDir,
   readFolder,
   writePath,

@@ -20,10 +20,12 @@ export class Shell {
   /** Set by Ctrl-C outside the prompt, after which nothing more runs. */
   interrupted = false;
   lastProfile?: Profile;
+  readonly #print: typeof print;
   #running?: AbortController;
   #printedArrow = false;
 
-  constructor(db: Database, format: Format) {
+  constructor(db: Database, format: Format, output = print) {
+    this.#print = output;
     this.db = db;
     this.format = format;
   }
@@ -36,7 +38,7 @@ export class Shell {
 
   /** Only a table is for people; CSV and JSON keep standard output to the rows. */
   async say(text: string): Promise<void> {
-    if (this.format === 'table') await print(`${text}\n`);
+    if (this.format === 'table') await this.#print(`${text}\n`);
     else console.error(text);
   }
 
@@ -59,12 +61,14 @@ export class Shell {
         progress.clear();
         for (const { message } of notices) console.error(printable(`NOTICE:  ${message}`));
         if (fields.length > 0) writer ??= await this.#writerFor(fields);
-        if (writer) await print(writer.write(rows));
+        if (writer) await this.#print(writer.write(rows));
         if (!profile) continue;
-        if (writer) await print(writer.end());
+        if (writer) await this.#print(writer.end());
         this.lastProfile = profile;
         if (writer || !command || quiet || this.format !== 'table') continue;
-        await print(`${command}${COUNTED_COMMANDS.test(command) ? ` ${affectedRows}` : ''}\n`);
+        await this.#print(
+          `${command}${COUNTED_COMMANDS.test(command) ? ` ${affectedRows}` : ''}\n`,
+        );
       }
     } catch (error) {
       if (error instanceof SqlError && error.profile) this.lastProfile = error.profile;

@@ -27,6 +27,18 @@ Usage:
     --hostile                       also run under settings that must not change an answer
     --junit FILE                    write a JUnit XML report
 
+  hotshard listen [OPTION]...       serve PostgreSQL's protocol, and print the URL
+    --port N                        0 picks a free one (default 5432, if it is free)
+    --host ADDRESS                  default 127.0.0.1; any but loopback needs TLS
+    --tls-key FILE --tls-cert FILE  take only TLS connections
+    --password TEXT                 or $HOTSHARD_PASSWORD (default: a random one)
+    --database NAME                 what clients call the database (default hotshard)
+    --allow-files                   let COPY read and write this machine's files
+    --max-connections N             default 100
+    -c, -f                          run these first
+    --set NAME=VALUE                what each connection starts with
+    --nodes, --replicas, --data-dir, --warehouse   as above
+
   hotshard serve [--port N]         serve the playground on this machine
 
   hotshard --help | --version

@@ -1,6 +1,5 @@
 // The public handle on one session of one database. docs/api.md is its reference.
 import type { ImportOptions, ImportResult, Preview } from '../import/options.ts';
-import { Cluster } from './cluster.ts';
 import type { ClusterState } from './cluster_state.ts';
 import {
   type ConnectArguments,
@@ -9,7 +8,7 @@ import {
   type DatabaseOptions,
   withDefaults,
 } from './connect_options.ts';
-import { invalidArgument } from './errors.ts';
+import { invalidArgument, unsupported } from './errors.ts';
 import {
   type ExportFormat,
   encodeBatches,
@@ -20,6 +19,7 @@ import {
   toBlob,
 } from './files.ts';
 import { isRecord } from './is_record.ts';
+import { LISTEN_RULES, type ListenOptions, type Server } from './listen_options.ts';
 import {
   ARRAY,
   BOOLEAN,
@@ -65,6 +65,14 @@ export interface AdviserOptions extends Pick<QueryOptions, 'signal' | 'onProgres
   queries?: string[];
 }
 
+/**
+ * A browser has no sockets.
+ * @internal
+ */
+export interface ServingPlatform extends Platform {
+  listen?(session: Session, options: ListenOptions): Promise<Server>;
+}
+
 type Params = readonly Parameter[];
 
 const MAX_ADVISED_NODES = 1024;
@@ -91,6 +99,7 @@ export class Database extends Queryable {
   readonly #session: Session;
   /** On the handle that `connect` gave: stops the workers. */
   readonly #shutDown?: () => Promise<void>;
+  readonly #servers: Promise<Server>[] = [];
   #closing?: Promise<unknown>;
 
   private constructor(session: Session, shutDown?: () => Promise<void>) {
@@ -234,10 +243,7 @@ export class Database extends Queryable {
   /** The same tables, with settings and a transaction of its own. It runs beside this one. */
   async session(...given: Last<NoOptions>): Promise<Database> {
     checkedOptions('session', given);
-    // It does not queue, since it is the way to get past a long query.
-    const session = this.#session;
-    const opened = await session.call({ type: 'session', session: session.id }).done;
-    return new Database(new Session(session.cluster, opened));
+    return new Database(await this.#session.sibling());
   }
 
   /** An empty, separate database in memory, on the same workers. */
@@ -255,9 +261,19 @@ export class Database extends Queryable {
   async clone(...given: Last<NoOptions>): Promise<Database> {
     checkedOptions('clone', given);
     const session = this.#session;
-    return session.enqueue(async (signal) => {
-      const opened = await session.call({ type: 'clone', session: session.id }, { signal }).done;
-      return new Database(new Session(new Cluster(session.pool, opened), opened));
+    return new Database(await session.enqueue((signal) => session.clone(signal)));
+  }
+
+  /** Under Node: serves this database to clients of PostgreSQL, until it or this handle is closed. */
+  async listen(...given: Last<ListenOptions>): Promise<Server> {
+    const options = checkedOptions('listen', given, LISTEN_RULES);
+    const session = this.#session;
+    const { listen } = session.pool.platform as ServingPlatform;
+    if (!listen) throw unsupported('listen in a browser', 'A page cannot open a port.');
+    return session.enqueue(() => {
+      const starting = listen(session, options);
+      this.#servers.push(starting);
+      return starting;
     });
   }
 
@@ -305,6 +321,10 @@ export class Database extends Queryable {
   async #close(): Promise<void> {
     const { pool, cluster } = this.#session;
     const closing = this.#session.close();
+    if (this.#servers.length > 0) {
+      const ended = Promise.allSettled(this.#servers.map(async (each) => (await each).close()));
+      await Promise.race([ended, once(AbortSignal.timeout(CLOSE_WAIT_MS))]);
+    }
     if (cluster.stored && this.#shutDown) {
       // A commit that is under way is seen through, but a statement that cannot be interrupted must
       // not keep the dataDir locked.

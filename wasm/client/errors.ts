@@ -11,6 +11,8 @@ export interface SqlErrorFields {
   table?: string;
   column?: string;
   constraint?: string;
+  dataType?: string;
+  routine?: string;
   profile?: Profile;
 }
 
@@ -29,6 +31,9 @@ export class SqlError extends Error {
   declare table?: string;
   declare column?: string;
   declare constraint?: string;
+  declare dataType?: string;
+  /** @internal */
+  declare routine?: string;
   /** The failed run's profile. */
   declare profile?: Profile;
 
@@ -38,7 +43,14 @@ export class SqlError extends Error {
     if (position) this.position = position;
     if (detail) this.detail = detail;
     if (hint) this.hint = hint;
-    for (const name of ['schema', 'table', 'column', 'constraint'] as const) {
+    for (const name of [
+      'schema',
+      'table',
+      'column',
+      'constraint',
+      'dataType',
+      'routine',
+    ] as const) {
       if (about[name]) this[name] = about[name];
     }
     // Not enumerable, so that logging an error does not print pages of counters.

@@ -3,9 +3,10 @@
 import { CopyHelper } from './copy_helper.ts';
 import { cancelled, closed, invalidArgument, leaderLost, SqlError } from './errors.ts';
 import type { Profile } from './profile.ts';
-import type { Done, PartialReply, Reply, Request, Signal } from './protocol.ts';
+import type { CopyReply, Done, PartialReply, Reply, Request, Signal } from './protocol.ts';
 import { MAX_NODES } from './protocol.ts';
 import { checkRequestSize } from './request_size.ts';
+import type { SessionSignal, SocketReply } from './socket_protocol.ts';
 import { startFailure, Workers } from './workers.ts';
 
 /** A database of which a disk or the nodes have a whole copy. */
@@ -22,6 +23,8 @@ export interface Lasting {
 
 export interface Listeners {
   onReply?: (reply: PartialReply) => void;
+  /** In its place, for a server's request. */
+  onSocketReply?: (reply: SocketReply) => void;
   onProgress?: (profile: Profile) => void;
   onState?: (state: string) => void;
   signal?: AbortSignal;
@@ -33,6 +36,9 @@ export interface Call {
   done: Promise<Done>;
   /** Lets the leader send one more batch of rows. */
   more(): void;
+  cancel(): void;
+  /** Gives a COPY the name of the file that holds its upload, or why there is none. */
+  answer(outcome: { file: string } | { error: object }): void;
 }
 
 interface Pending extends Listeners {
@@ -43,6 +49,7 @@ interface Pending extends Listeners {
   results: number;
   /** Rows of the next one have been streamed. */
   hasStreamed?: boolean;
+  isCancelled?: boolean;
   /** Resolves when the request has ended, either way. */
   ended(): Promise<unknown>;
   copy?: CopyHelper;
@@ -52,6 +59,8 @@ interface Pending extends Listeners {
 
 /** A request that two leaders have died of may well be what kills them. */
 const MOST_SENDINGS = 2;
+
+const COPY_REPLIES = ['list', 'hold', 'unpack', 'pack', 'packed'];
 
 export function checkNodeCount(nodes: number): void {
   if (Number.isInteger(nodes) && nodes >= 1 && nodes <= MAX_NODES) return;
@@ -67,6 +76,7 @@ const outcomeUnknown = (cause: string, detail?: string) =>
 
 export class Pool extends Workers {
   readonly lasting = new Set<Lasting>();
+  readonly signalListeners = new Set<(signal: SessionSignal) => void>();
   readonly #pending = new Map<number, Pending>();
   /** The listener of the last query that timed out, whose nodes may still be working. */
   #afterTimeout?: { id: number; onProgress: Listeners['onProgress'] };
@@ -150,11 +160,13 @@ export class Pool extends Workers {
         this.#afterTimeout = { id, onProgress: pending?.onProgress };
       }
       this.#end(id)?.reject(new SqlError(reply));
-    } else if (reply.type === 'fields' || reply.type === 'rows' || reply.type === 'result') {
-      if (pending) this.#takePart(pending, reply);
-    } else if (pending) {
+    } else if (reply.type === 'interrupt' || reply.type === 'terminate') {
+      for (const listener of this.signalListeners) listener(reply);
+    } else if (pending && COPY_REPLIES.includes(reply.type)) {
       pending.copy ??= this.#copyHelper(id, pending);
-      pending.copy.take(reply);
+      pending.copy.take(reply as CopyReply);
+    } else if (pending) {
+      this.#takePart(pending, reply as PartialReply | SocketReply);
     }
   }
 
@@ -181,7 +193,12 @@ export class Pool extends Workers {
         start(id);
       }),
     ).finally(() => signal?.removeEventListener('abort', cancel));
-    return { done, more: () => this.#signal(id, { type: 'more' }) };
+    return {
+      done,
+      cancel,
+      more: () => this.#signal(id, { type: 'more' }),
+      answer: (outcome) => this.#signal(id, { type: 'answer', ...outcome }),
+    };
   }
 
   #outlasts({ database }: Listeners): boolean {
@@ -196,7 +213,7 @@ export class Pool extends Workers {
       streamed: pending.hasStreamed,
     };
     this.send(id, { ...pending.request, ...repeat });
-    if (pending.signal?.aborted) this.#cancel(id);
+    if (pending.isCancelled) this.#cancel(id);
   }
 
   #signal(id: number, message: Signal): void {
@@ -205,7 +222,9 @@ export class Pool extends Workers {
 
   /** Only a leader can say what became of a request that one has had. */
   #cancel(id: number): void {
-    if (this.#pending.get(id)?.sendings === 0) this.#end(id)?.reject(cancelled());
+    const pending = this.#pending.get(id);
+    if (pending) pending.isCancelled = true;
+    if (pending?.sendings === 0) this.#end(id)?.reject(cancelled());
     else this.#signal(id, { type: 'cancel' });
   }
 
@@ -216,15 +235,17 @@ export class Pool extends Workers {
     return pending;
   }
 
-  #takePart(pending: Pending, reply: PartialReply): void {
+  #takePart(pending: Pending, reply: PartialReply | SocketReply): void {
     if (reply.type === 'result') {
       pending.results++;
       pending.copy?.endStatement();
     }
     if (reply.type === 'rows' && pending.copy?.takeRows(reply.rows)) return;
-    const { request } = pending;
-    pending.hasStreamed = reply.type === 'rows' && request.type === 'query' && request.stream;
-    pending.onReply?.(reply);
+    const { request, onReply, onSocketReply } = pending;
+    const isStream = request.type === 'query' && 'stream' in request && request.stream;
+    pending.hasStreamed = reply.type === 'frames' || (reply.type === 'rows' && isStream);
+    if (onSocketReply) onSocketReply(reply as SocketReply);
+    else onReply?.(reply as PartialReply);
   }
 
   /** A listener that throws cancels its call, which then fails with what was thrown. */

@@ -4,6 +4,7 @@ import type { ClusterState } from './cluster_state.ts';
 import type { SqlErrorFields } from './errors.ts';
 import type { Listing } from './parts.ts';
 import type { Profile } from './profile.ts';
+import type { SessionSignal, SocketReply, SocketRequest } from './socket_protocol.ts';
 import type { Field, Scalar, Summary } from './types.ts';
 import type { WarehouseSetting } from './warehouse.ts';
 
@@ -42,6 +43,7 @@ export interface ResumeRequest extends Origin {
 
 export type Request =
   | QueryRequest
+  | SocketRequest
   | ResumeRequest
   | ({ type: 'open' | 'examine' } & Origin)
   | { type: 'resize'; session: number; nodes: number }
@@ -79,6 +81,8 @@ export type CopyReply =
 
 export type Reply = { id: number } & (
   | PartialReply
+  | SocketReply
+  | SessionSignal
   | { type: 'progress'; profile: Profile }
   | CopyReply
   | { type: 'state'; state: string }

@@ -10,6 +10,7 @@ export type {
 export { SqlError } from './errors.ts';
 export type { ExportFormat, FileData, ImportSource } from './files.ts';
 export { JsonNumber, type JsonValue } from './json.ts';
+export type { ListenOptions, Server } from './listen_options.ts';
 export type * from './profile.ts';
 export { type ScriptStatement, splitStatements } from './split.ts';
 export type { Transaction } from './transaction.ts';

@@ -12,7 +12,10 @@ export function checkRequestSize(request: Request): void {
   if (request.type !== 'query') return;
   const texts = [
     request.sql,
-    ...(request.params ?? []).flatMap((each) => [each?.text ?? '', each?.json ?? '']),
+    ...(request.params ?? []).flatMap((each) => [
+      each?.text ?? '',
+      (each && 'json' in each && each.json) || '',
+    ]),
   ];
   const characters = texts.reduce((sum, text) => sum + text.length, 0);
   if (characters * MOST_BYTES_PER_CHARACTER <= MAX_BYTES) return;

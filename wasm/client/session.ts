@@ -34,6 +34,17 @@ export class Session {
     return new Session(new Cluster(pool, opened, stored), opened);
   }
 
+  /** Another of the same database. It does not queue, since it is the way past a long query. */
+  async sibling(): Promise<Session> {
+    return new Session(this.cluster, await this.call({ type: 'session', session: this.id }).done);
+  }
+
+  /** One of a copy of the database. */
+  async clone(signal?: AbortSignal): Promise<Session> {
+    const opened = await this.call({ type: 'clone', session: this.id }, { signal }).done;
+    return new Session(new Cluster(this.pool, opened), opened);
+  }
+
   get id(): number {
     if (!this.cluster.knows(this.#known))
       throw this.#isClosed ? closed() : this.cluster.lostError();

@@ -1,7 +1,7 @@
 // File import for the client. The engine reads the file, by COPY; this only words the statement, and
 // unpacks what is not plain UTF-8 text.
 import { invalidArgument } from '../client/errors.ts';
-import { quoteLiteral } from '../client/quote.ts';
+import { quoteLiteral, quoteName } from '../client/quote.ts';
 import type { ImportTarget, Result } from '../client/types.ts';
 import type { ImportOptions, ImportResult, Preview } from './options.ts';
 
@@ -9,8 +9,6 @@ export { toArrow } from './arrow_writer.ts';
 export { ParquetFile } from './parquet_writer.ts';
 export { readScript } from './text.ts';
 export { unpackFile } from './unpack.ts';
-
-const quoteName = (name: string) => `"${name.replaceAll('"', '""')}"`;
 
 /** A name that SQL would take is read as SQL reads it, and any other is one exact name. */
 function tableName(name: string): string {

@@ -86,7 +86,7 @@ async function test(): Promise<void> {
   await lint();
   await testCpp(preset('release'));
   await node('dist/cli.js', 'test', '--nodes', '1,3,4', '--hostile', 'tests/sql');
-  for (const folder of ['tests/node', 'tests/node/clients', 'tests/browser']) {
+  for (const folder of ['tests/node', 'tests/node/clients', 'tests/node/server', 'tests/browser']) {
     await node('--test', '--test-concurrency=1', ...filesIn(folder, '.test.mjs'));
   }
   await testCpp('sanitize');

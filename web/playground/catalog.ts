@@ -1,5 +1,6 @@
 // The tables of a database, as the side bar and the editor's completion need them.
 import type { Database, Field } from '../../wasm/browser.ts';
+import { quoteName } from '../../wasm/client/quote.ts';
 
 export interface Table {
   /** As SQL spells it: with its schema unless that is public, and in quotes if it needs them. */
@@ -11,8 +12,6 @@ export interface Table {
   rowsPerNode: number[];
   columns: Pick<Field, 'name' | 'type'>[];
 }
-
-export const quoteName = (name: string) => `"${name.replaceAll('"', '""')}"`;
 
 const spell = (name: unknown) =>
   /^[a-z_][a-z\d_]*$/.test(String(name)) ? String(name) : quoteName(String(name));

@@ -1,11 +1,11 @@
 // Loads a file, or the parts of one table: shows what was inferred, and lets the user change names and types and pick the key.
 import { useRef, useState } from 'preact/hooks';
+import { quoteName } from '../../wasm/client/quote.ts';
 import type { ColumnChange, ImportOptions, Preview } from '../../wasm/import/options.ts';
 import { describeLoad, type LoadProgress, loadProgress } from '../../wasm/import/progress.ts';
 import { formatBytes, formatCount } from '../ui/format.ts';
 import { ErrorMessage } from '../ui/outcome.tsx';
 import type { Failure } from '../ui/script_run.ts';
-import { quoteName } from './catalog.ts';
 import { Dialog, useLoaded } from './controls.tsx';
 import { commonName } from './dropped_files.ts';
 import type { Workbench } from './workbench.ts';
