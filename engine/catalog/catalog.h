@@ -26,6 +26,7 @@ struct QualifiedName {
 };
 
 struct Domain;
+struct Notes;
 struct Sequence;
 struct SqlFunctions;
 struct View;
@@ -136,6 +137,7 @@ struct Catalog {
   std::map<QualifiedName, std::shared_ptr<const Sequence>> sequences{};
   std::map<QualifiedName, std::shared_ptr<const Domain>> domains{};
   std::map<QualifiedName, std::shared_ptr<const SqlFunctions>> functions{};
+  std::shared_ptr<const Notes> notes{};  ///< see catalog/notes.h; null for none
 };
 
 }  // namespace hotshard

@@ -20,6 +20,7 @@ constexpr char sequence_key = 's';
 constexpr char counter_key = 'n';
 constexpr char domain_key = 'o';
 constexpr char function_key = 'f';
+constexpr char notes_key = 'm';  // an oid follows
 /// Comes before that byte for what is in a temporary schema.
 constexpr char temporary_mark = '~';
 // Whole keys.
@@ -40,6 +41,10 @@ std::string key_of(char kind, const QualifiedName& name, std::string_view rest) 
 
 std::string key_of(char kind, const QualifiedName& name) {
   return key_of(kind, name, encode(name));
+}
+
+std::string key_of(uint32_t owner, const OwnerNotes& notes) {
+  return (std::string(notes.is_temporary ? 1 : 0, temporary_mark) += notes_key) += encode(owner);
 }
 
 std::string_view entry_at(const Ledger& ledger, std::string_view key) {
@@ -101,6 +106,24 @@ class CatalogImage::Comparison {
     }
   }
 
+  void compare_notes() {
+    static const Notes none;
+    // Format 1 has none, so those that were made on opening it are new to the ledger.
+    const bool has_notes =
+        image_.catalog_->notes && image_.ledger_.contains(key_of(0, OwnerNotes()));
+    const auto& before = (has_notes ? *image_.catalog_->notes : none).by_owner;
+    const auto& after = (change_.catalog->notes ? *change_.catalog->notes : none).by_owner;
+    if (&before == &after) return;
+    for (const auto& [owner, notes] : before) {
+      if (!after.contains(owner)) change_.edit.remove(key_of(owner, *notes));
+    }
+    for (const auto& [owner, notes] : after) {
+      const auto old = before.find(owner);
+      if (old == before.end() || old->second != notes)
+        put(key_of(owner, *notes), encode(notes->notes));
+    }
+  }
+
   void compare_contents() {
     const auto& tables = change_.catalog->tables;
     for (const auto& [name, old] : image_.contents_) {
@@ -158,7 +181,7 @@ CatalogImage::Change CatalogImage::compare(std::shared_ptr<const Catalog> catalo
                                            const DatabaseFacts& facts) const {
   Change change{.catalog = std::move(catalog)};
   const auto& [shard_map, schemas, tables, views, next_oid, declared_types, sequences, domains,
-               functions] = *change.catalog;
+               functions, notes] = *change.catalog;
   Comparison comparison(*this, change);
   DatabaseFacts sized = facts;
   sized.nodes = shard_map.nodes;
@@ -172,6 +195,7 @@ CatalogImage::Change CatalogImage::compare(std::shared_ptr<const Catalog> catalo
   comparison.compare(std::string{sequence_key, counter_key}, &Catalog::sequences);
   comparison.compare({&domain_key, 1}, &Catalog::domains);
   comparison.compare({&function_key, 1}, &Catalog::functions);
+  comparison.compare_notes();
   comparison.compare_contents();
   for (const auto& [name, sequence] : sequences)
     comparison.put(key_of(counter_key, name), encode(*sequence->counter));
@@ -230,9 +254,14 @@ Catalog read_catalog(
   catalog.schemas = {schemas.begin(), schemas.end()};
   constexpr char objects[] = {table_key,    view_key,   type_key,
                               sequence_key, domain_key, function_key};
+  const auto notes = std::make_shared<Notes>();
   for (const auto& [key, value] : ledger) {
     const size_t start = key.starts_with(temporary_mark) ? 1 : 0;
     const char kind = key[start];
+    if (kind == notes_key) {
+      notes->by_owner[decode<uint32_t>(std::string_view(key).substr(start + 1))] =
+          std::make_shared<OwnerNotes>(decode<std::vector<Note>>(value), start > 0);
+    }
     if (!std::ranges::contains(objects, kind)) continue;
     const auto name = decode<QualifiedName>(std::string_view(key).substr(start + 1));
     if (kind == view_key) catalog.views[name] = read_object<View>(value);
@@ -256,6 +285,8 @@ Catalog read_catalog(
     }
     catalog.tables[name] = table;
   }
+  catalog.notes = notes;
+  if (!notes->by_owner.contains(0)) renew_notes({}, catalog);
   return catalog;
 }
 

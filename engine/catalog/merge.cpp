@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "catalog/constraints.h"
+#include "catalog/notes.h"
 #include "catalog/objects.h"
 #include "catalog/partitions.h"
 
@@ -136,6 +137,7 @@ Catalog merge_catalogs(const Catalog& base, const Catalog& mine, const Catalog& 
       std::ranges::any_of(merged.views, is_homeless)) {
     fail_to_serialize();
   }
+  merge_notes(base, mine, merged);
   check_families(base, mine, theirs);
   check_new_views(base, mine, theirs);
   check_new_views(base, theirs, mine);

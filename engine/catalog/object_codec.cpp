@@ -163,4 +163,9 @@ void code(Codec& codec, SqlFunction& function) {
 
 void code(Codec& codec, SqlFunctions& functions) { codec(functions.overloads); }
 
+void code(Codec& codec, Note& note) {
+  auto& [key, oid, comment, sql, reads] = note;
+  codec(key.kind, key.number, key.name, oid, comment, sql, reads);
+}
+
 }  // namespace hotshard

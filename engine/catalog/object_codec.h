@@ -4,6 +4,7 @@
 
 #include "base/codec.h"
 #include "catalog/constraints.h"
+#include "catalog/notes.h"
 #include "catalog/objects.h"
 #include "catalog/partitions.h"
 #include "types/definition.h"
@@ -47,5 +48,6 @@ void code(Codec& codec, Domain& domain);
 void code(Codec& codec, FunctionSlot& slot);
 void code(Codec& codec, SqlFunction& function);
 void code(Codec& codec, SqlFunctions& functions);
+void code(Codec& codec, Note& note);
 
 }  // namespace hotshard

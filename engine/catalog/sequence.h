@@ -62,8 +62,6 @@ class SequenceAccess {
   virtual int64_t current(int64_t oid) = 0;
   virtual int64_t last() = 0;
   virtual int64_t oid_named(std::string_view name) = 0;
-  /// The name of the sequence that the column owns.
-  virtual std::optional<std::string> owned_by(std::string_view table, std::string_view column) = 0;
 
  private:
   struct Draw {

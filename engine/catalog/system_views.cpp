@@ -39,45 +39,6 @@ constexpr SystemColumn advise_keys_columns[] = {
 constexpr TypeId advise_keys_parameters[] = {text, int4, text};
 constexpr SystemColumn export_ddl_columns[] = {{"ddl", text}};
 constexpr TypeId export_ddl_parameters[] = {text};
-constexpr SystemColumn information_tables_columns[] = {
-    {"table_catalog", text}, {"table_schema", text}, {"table_name", text}, {"table_type", text}};
-constexpr SystemColumn information_columns_columns[] = {
-    {"table_catalog", text},     {"table_schema", text},     {"table_name", text},
-    {"column_name", text},       {"ordinal_position", int4}, {"column_default", text},
-    {"is_nullable", text},       {"data_type", text},        {"character_maximum_length", int4},
-    {"numeric_precision", int4}, {"numeric_scale", int4},    {"udt_name", text},
-    {"column_type", text}};
-constexpr SystemColumn table_constraints_columns[] = {
-    {"constraint_catalog", text}, {"constraint_schema", text}, {"constraint_name", text},
-    {"table_catalog", text},      {"table_schema", text},      {"table_name", text},
-    {"constraint_type", text},    {"is_deferrable", text},     {"initially_deferred", text},
-    {"enforced", text},           {"nulls_distinct", text}};
-constexpr SystemColumn key_column_usage_columns[] = {{"constraint_catalog", text},
-                                                     {"constraint_schema", text},
-                                                     {"constraint_name", text},
-                                                     {"table_catalog", text},
-                                                     {"table_schema", text},
-                                                     {"table_name", text},
-                                                     {"column_name", text},
-                                                     {"ordinal_position", int4},
-                                                     {"position_in_unique_constraint", int4}};
-constexpr SystemColumn constraint_column_usage_columns[] = {
-    {"table_catalog", text},  {"table_schema", text},       {"table_name", text},
-    {"column_name", text},    {"constraint_catalog", text}, {"constraint_schema", text},
-    {"constraint_name", text}};
-constexpr SystemColumn referential_constraints_columns[] = {{"constraint_catalog", text},
-                                                            {"constraint_schema", text},
-                                                            {"constraint_name", text},
-                                                            {"unique_constraint_catalog", text},
-                                                            {"unique_constraint_schema", text},
-                                                            {"unique_constraint_name", text},
-                                                            {"match_option", text},
-                                                            {"update_rule", text},
-                                                            {"delete_rule", text}};
-constexpr SystemColumn pg_class_columns[] = {{"oid", int4},          {"relname", text},
-                                             {"relnamespace", int4}, {"relkind", text},
-                                             {"relnatts", int4},     {"reltuples", float8}};
-constexpr SystemColumn pg_namespace_columns[] = {{"oid", int4}, {"nspname", text}};
 constexpr SystemColumn stv_blocklist_columns[] = {
     {"slice", int4},      {"col", int4},      {"tbl", int4},      {"blocknum", int4},
     {"num_values", int4}, {"minvalue", int8}, {"maxvalue", int8}, {"bytes", int4}};
@@ -123,19 +84,6 @@ constexpr SystemView views[] = {
     {SystemViewId::operator_stats, "sys", "operator_stats", operator_stats_columns},
     {SystemViewId::advise_keys, "sys", "advise_keys", advise_keys_columns, advise_keys_parameters},
     {SystemViewId::export_ddl, "sys", "export_ddl", export_ddl_columns, export_ddl_parameters},
-    {SystemViewId::information_tables, "information_schema", "tables", information_tables_columns},
-    {SystemViewId::information_columns, "information_schema", "columns",
-     information_columns_columns},
-    {SystemViewId::table_constraints, "information_schema", "table_constraints",
-     table_constraints_columns},
-    {SystemViewId::key_column_usage, "information_schema", "key_column_usage",
-     key_column_usage_columns},
-    {SystemViewId::constraint_column_usage, "information_schema", "constraint_column_usage",
-     constraint_column_usage_columns},
-    {SystemViewId::referential_constraints, "information_schema", "referential_constraints",
-     referential_constraints_columns},
-    {SystemViewId::pg_class, "pg_catalog", "pg_class", pg_class_columns},
-    {SystemViewId::pg_namespace, "pg_catalog", "pg_namespace", pg_namespace_columns},
     {SystemViewId::stv_blocklist, "pg_catalog", "stv_blocklist", stv_blocklist_columns},
     {SystemViewId::stv_slices, "pg_catalog", "stv_slices", stv_slices_columns},
     {SystemViewId::stv_tbl_perm, "pg_catalog", "stv_tbl_perm", stv_tbl_perm_columns},

@@ -20,14 +20,6 @@ enum class SystemViewId : uint8_t {
   operator_stats,
   advise_keys,
   export_ddl,
-  information_tables,
-  information_columns,
-  table_constraints,
-  key_column_usage,
-  constraint_column_usage,
-  referential_constraints,
-  pg_class,
-  pg_namespace,
   stv_blocklist,
   stv_slices,
   stv_tbl_perm,
@@ -43,7 +35,7 @@ struct SystemColumn {
 
 struct SystemView {
   SystemViewId id;
-  std::string_view schema;  ///< sys, information_schema, pg_catalog or gp_toolkit
+  std::string_view schema;  ///< sys, pg_catalog or gp_toolkit
   std::string_view name;    ///< unique over all schemas
   std::span<const SystemColumn> columns;
   /// Only a table function has any. All but the first are optional.

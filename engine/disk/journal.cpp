@@ -67,6 +67,7 @@ void Journal::read_headers() {
   std::vector<Header> whole;
   bool is_ours = false;
   bool is_blank = true;
+  bool is_current = true;
   for (const uint64_t offset : {uint64_t{0}, header_spacing}) {
     StoredHeader stored{.version = 0};
     volume_.read(offset, {reinterpret_cast<char*>(&stored), sizeof stored});
@@ -80,6 +81,7 @@ void Journal::read_headers() {
                                        stored_format_version),
                      .hint = "Open it with a later release. It has not been changed."};
     }
+    is_current = is_current && stored.version == stored_format_version;
     if (stored.digest == digest_of(stored)) whole.push_back(stored.header);
   }
   if (whole.empty()) {
@@ -89,7 +91,7 @@ void Journal::read_headers() {
                          : "It is no Hotshard database, or its start is.");
   }
   header_ = std::ranges::max(whole, {}, &Header::sequence);
-  has_both_headers_ = whole.size() == 2 && whole[0].sequence == whole[1].sequence;
+  has_both_headers_ = is_current && whole.size() == 2 && whole[0].sequence == whole[1].sequence;
 }
 
 std::vector<std::string> Journal::read() {

@@ -16,7 +16,7 @@
 
 namespace hotshard {
 
-inline constexpr uint32_t stored_format_version = 1;
+inline constexpr uint32_t stored_format_version = 2;
 /// The header is there twice, a block apart, and everything else comes after both.
 inline constexpr uint64_t header_spacing = 4096;
 inline constexpr uint64_t headers_bytes = 2 * header_spacing;
@@ -39,7 +39,7 @@ class Journal {
   void forget_last() { tail_ = last_frame_; }
 
   [[nodiscard]] const Header& header() const { return header_; }
-  /// Whether the two headers are whole and alike.
+  /// Whether the two headers are whole, alike, and of the format that is written now.
   [[nodiscard]] bool has_both_headers() const { return has_both_headers_; }
   /// It keeps room for an empty frame after any other.
   [[nodiscard]] bool has_room_for(std::string_view payload) const;

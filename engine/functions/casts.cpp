@@ -10,6 +10,7 @@
 #include "functions/ranges.h"
 #include "functions/time/local_time.h"
 #include "plan/cast_rules.h"
+#include "types/catalog_types.h"
 #include "types/output.h"
 #include "types/text/utf8.h"
 #include "types/time/datetime.h"
@@ -95,6 +96,8 @@ SqlValue to_text(const SqlValue& value, Type type, bool is_explicit) {
   } else {
     text = emit_output(value);
   }
+  if (type.id == TypeId::name || type.id == TypeId::single_char)
+    return call_native<fit_catalog_text>("fit_name", {{text, argument_like(value, type.id)}}, type);
   if (type.length < 0 || (type.id == TypeId::varchar && !cast_can_fail(from, type))) {
     return make_value(type, text.value);
   }
@@ -132,6 +135,12 @@ SqlValue to_integer(const SqlValue& value, TypeId type) {
                                            {{value, argument_like(value, type)}}, {type});
   }
   return checked_integer(type, whole->value, range_of(*whole));
+}
+
+/// A negative integer wraps, unless it is a bigint.
+int64_t to_oid(int64_t value, TypeId from) {
+  if (value > UINT32_MAX || (value < 0 && from == TypeId::int8)) fail("22003", "OID out of range");
+  return static_cast<uint32_t>(value);
 }
 
 Scalar numeric_to_float8(const SqlValue& value) {
@@ -290,7 +299,14 @@ SqlValue emit_cast(const SqlValue& value, Type type, bool is_explicit) {
   if (is_string(value.type.id) || value.type.id == TypeId::unknown) {
     return from_text(value, type);
   }
+  if (is_object_name(value.type.id))
+    return emit_cast(call_native<oid_in>("oid_in", {{value}}, {TypeId::oid}), type, is_explicit);
+  if (is_vector(value.type.id))
+    return cast_container(make_value(array_of_vector(value.type.id), value.value), type, false);
   switch (type.id) {
+    case TypeId::oid:
+    case TypeId::xid:
+      return call_native<to_oid>("to_oid", {{value, argument_like(value, value.type.id)}}, type);
     case TypeId::boolean: return make_value(type, value.value != 0);
     case TypeId::int2:
     case TypeId::int4:

@@ -54,6 +54,7 @@ FunctionDefinitions array_building_functions();
 FunctionDefinitions array_inspecting_functions();
 FunctionDefinitions redshift_functions();
 FunctionDefinitions sequence_functions();
+FunctionDefinitions catalog_functions();
 FunctionDefinitions internal_functions();
 
 }  // namespace hotshard

@@ -80,7 +80,8 @@ void add_definition(std::vector<Function>& functions, const FunctionDefinition& 
   for (const auto& [family, name] : family_names) {
     if (!std::string_view(definition.signature).contains(name)) continue;
     for (const TypeFacts& facts : all_types()) {
-      if (facts.family == family) add_overloads(functions, definition, facts.id);
+      // An oid has no arithmetic of its own.
+      if (facts.family == family && facts.rank > 0) add_overloads(functions, definition, facts.id);
     }
     return;
   }
@@ -98,7 +99,7 @@ std::vector<Function> build_functions() {
         digest_functions,       random_functions,         sequence_functions,
         subscript_functions,    array_building_functions, array_inspecting_functions,
         bytea_functions,        encoding_functions,       redshift_functions,
-        internal_functions}) {
+        catalog_functions,      internal_functions}) {
     for (const FunctionDefinition& definition : family()) {
       add_definition(functions, definition);
     }

@@ -36,11 +36,6 @@ int64_t sequence_named(FunctionContext& context, int64_t /*call*/, std::string_v
   return sequences_of(context).oid_named(name);
 }
 
-std::optional<std::string> serial_sequence(FunctionContext& context, int64_t /*call*/,
-                                           std::string_view table, std::string_view column) {
-  return sequences_of(context).owned_by(table, column);
-}
-
 constexpr FunctionDefinition definitions[] = {
     {"$sequence_call() int8", native<open_call>, is_volatile | never_fails},
     {"$nextval(int8, int8) int8", native<next_value>},
@@ -48,7 +43,6 @@ constexpr FunctionDefinition definitions[] = {
     {"$currval(int8, int8) int8", native<current_value>},
     {"$lastval(int8) int8", native<last_value>},
     {"$sequence_named(int8, text) int8", native<sequence_named>},
-    {"$pg_get_serial_sequence(int8, text, text) text", native<serial_sequence>},
 };
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "leader/session_sequences.h"
 
-#include "base/quoting.h"
 #include "catalog/objects.h"
 #include "sql/objects/object_names.h"
 
@@ -43,18 +42,6 @@ class SessionSequences final : public SequenceAccess {
   int64_t oid_named(std::string_view name) override {
     return sql::relation_oid(statement_.bind_context(catalog()), catalog(),
                              sql::parse_qualified_name(name), -1);
-  }
-
-  std::optional<std::string> owned_by(std::string_view name, std::string_view column) override {
-    const BindContext context = statement_.bind_context(catalog());
-    const auto table =
-        sql::SearchPath(catalog(), context).table(sql::parse_qualified_name(name), -1);
-    const uint32_t storage_id = table->columns[sql::column_index(*table, column)].storage_id;
-    for (const auto& [owned, sequence] : catalog().sequences) {
-      if (sequence->owner_table == table->oid && sequence->owner_column == storage_id)
-        return concat(quote_identifier(owned.schema), '.', quote_identifier(owned.name));
-    }
-    return std::nullopt;
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "types/catalog_types.h"
 #include "types/definition.h"
 #include "types/json/jsonb.h"
 #include "types/numeric/numeric.h"
@@ -41,9 +42,23 @@ std::optional<CastContext> document_cast_context(TypeId from, TypeId to) {
   return std::nullopt;
 }
 
+/// Those to regclass and its kin need a catalog, so only the binder makes them.
+std::optional<CastContext> catalog_cast_context(TypeId from, TypeId to) {
+  if (from == to || from == TypeId::unknown) return std::nullopt;
+  const bool is_oid = from == TypeId::oid || is_object_name(from);
+  if (to == TypeId::oid && (is_oid || is_integer(from))) return CastContext::implicit;
+  if (is_oid && to == TypeId::int8) return CastContext::implicit;
+  if (is_oid && to == TypeId::int4)
+    return from == TypeId::oid ? CastContext::assignment : CastContext::implicit;
+  if (from == TypeId::oid && to == TypeId::numeric) return CastContext::assignment;
+  if (is_string(from) && to == TypeId::single_char) return CastContext::assignment;
+  return std::nullopt;
+}
+
 }  // namespace
 
 CastContext cast_context(TypeId from, TypeId to) {
+  if (const auto context = catalog_cast_context(from, to)) return *context;
   if (from == to || from == TypeId::unknown || (is_string(from) && is_string(to))) {
     return CastContext::implicit;
   }
@@ -65,6 +80,7 @@ CastContext cast_context(TypeId from, TypeId to) {
 }
 
 CastContext cast_context_of(Type from, Type to) {
+  if (is_vector(from.id) && to.id == TypeId::array) from = array_of_vector(from.id);
   if (from.id != to.id) return cast_context(from.id, to.id);
   if (holds_alike(from, to) && definition_of(from).oid == definition_of(to).oid)
     return CastContext::implicit;
@@ -86,6 +102,8 @@ bool cast_can_fail(Type from, Type to) {
   if (is_string(to.id)) {
     return to.length >= 0 && !(is_string(from.id) && from.length >= 0 && from.length <= to.length);
   }
+  if (to.id == TypeId::oid && from.id == TypeId::int8) return true;
+  if (to.id == TypeId::int4 && (from.id == TypeId::oid || is_object_name(from.id))) return true;
   if (is_number(from.id) && is_number(to.id)) {
     return number_cast_can_fail(from, to);
   }

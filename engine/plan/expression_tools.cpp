@@ -309,7 +309,8 @@ ExpressionId without_widening(const Plan& plan, ExpressionId id) {
     const TypeId from = plan.expressions[argument].type.id;
     const TypeId to = plan.expressions[id].type.id;
     const bool widens_integer = is_integer(from) && widens(from, to) && !is_float(to);
-    if (from != to && !widens_integer && !(is_plain_text(from) && is_plain_text(to))) break;
+    const bool keeps_text = is_plain_text(from) && (to == TypeId::text || to == TypeId::varchar);
+    if (from != to && !widens_integer && !keeps_text) break;
     id = argument;
   }
   return id;

@@ -37,7 +37,9 @@ Binder::Binder(const BindContext& bind_context, const Catalog& bound_catalog)
       catalog(bound_catalog),
       owned_plan(std::make_unique<Plan>(Expressions(builtin_functions()))),
       plan(*owned_plan),
-      build(plan.expressions, bind_context) {}
+      build(plan.expressions, bind_context) {
+  build.binder = this;
+}
 
 Rows Binder::leaf(Details details) {
   if (const auto* scan = std::get_if<Scan>(&details)) note_opaque_columns(*this, *scan);

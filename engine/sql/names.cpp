@@ -7,6 +7,7 @@
 #include "base/quoting.h"
 #include "base/spelling.h"
 #include "catalog/system_views.h"
+#include "sql/catalog/relation_specs.h"
 #include "sql/parse/parse_tree.h"
 #include "sql/parse/tokens.h"
 
@@ -91,7 +92,8 @@ std::optional<QualifiedName> SearchPath::find_type(const QualifiedName& written)
 std::shared_ptr<const Table> SearchPath::table(const QualifiedName& written,
                                                int32_t position) const {
   const std::optional<QualifiedName> name = find(written);
-  if (!name && find_system_view(written.schema, written.name) == nullptr) {
+  if (!name && find_system_view(written.schema, written.name) == nullptr &&
+      find_relation_spec(written) == nullptr) {
     fail_missing(written, position);
   }
   if (!name || !catalog_.tables.contains(*name)) {
@@ -152,6 +154,8 @@ void SearchPath::fail_missing(const QualifiedName& written, int32_t position,
   for (const SystemView& view : system_views()) {
     suggestion.consider(view.name, concat(view.schema, '.', view.name));
   }
+  for (const RelationSpec& spec : relation_specs())
+    suggestion.consider(spec.name.name, dotted(spec.name));
   suggestion.fail("42P01", concat("relation ", quoted(dotted(written)), " does not exist"),
                   position);
 }

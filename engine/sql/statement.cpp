@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "catalog/notes.h"
 #include "sql/constraint/alter.h"
 #include "sql/constraint/declare.h"
 #include "sql/objects/definitions.h"
@@ -81,6 +82,7 @@ bool bind_definition(const Node* node, const BindContext& context, const Dialect
   Definer definer(context, dialect, statement);
   if (!bind_object_definition(definer, node) && !bind_table_definition(definer, node)) return false;
   for (const std::string& clause : dialect.ignored) definer.note_no_effect(clause);
+  renew_notes(context.catalog, definer.catalog);
   return true;
 }
 
@@ -92,7 +94,8 @@ void bind_top_select(Binder& binder, const SelectStmt& syntax, const Dialect& di
     SelectStmt query = syntax;
     query.intoClause = nullptr;
     Definer definer(binder.context, dialect, statement);
-    return create_table_as(definer, *syntax.intoClause, node_of(&query), false);
+    create_table_as(definer, *syntax.intoClause, node_of(&query), false);
+    return renew_notes(binder.context.catalog, definer.catalog);
   }
   BoundQuery query = bind_query(binder, node_of(&syntax), nullptr);
   statement.command = binder.finish(std::move(query), ToClient{binder.is_cacheable()});

@@ -1,15 +1,16 @@
 #include "sql/type_names.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/error.h"
 #include "base/quoting.h"
+#include "catalog/notes.h"
 #include "sql/names.h"
 #include "sql/objects/checked_rows.h"
 #include "sql/objects/domain_checks.h"
 #include "sql/parse/tokens.h"
+#include "types/catalog_types.h"
 #include "types/definition.h"
 #include "types/time/interval.h"
 
@@ -103,32 +104,10 @@ std::vector<int32_t> modifiers_of(const TypeName& name) {
   return modifiers;
 }
 
-/// The grammar gives the fields as a mask with PostgreSQL's bit for each.
 IntervalFields interval_fields(int32_t mask, int32_t position) {
-  constexpr uint32_t month = 1U << 1U;
-  constexpr uint32_t year = 1U << 2U;
-  constexpr uint32_t day = 1U << 3U;
-  constexpr uint32_t hour = 1U << 10U;
-  constexpr uint32_t minute = 1U << 11U;
-  constexpr uint32_t second = 1U << 12U;
-  // In IntervalFields' order.
-  constexpr std::array masks{0x7FFFU,
-                             year,
-                             month,
-                             day,
-                             hour,
-                             minute,
-                             second,
-                             year | month,
-                             day | hour,
-                             day | hour | minute,
-                             day | hour | minute | second,
-                             hour | minute,
-                             hour | minute | second,
-                             minute | second};
-  const auto found = std::ranges::find(masks, static_cast<uint32_t>(mask));
-  if (found == masks.end()) fail("22023", "invalid INTERVAL type modifier", position);
-  return static_cast<IntervalFields>(found - masks.begin());
+  const auto* found = std::ranges::find(interval_masks, mask);
+  if (found == std::end(interval_masks)) fail("22023", "invalid INTERVAL type modifier", position);
+  return static_cast<IntervalFields>(found - interval_masks);
 }
 
 void apply_modifiers(DeclaredType& declared, const TypeName& name) {
@@ -181,10 +160,9 @@ DeclaredType read_element_type(const TypeName& name, const SearchPath& path) {
   const std::string last(last_name(name.names));
   const auto opaque = [&] { return DeclaredType{{TypeId::text}, spelling_of(name)}; };
   const bool is_builtin = length(name.names) == 1 || names_of(name.names)[0] == "pg_catalog";
-  if (const std::optional<TypeId> type = is_builtin ? find_type(last) : std::nullopt) {
+  const bool is_held_as_text = std::ranges::contains(opaque_types, last);
+  if (const auto type = is_builtin && !is_held_as_text ? find_type(last) : std::nullopt) {
     DeclaredType declared{.type = {*type}, .is_serial = last.contains("serial")};
-    // The grammar turns the keyword into bpchar, so this is "char" in quotes.
-    if (last == "char") declared.type.length = 1;
     apply_modifiers(declared, name);
     return declared;
   }
@@ -194,7 +172,7 @@ DeclaredType read_element_type(const TypeName& name, const SearchPath& path) {
     refuse_checked_row(type, "this use of", name.location);
     return type.id == TypeId::unknown ? opaque() : DeclaredType{type};
   }
-  if (is_builtin && std::ranges::contains(opaque_types, last)) return opaque();
+  if (is_builtin && is_held_as_text) return opaque();
   if (const auto relation = path.find(qualified_name(name.names))) {
     const std::optional<Type> row = row_type_of(path.catalog(), *relation);
     return row ? DeclaredType{*row} : opaque();
@@ -241,6 +219,13 @@ DeclaredType read_type(const TypeName& name, const SearchPath& path) {
   if (declared.is_serial) unsupported("an array of serial", name.location);
   declared.type = array_of(declared.type);
   return declared;
+}
+
+DeclaredType read_value_type(const TypeName& name, const SearchPath& path) {
+  const DeclaredType declared = read_type(name, path);
+  const std::optional<TypeId> type = find_type(opaque_name(declared.opaque));
+  if (!type) return declared;
+  return {name.arrayBounds != nullptr ? array_of({*type}) : Type{*type}};
 }
 
 Type read_row_type(const List* columns, const SearchPath& path, const Binder* of_domains) {

@@ -20,6 +20,8 @@ struct DeclaredType {
 
 /// Fails with 42704 for a name that is no type at all.
 DeclaredType read_type(const TypeName& name, const SearchPath& path);
+/// The same for a cast. A column holds regclass and its kin as text, but an expression has them.
+DeclaredType read_value_type(const TypeName& name, const SearchPath& path);
 /// The row type of a list of ColumnDefs. A field of a type that Hotshard lacks fails with 0A000.
 /// Only with a binder may a field be of a domain with constraints.
 Type read_row_type(const List* columns, const SearchPath& path, const Binder* of_domains = nullptr);

@@ -39,6 +39,20 @@ enum class TypeId : uint8_t {
   array,        ///< see array/array.h
   record,
   anyelement,  ///< in a function's signature only
+  oid,
+  xid,
+  name,
+  single_char,   ///< "char", in quotes
+  pg_node_tree,  ///< an expression in a catalog, held as its SQL
+  aclitem,
+  int2vector,  ///< see catalog_types.h, for the rest too
+  oidvector,
+  regclass,
+  regtype,
+  regproc,
+  regprocedure,
+  regnamespace,
+  regrole,
 };
 
 // A type's number says nothing about it: ask its facts, or `widens`.
@@ -92,7 +106,15 @@ enum class TypeCategory : uint8_t {
 };
 
 /// Types whose values one piece of code can serve.
-enum class TypeFamily : uint8_t { alone, integer, floating, timestamp, plain_text };
+enum class TypeFamily : uint8_t {
+  alone,
+  integer,
+  floating,
+  timestamp,
+  plain_text,
+  vector,
+  object_name
+};
 
 /// What may stand in brackets after a type's name.
 enum class TypeModifier : uint8_t { none, precision_and_scale, length, second_digits, fields };
@@ -157,6 +179,10 @@ inline bool is_float(TypeId id) { return facts_of(id).family == TypeFamily::floa
 inline bool is_timestamp(TypeId id) { return facts_of(id).family == TypeFamily::timestamp; }
 /// Its bytes are all that count: text and varchar, but not char(n).
 inline bool is_plain_text(TypeId id) { return facts_of(id).family == TypeFamily::plain_text; }
+/// int2vector and oidvector.
+inline bool is_vector(TypeId id) { return facts_of(id).family == TypeFamily::vector; }
+/// regclass and its kin.
+inline bool is_object_name(TypeId id) { return facts_of(id).family == TypeFamily::object_name; }
 
 inline bool is_container(TypeId id) { return id == TypeId::array || id == TypeId::record; }
 /// An array of arrays is the same type, with more dimensions.

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "types/array/array.h"
 #include "types/bytea.h"
+#include "types/catalog_types.h"
 #include "types/enumeration.h"
 #include "types/json/json_input.h"
 #include "types/json/json_output.h"
@@ -179,6 +180,45 @@ int32_t compare_jsonbs(Datum a, Datum b) { return compare_jsonb(jsonb_of(a), jso
 int32_t compare_supers(Datum a, Datum b) { return compare_super(jsonb_of(a), jsonb_of(b)); }
 uint64_t hash_document(Datum value) { return hash_jsonb(jsonb_of(value)); }
 
+// The types of PostgreSQL's catalogs, which differ within a family in little but their names.
+
+constexpr TypeFacts catalog_type(TypeId id, uint32_t oid, uint32_t array_oid, const char* name,
+                                 TypeFamily family) {
+  TypeFacts facts{.id = id,
+                  .oid = oid,
+                  .array_oid = array_oid,
+                  .names = {name},
+                  .standard_name = id == TypeId::single_char ? "\"char\"" : name,
+                  .category = TypeCategory::user,
+                  .family = family,
+                  .form = Form::bytes,
+                  .parse = parse_object_name,
+                  .print = print_enum,
+                  .compare = compare_bytes,
+                  .hash = hash_of_bytes};
+  if (family == TypeFamily::integer) {
+    facts.category = TypeCategory::number;
+    facts.form = Form::i64;
+    facts.bounds = {0, UINT32_MAX};
+    facts.digits = 10;
+    facts.parse = parse_oid;
+    facts.print = print_integer;
+    facts.compare = compare_integers;
+    facts.hash = hash_integer;
+  } else if (family == TypeFamily::plain_text) {
+    facts.category = TypeCategory::string;
+    facts.parse =
+        id == TypeId::name || id == TypeId::single_char ? parse_catalog_text : read_string;
+    facts.print = print_string;
+  } else if (family == TypeFamily::vector) {
+    facts.parse = parse_vector;
+    facts.print = print_vector;
+    facts.compare = compare_arrays;
+    facts.hash = hash_array;
+  }
+  return facts;
+}
+
 }  // namespace
 
 constexpr TypeFacts type_table[] = {
@@ -240,7 +280,7 @@ constexpr TypeFacts type_table[] = {
     {.id = TypeId::int8,
      .oid = 20,
      .array_oid = 1016,
-     .names = {"int8", "bigint", "bigserial", "serial8", "oid"},
+     .names = {"int8", "bigint", "bigserial", "serial8"},
      .standard_name = "bigint",
      .category = TypeCategory::number,
      .rank = 3,
@@ -370,7 +410,7 @@ constexpr TypeFacts type_table[] = {
     {.id = TypeId::text,
      .oid = 25,
      .array_oid = 1009,
-     .names = {"text", "name"},
+     .names = {"text"},
      .standard_name = "text",
      .category = TypeCategory::string,
      .is_preferred = true,
@@ -397,7 +437,7 @@ constexpr TypeFacts type_table[] = {
     {.id = TypeId::bpchar,
      .oid = 1042,
      .array_oid = 1014,
-     .names = {"bpchar", "char"},
+     .names = {"bpchar"},
      .standard_name = "character",
      .modified_name = "char",
      .modifier = TypeModifier::length,
@@ -514,6 +554,20 @@ constexpr TypeFacts type_table[] = {
      .print = print_string,
      .compare = compare_bytes,
      .hash = hash_of_bytes},
+    catalog_type(TypeId::oid, 26, 1028, "oid", TypeFamily::integer),
+    catalog_type(TypeId::xid, 28, 1011, "xid", TypeFamily::integer),
+    catalog_type(TypeId::name, 19, 1003, "name", TypeFamily::plain_text),
+    catalog_type(TypeId::single_char, 18, 1002, "char", TypeFamily::plain_text),
+    catalog_type(TypeId::pg_node_tree, 194, 0, "pg_node_tree", TypeFamily::plain_text),
+    catalog_type(TypeId::aclitem, 1033, 1034, "aclitem", TypeFamily::plain_text),
+    catalog_type(TypeId::int2vector, 22, 1006, "int2vector", TypeFamily::vector),
+    catalog_type(TypeId::oidvector, 30, 1013, "oidvector", TypeFamily::vector),
+    catalog_type(TypeId::regclass, 2205, 2210, "regclass", TypeFamily::object_name),
+    catalog_type(TypeId::regtype, 2206, 2211, "regtype", TypeFamily::object_name),
+    catalog_type(TypeId::regproc, 24, 1008, "regproc", TypeFamily::object_name),
+    catalog_type(TypeId::regprocedure, 2202, 2207, "regprocedure", TypeFamily::object_name),
+    catalog_type(TypeId::regnamespace, 4089, 4090, "regnamespace", TypeFamily::object_name),
+    catalog_type(TypeId::regrole, 4096, 4097, "regrole", TypeFamily::object_name),
 };
 
 static_assert([] {

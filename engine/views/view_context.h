@@ -71,16 +71,6 @@ void table_info_rows(ViewContext& view);
 void skew_coefficient_rows(ViewContext& view);
 void idle_fraction_rows(ViewContext& view);
 
-// The views over the schema.
-void information_table_rows(ViewContext& view);
-void information_column_rows(ViewContext& view);
-void table_constraint_rows(ViewContext& view);
-void key_column_rows(ViewContext& view);
-void constraint_column_rows(ViewContext& view);
-void referential_constraint_rows(ViewContext& view);
-void pg_class_rows(ViewContext& view);
-void pg_namespace_rows(ViewContext& view);
-
 // advise_keys.
 Survey key_survey(const ViewContext& view);
 void key_advice_rows(ViewContext& view);

@@ -67,14 +67,6 @@ RowMaker maker_of(SystemViewId view) {
     case SystemViewId::operator_stats: return {operator_rows};
     case SystemViewId::advise_keys: return {key_advice_rows, key_survey};
     case SystemViewId::export_ddl: return {ddl_rows};
-    case SystemViewId::information_tables: return {information_table_rows};
-    case SystemViewId::information_columns: return {information_column_rows};
-    case SystemViewId::table_constraints: return {table_constraint_rows};
-    case SystemViewId::key_column_usage: return {key_column_rows};
-    case SystemViewId::constraint_column_usage: return {constraint_column_rows};
-    case SystemViewId::referential_constraints: return {referential_constraint_rows};
-    case SystemViewId::pg_class: return {pg_class_rows};
-    case SystemViewId::pg_namespace: return {pg_namespace_rows};
     case SystemViewId::stv_blocklist: return {blocklist_rows, blocklist_survey};
     case SystemViewId::stv_slices: return {slice_rows};
     case SystemViewId::stv_tbl_perm: return {table_slice_rows};

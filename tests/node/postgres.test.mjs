@@ -34,6 +34,7 @@ for (const script of [
   'functions',
   'materialized',
   'json',
+  'catalog',
 ]) {
   test(`${script}.sql runs as in PostgreSQL`, async () => {
     const steps = await expectedOutcomes(postgres, `${script}.sql`);

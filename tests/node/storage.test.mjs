@@ -125,9 +125,9 @@ test('close() refuses no commit that is then found in the file', async () => {
 
 test('a newer format is refused by name, and so is any other file; neither is touched', async () => {
   const newer = Buffer.from(VERSION_1);
-  for (const header of [0, 4096]) newer.writeUInt32LE(2, header + 8);
+  for (const header of [0, 4096]) newer.writeUInt32LE(3, header + 8);
   const cases = [
-    [newer, { code: '0A000', message: /format version 2/ }],
+    [newer, { code: '0A000', message: /format version 3/ }],
     [Buffer.from('id,name\n1,not a database\n'), { code: 'XX001' }],
     [VERSION_1.subarray(0, 9000), { code: 'XX001' }],
   ];

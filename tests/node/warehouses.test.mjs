@@ -91,7 +91,7 @@ const DUMPS = {
       ALTER TABLE feed SET WITH (reorganize=true) DISTRIBUTED BY (distributed);
       INSERT INTO sale (day) VALUES ('2024-05-01')`,
     keys: { sale: 'BY (day, id)', shop: 'REPLICATED', feed: 'BY (distributed)', summary: 'BY (n)' },
-    notices: [/appendonly/, /ENCODING/, /COMMENT/, /skipping the dump's CREATE FUNCTION/],
+    notices: [/appendonly/, /ENCODING/, /skipping the dump's CREATE FUNCTION/],
     query: 'SELECT id, mood, price, tags FROM sale',
     row: [1, 'calm', '1.00', []],
   },

@@ -24,6 +24,7 @@ const SCALAR_PARSERS = new Map<string, (text: string) => Scalar>([
   ['smallint', Number],
   ['integer', Number],
   ['bigint', integerOf],
+  ['oid', Number],
   ['real', Number],
   ['double precision', Number],
 ]);

@@ -27,9 +27,10 @@ export async function readTables(database: Database): Promise<Table[]> {
       `SELECT schema_name, table_name, distribution, skew FROM sys.table_skew;
        SELECT schema_name, table_name, hot_node FROM sys.skewed_tables;
        SELECT schema_name, table_name, node, row_count FROM sys.shards;
-       SELECT table_schema, table_name, column_name,
-         CASE WHEN data_type IN ('ARRAY', 'USER-DEFINED') THEN column_type ELSE data_type END
-       FROM information_schema.columns`,
+       SELECT nspname, relname, attname, format_type(atttypid, NULL)
+       FROM pg_catalog.pg_attribute JOIN pg_catalog.pg_class c ON c.oid = attrelid
+         JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
+       WHERE NOT attisdropped ORDER BY attrelid, attnum`,
       { rowMode: 'array' },
     );
     const tables = new Map<string, Table>();

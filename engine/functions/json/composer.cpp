@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "types/catalog_types.h"
 #include "types/definition.h"
 #include "types/json/json_input.h"
 #include "types/json/json_output.h"
@@ -23,9 +24,9 @@ std::string scalar_text(Item value) {
   return text;
 }
 
-/// NaN and the infinities are not.
+/// NaN and the infinities are not, and nor is an oid.
 bool is_json_number(TypeId type, std::string_view text) {
-  return is_number(type) && ascii::is_digit(text.back());
+  return is_number(type) && facts_of(type).rank > 0 && ascii::is_digit(text.back());
 }
 
 }  // namespace
@@ -110,6 +111,8 @@ void JsonComposer::add(Item value, Type type, std::string_view comma) {
     add_document(value);
   } else if (value.type == TypeId::array) {
     add_slice(ArrayView(value.bytes()), 0, 0, element_of(type), comma);
+  } else if (is_vector(value.type)) {
+    add_slice(ArrayView(value.bytes()), 0, 0, element_of(array_of_vector(value.type)), comma);
   } else if (value.type == TypeId::record) {
     add_row(RecordView(value.bytes()), type, comma);
   } else if (target_ == TypeId::super && is_datetime(value.type)) {

@@ -109,11 +109,6 @@ int64_t least_multiple(int64_t a, int64_t b) {
 }
 
 /// An oid is held as a bigint. It takes the bits of a negative integer, but of no negative bigint.
-int64_t to_oid(int64_t value, bool is_bigint) {
-  if (value > UINT32_MAX || value < (is_bigint ? 0 : INT32_MIN)) fail("22003", "OID out of range");
-  return static_cast<uint32_t>(value);
-}
-
 constexpr FunctionDefinition definitions[] = {
     {"+(anyint, anyint) anyint", arithmetic<Binary::add>},
     {"-(anyint, anyint) anyint", arithmetic<Binary::subtract>},
@@ -129,7 +124,6 @@ constexpr FunctionDefinition definitions[] = {
     {"<<(anyint, int4) anyint", bitwise<Binary::shift_left>, branch_free},
     {">>(anyint, int4) anyint", bitwise<Binary::shift_right>, branch_free},
     {"~(anyint) anyint", complement, branch_free},
-    {"$oid(int8, boolean) int8", native<to_oid>},
     {"gcd(int4, int4) int4", native<greatest_divisor<TypeId::int4>>},
     {"gcd(int8, int8) int8", native<greatest_divisor<TypeId::int8>>},
     {"lcm(int4, int4) int4", native<least_multiple<TypeId::int4>>},

@@ -102,6 +102,7 @@ Type type_named(std::string_view spelled) {
   const size_t open = std::min(text.find('('), text.size());
   const std::string_view name = trimmed(std::string_view(text).substr(0, open));
   Type type{find_type(name).value_or(TypeId::unknown)};
+  if (name == "char") type.id = TypeId::bpchar;
   for (const TypeFacts& facts : all_types()) {
     if (name == facts.standard_name) type.id = facts.id;
   }

@@ -2,6 +2,7 @@
 #include <array>
 #include <utility>
 
+#include "catalog/notes.h"
 #include "leader/copy/copy_from.h"
 #include "leader/jobs/enforcement.h"
 #include "leader/jobs/jobs.h"
@@ -146,6 +147,7 @@ class CopyJob final : public Job {
     if (!command_.table) {
       auto created = std::make_shared<Table>(*plan.table);
       created->oid = statement_.catalog_to_change().next_oid++;
+      renew_notes(statement_.catalog_to_change(), *created);
       plan.table = std::move(created);
     }
     statement_.profile.plan_ms = statement_.attempt_ms();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "catalog/notes.h"
 #include "sql/constraint/admission.h"
 #include "sql/constraint/declare.h"
 #include "sql/constraint/naming.h"
@@ -110,6 +111,8 @@ void rename_index(Definer& definer, const RenameStmt& syntax) {
     fail("42P07", concat("relation ", quoted(syntax.newname), " already exists"));
   Table table = *stored;
   std::ranges::replace(table.indexes, written.name, std::string(syntax.newname));
+  edit_note(definer.catalog, table.oid, {NoteKind::index, 0, written.name}).key.name =
+      syntax.newname;
   definer.store(std::move(table));
 }
 
@@ -182,8 +185,15 @@ bool drop_index(Definer& definer, const QualifiedName& written, DropBehavior beh
 
 void drop_constraints_on(Definer& definer, Table& table, uint32_t storage_id, std::string_view what,
                          DropBehavior behavior) {
-  std::erase_if(table.constraints,
-                [&](const ConstraintPointer& each) { return each->uses_any({&storage_id, 1}); });
+  const auto index_reads = [&](const NoteKey& index) {
+    return std::ranges::contains(find_note(definer.catalog, table.oid, index).reads, storage_id,
+                                 &NamedColumn::storage_id);
+  };
+  std::erase_if(table.constraints, [&](const ConstraintPointer& each) {
+    return each->uses_any({&storage_id, 1}) || index_reads({NoteKind::index, each->number});
+  });
+  std::erase_if(table.indexes,
+                [&](const std::string& name) { return index_reads({NoteKind::index, 0, name}); });
   drop_references_to(
       definer, table,
       [&](const TableConstraint& each) {

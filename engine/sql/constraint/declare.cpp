@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/quoting.h"
+#include "catalog/notes.h"
 #include "sql/constraint/admission.h"
 #include "sql/constraint/naming.h"
 #include "sql/parse/tokens.h"
@@ -71,6 +73,26 @@ KeyAction action_of(char code) {
 /// The text from one token up to another.
 std::string text_between(const Tokens& tokens, size_t from, size_t to) {
   return {tokens[from].text.data(), tokens[to - 1].end() - tokens[from].offset};
+}
+
+/// Keeps the CREATE INDEX of a key, or else of the table's last index, for introspection.
+void note_index(Definer& definer, const Table& table, const TableConstraint* key, std::string sql) {
+  Note& note = edit_note(definer.catalog, table.oid,
+                         key != nullptr ? NoteKey{NoteKind::index, key->number}
+                                        : NoteKey{NoteKind::index, 0, table.indexes.back()});
+  note.sql = std::move(sql);
+  note.reads.clear();
+  const Tokens tokens(note.sql);
+  for (size_t at = tokens.find(0, {'('}); at < tokens.size(); ++at) {
+    if (!tokens[at].is_name() || tokens[at - 1].is(':') || tokens[at + 1].is('(')) continue;
+    if (const auto column = find_column(table, tokens[at].value()))
+      note.reads.push_back({tokens[at].value(), table.columns[*column].storage_id});
+  }
+}
+
+std::string quoted_list(std::vector<std::string> names) {
+  for (std::string& name : names) name = always_quote(name);
+  return concat('(', join(names, ", "), ')');
 }
 
 class Declarer {
@@ -142,6 +164,10 @@ class Declarer {
       name_parts.push_back(std::move(name));
     }
     admit_constraint(definer_, table_, std::move(constraint), name_parts);
+    if (syntax.including == nullptr) return;
+    note_index(definer_, table_, table_.constraints.back().get(),
+               concat("CREATE INDEX ON t ", quoted_list(written.columns), " INCLUDE ",
+                      quoted_list(names_of(syntax.including))));
   }
 
   void exclude(TableConstraint constraint) {
@@ -366,6 +392,8 @@ void create_index(Definer& definer, const IndexStmt& syntax) {
     definer.notice("the index is not built");
     table.indexes.push_back(std::move(key.name));
   }
+  note_index(definer, table, syntax.unique ? table.constraints.back().get() : nullptr,
+             definer.dialect.text);
   const auto before = definer.catalog.tables.at(table.name);
   definer.store(std::move(table));
   if (syntax.unique) pass_on_constraints(definer, before, syntax.relation->inh);

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/named.h"
 #include "plan/cast_rules.h"
+#include "sql/catalog/object_casts.h"
 #include "sql/json/super_typing.h"
 #include "sql/objects/checked_rows.h"
 #include "sql/statement/pinned_literals.h"
@@ -179,6 +180,8 @@ std::optional<ExpressionId> Builder::try_cast(ExpressionId id, Type type, CastCo
   const TypeId from = source.type.id;
   const bool is_explicit = context == CastContext::explicit_only;
   if (source.type == type) return id;
+  if (is_object_name(type.id) || is_object_name(type.element))
+    return cast_to_object_name(*binder, id, type);
   if (type.definition != 0 && !(is_literal(id) && hotshard::is_null(source.value)))
     refuse_checked_row(type, "an implicit cast to", position);
   // A literal is a string, and not JSON, to a super.

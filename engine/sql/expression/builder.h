@@ -17,6 +17,8 @@
 
 namespace hotshard::sql {
 
+struct Binder;
+
 using ExpressionIds = std::vector<ExpressionId>;
 
 bool casts_implicitly(TypeId from, TypeId to);
@@ -39,6 +41,8 @@ class Builder {
   int32_t position = -1;
   /// In whose dialect the text that is being bound is written.
   Warehouse warehouse;
+  /// Finds the objects that a cast to regclass, or to one of its kin, names.
+  Binder* binder = nullptr;
 
   const Expression& operator[](ExpressionId id) const { return expressions_[id]; }
   [[nodiscard]] Type type(ExpressionId id) const { return expressions_[id].type; }

@@ -47,6 +47,9 @@ std::optional<Type> common_type(std::span<const Type> all) {
       std::ranges::all_of(types,
                           [](Type type) { return casts_implicitly(type.id, TypeId::super); }))
     return Type{TypeId::super};
+  for (Type& type : types) {
+    if (is_object_name(type.id)) type = {TypeId::oid};
+  }
   Type common = types[0];
   for (const Type next : types) {
     if (category_of(next.id) != category_of(common.id)) return std::nullopt;

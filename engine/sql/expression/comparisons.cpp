@@ -219,7 +219,7 @@ ExpressionId bind_quantified(Binder& binder, const A_Expr& syntax, const Scope& 
     return is_any ? any : build.negate(any);
   }
   const ExpressionId left = bind_expression(binder, syntax.lexpr, scope);
-  ExpressionId array = bind_expression(binder, syntax.rexpr, scope);
+  ExpressionId array = as_array(build, bind_expression(binder, syntax.rexpr, scope));
   if (build.is_untyped(array)) {
     // The elements get the type that a literal would beside this value.
     const ExpressionId sample = apply_operator(build, symbol, left, build.null());

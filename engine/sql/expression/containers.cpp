@@ -6,6 +6,7 @@
 #include "sql/expression/expressions.h"
 #include "sql/expression/subscripts.h"
 #include "types/array/array.h"
+#include "types/catalog_types.h"
 #include "types/definition.h"
 
 namespace hotshard::sql {
@@ -54,6 +55,11 @@ ExpressionId bind_array(Binder& binder, const A_ArrayExpr& syntax, const Scope& 
     if (cast) element = build.cast(element, is_nested ? *cast : element_of(*cast));
   }
   return make_array(build, std::move(elements));
+}
+
+ExpressionId as_array(Builder& build, ExpressionId value) {
+  const TypeId type = build.type_id(value);
+  return is_vector(type) ? build.cast(value, array_of_vector(type)) : value;
 }
 
 std::optional<ExpressionIds> listed_elements(Binder& binder, ExpressionId array) {

@@ -12,6 +12,8 @@ ExpressionId make_array(Builder& build, ExpressionIds elements);
 /// ARRAY[…]. Under a cast, its elements are cast and need no common type.
 ExpressionId bind_array(Binder& binder, const A_ArrayExpr& syntax, const Scope& scope,
                         std::optional<Type> cast = {});
+/// An int2vector or an oidvector as the array that it is. Any other value is given back.
+ExpressionId as_array(Builder& build, ExpressionId value);
 /// The elements of an array that is a literal or a parameter, or that is written out.
 std::optional<ExpressionIds> listed_elements(Binder& binder, ExpressionId array);
 /// The array of what an AggregateKind::collect of values of this type has kept.

@@ -13,10 +13,8 @@
 #include "sql/objects/checked_rows.h"
 #include "sql/objects/domain_checks.h"
 #include "sql/objects/inlining.h"
-#include "sql/objects/object_names.h"
 #include "sql/opaque_use.h"
 #include "sql/parse/tokens.h"
-#include "sql/partition/partition_keys.h"
 #include "sql/type_names.h"
 #include "sql/warehouse/redshift/conversions.h"
 #include "sql/warehouse/vendor_types.h"
@@ -57,7 +55,7 @@ ExpressionId bind_cast(Binder& binder, const TypeCast& syntax, const Scope& scop
   Builder& build = binder.build;
   if (const auto checked = bind_domain_cast(binder, syntax, scope)) return *checked;
   if (const auto checked = bind_checked_row_cast(binder, syntax, scope)) return *checked;
-  const DeclaredType declared = read_type(*syntax.typeName, binder.search_path());
+  const DeclaredType declared = read_value_type(*syntax.typeName, binder.search_path());
   if (declared.is_serial) binder.fail("42704", "a serial type is for columns only");
   if (declared.opaque == "varbyte" && syntax.typeName->typmods == nullptr) {
     const ExpressionId given = bind_expression(binder, syntax.arg, scope);
@@ -65,27 +63,11 @@ ExpressionId bind_cast(Binder& binder, const TypeCast& syntax, const Scope& scop
     if (build.is_untyped(given) || is_plain_text(build.type_id(given)))
       return build.call("textsend", {given});
   }
-  if (!declared.opaque.empty() && declared.opaque != "regclass") {
-    binder.unsupported(concat("the type ", declared.opaque));
-  }
+  if (!declared.opaque.empty()) binder.unsupported(concat("the type ", declared.opaque));
   const ExpressionId value =
       tag_of(syntax.arg) == T_A_ArrayExpr && declared.type.id == TypeId::array
           ? bind_array(binder, as<A_ArrayExpr>(syntax.arg), scope, declared.type)
           : bind_expression(binder, syntax.arg, scope);
-  const auto* text = build[value].kind == ExpressionKind::constant && build.is_untyped(value)
-                         ? std::get_if<std::string>(&build[value].value)
-                         : nullptr;
-  if (!declared.opaque.empty()) {
-    if (tag_of(syntax.arg) == T_ColumnRef && column_name_of(syntax.arg) == "tableoid")
-      return name_of_table(binder, value);
-    if (text == nullptr)
-      binder.unsupported("a cast to regclass of anything but a name or tableoid");
-    return build.integer(bind_relation_oid(binder, *text));
-  }
-  if (declared.type.id == TypeId::int8 && last_name(syntax.typeName->names) == "oid") {
-    return build.call("$oid", {build.cast(value, declared.type),
-                               build.boolean(build.type_id(value) == TypeId::int8)});
-  }
   // Redshift's bytes are cast to and from strings as UTF-8.
   if (build.warehouse == Warehouse::redshift && build.type_id(value) == TypeId::bytea &&
       is_string(declared.type.id)) {

@@ -5,6 +5,8 @@
 
 #include "catalog/system_views.h"
 #include "functions/registry.h"
+#include "sql/catalog/catalog_functions.h"
+#include "sql/catalog/catalog_relations.h"
 #include "sql/expression/aggregates.h"
 #include "sql/expression/column_names.h"
 #include "sql/expression/containers.h"
@@ -360,7 +362,10 @@ ExpressionId bind_value_function(Binder& binder, const SQLValueFunction& syntax)
 }
 
 ExpressionId bind_function(Binder& binder, const FuncCall& syntax, const Scope& scope, Type row) {
-  if (const auto inlined = bind_sql_function(binder, syntax, scope, row)) return *inlined;
+  if (!is_in_catalog_sql(binder)) {
+    if (const auto inlined = bind_sql_function(binder, syntax, scope, row)) return *inlined;
+  }
+  if (const auto described = bind_catalog_function(binder, syntax, scope)) return *described;
   const std::string_view name = function_name(syntax);
   if (const std::optional<Scope> for_rows = without_row_aliases(syntax, name, scope))
     return bind_function(binder, syntax, *for_rows, row);

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "functions/registry.h"
 #include "sql/expression/builder.h"
+#include "sql/expression/containers.h"
 #include "sql/json/super_typing.h"
 
 namespace hotshard::sql {
@@ -126,7 +127,9 @@ Candidates best_overloads(std::string_view name, Candidates candidates, Types ty
   };
   // Only a function of the user's has a parameter of type varchar.
   if (const auto found = exact(); found != candidates.end()) return {*found};
-  std::ranges::replace(types, Type{TypeId::varchar}, Type{TypeId::text});
+  for (Type& type : types) {
+    if (is_plain_text(type.id)) type = {TypeId::text};
+  }
   if (const auto found = exact(); found != candidates.end()) return {*found};
   if (candidates.empty()) return candidates;
   keep_best(candidates, types, [](TypeId given, TypeId wanted) { return given == wanted; });
@@ -166,6 +169,11 @@ ExpressionId Builder::call_as(std::string_view name, ExpressionIds arguments, Ty
 ExpressionId Builder::bind_call(std::string_view name, ExpressionIds arguments,
                                 std::optional<Type> result) {
   if (const auto of_super = adapt_to_super(*this, name, arguments)) return *of_super;
+  if (std::ranges::any_of(builtin_functions().find(name), [](const Function& each) {
+        return std::ranges::contains(each.parameters, TypeId::array, &Type::id);
+      })) {
+    for (ExpressionId& id : arguments) id = as_array(*this, id);
+  }
   // A function of text takes any parameter as text, unless the client passed bytes.
   const auto is_of_text = [](const Function& each) {
     return !each.parameters.empty() &&

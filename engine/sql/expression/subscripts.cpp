@@ -122,6 +122,7 @@ ExpressionId bind_subscript(Binder& binder, const A_Indirection& syntax, const S
   const std::vector<const Node*> steps = steps_of(syntax.indirection);
   // A star is last, and stands for the row itself.
   for (Path path = steps; !path.empty() && tag_of(path[0]) != T_A_Star;) {
+    value = as_array(build, value);
     const Type type = build.type(value);
     if (type.id == TypeId::super) {
       value = step_into_super(binder, value, path[0], scope);

@@ -47,12 +47,16 @@ ExpressionId bind_input_check(Binder& binder, std::string_view name,
       {build.is_not_null(error), build.is_null(field_of(build, error, 0)), build.null()});
 }
 
+ExpressionId type_of_value(Type type, Builder& build) {
+  return build.constant(enum_value({standard_name(type), oid_of(type)}), {TypeId::regtype});
+}
+
 }  // namespace
 
 std::optional<ExpressionId> bind_type_function(Binder& binder, std::string_view name,
                                                ExpressionIds arguments) {
   if (name == "pg_typeof" && arguments.size() == 1)
-    return binder.build.text(standard_name(binder.build.type(arguments[0])));
+    return type_of_value(binder.build.type(arguments[0]), binder.build);
   if (name == "enum_range" || name == "enum_first" || name == "enum_last")
     return bind_enum_function(binder, name, std::move(arguments));
   if (name.starts_with("pg_input_")) return bind_input_check(binder, name, arguments);

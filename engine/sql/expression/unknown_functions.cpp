@@ -13,20 +13,11 @@ constexpr std::string_view lacking_prefixes[] = {
     "json",  "array_", "xml",   "pg_",    "has_",          "ts_",      "lo_",
     "txid_", "inet_",  "enum_", "range_", "uuid_extract_", "unicode_", "set_"};
 constexpr std::string_view lacking_suffixes[] = {"range", "_tsquery", "_to_xml", "_description"};
-constexpr std::string_view lacking_names[] = {"current_query", "current_schemas",
-                                              "format_type",   "normalize",
-                                              "is_normalized", "to_ascii",
-                                              "parse_ident",   "to_tsvector",
-                                              "setweight",     "to_regclass",
-                                              "to_regtype",    "xpath",
-                                              "xpath_exists",  "isempty",
-                                              "lower_inf",     "upper_inf",
-                                              "host",          "hostmask",
-                                              "netmask",       "network",
-                                              "masklen",       "broadcast",
-                                              "family",        "abbrev",
-                                              "point",         "box",
-                                              "circle",        "polygon"};
+constexpr std::string_view lacking_names[] = {
+    "current_query", "normalize", "is_normalized", "to_ascii", "parse_ident", "to_tsvector",
+    "setweight",     "xpath",     "xpath_exists",  "isempty",  "lower_inf",   "upper_inf",
+    "host",          "hostmask",  "netmask",       "network",  "masklen",     "broadcast",
+    "family",        "abbrev",    "point",         "box",      "circle",      "polygon"};
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "sql/catalog/comments.h"
 #include "sql/objects/checked_rows.h"
 #include "sql/objects/dependents.h"
 #include "sql/objects/domains.h"
@@ -130,6 +131,7 @@ bool drop_named_objects(Definer& definer, const DropStmt& syntax) {
 
 bool defines_object(const Node* node) {
   switch (tag_of(node)) {
+    case T_CommentStmt:
     case T_CreateSeqStmt:
     case T_AlterSeqStmt:
     case T_CreateDomainStmt:
@@ -142,6 +144,7 @@ bool defines_object(const Node* node) {
 
 bool bind_object_definition(Definer& definer, const Node* node) {
   switch (tag_of(node)) {
+    case T_CommentStmt: comment_on(definer, as<CommentStmt>(node)); break;
     case T_CreateSeqStmt: create_sequence(definer, as<CreateSeqStmt>(node)); break;
     case T_AlterSeqStmt: alter_sequence(definer, as<AlterSeqStmt>(node)); break;
     case T_CreateDomainStmt: create_domain(definer, as<CreateDomainStmt>(node)); break;

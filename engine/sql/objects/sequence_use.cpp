@@ -13,14 +13,10 @@ struct SequenceFunction {
   std::string_view name;
   size_t least_arguments = 0;
   size_t most_arguments = 0;
-  bool takes_sequence = false;
 };
 
-constexpr SequenceFunction sequence_functions[] = {{"nextval", 1, 1, true},
-                                                   {"currval", 1, 1, true},
-                                                   {"setval", 2, 3, true},
-                                                   {"lastval", 0, 0},
-                                                   {"pg_get_serial_sequence", 2, 2}};
+constexpr SequenceFunction sequence_functions[] = {
+    {"nextval", 1, 1}, {"currval", 1, 1}, {"setval", 2, 3}, {"lastval", 0, 0}};
 
 ExpressionId call_on_leader(Builder& build, std::string_view name, ExpressionIds arguments) {
   arguments.insert(arguments.begin(), build.call(sequence_call_marker, {}));
@@ -52,14 +48,11 @@ std::optional<ExpressionId> bind_sequence_function(Binder& binder, std::string_v
   Builder& build = binder.build;
   ExpressionIds values;
   for (const Node* node : Items(arguments)) {
-    values.push_back(values.empty() && function->takes_sequence
-                         ? bind_sequence_oid(binder, node, scope)
-                         : bind_expression(binder, node, scope));
+    values.push_back(values.empty() ? bind_sequence_oid(binder, node, scope)
+                                    : bind_expression(binder, node, scope));
   }
   const auto fits = [&](size_t i) {
-    const TypeId wanted = !function->takes_sequence ? TypeId::text
-                          : i < 2                   ? TypeId::int8
-                                                    : TypeId::boolean;
+    const TypeId wanted = i < 2 ? TypeId::int8 : TypeId::boolean;
     return i >= values.size() || casts_implicitly(build.type_id(values[i]), wanted);
   };
   if (values.size() < function->least_arguments || values.size() > function->most_arguments ||

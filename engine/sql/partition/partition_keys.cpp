@@ -7,7 +7,6 @@
 #include "sql/expression/expressions.h"
 #include "sql/opaque_use.h"
 #include "sql/parse/tokens.h"
-#include "types/enumeration.h"
 
 namespace hotshard::sql {
 namespace {
@@ -135,22 +134,6 @@ std::shared_ptr<const Table> as_named(const Binder& binder,
                                       const RangeVar& relation) {
   return relation.inh ? with_descendants(binder.catalog, table)
                       : without_partitions(head_of(table));
-}
-
-ExpressionId name_of_table(Binder& binder, ExpressionId oid) {
-  constexpr uint32_t regclass_oid = 2205;
-  Builder& build = binder.build;
-  const Type type = define_type(TypeId::enumeration, {.name = "regclass", .oid = regclass_oid});
-  ExpressionIds cases;
-  for (const auto& [name, table] : binder.catalog.tables) {
-    const bool is_visible = binder.search_path().find({"", name.name}) == name;
-    const std::string shown =
-        concat(is_visible ? "" : quote_identifier(name.schema) + '.', quote_identifier(name.name));
-    cases.push_back(build.compare(ExpressionKind::equal, oid, build.integer(table->oid)));
-    cases.push_back(build.constant(enum_value({shown, table->oid}), type));
-  }
-  cases.push_back(build.null(type));
-  return cases.size() == 1 ? cases[0] : build.case_when(std::move(cases));
 }
 
 ExpressionIds bind_partition_keys(Binder& binder, const Family& family, const ExpressionIds& row) {

@@ -16,8 +16,6 @@ bool is_in_partition_key(const Table& table, std::string_view column);
 std::shared_ptr<const Table> as_named(const Binder& binder,
                                       const std::shared_ptr<const Table>& table,
                                       const RangeVar& relation);
-/// `tableoid::regclass`: a value that prints as the table's name, and sorts as its oid.
-ExpressionId name_of_table(Binder& binder, ExpressionId oid);
 
 /// Family::keys, over a row of the gathered table.
 ExpressionIds bind_partition_keys(Binder& binder, const Family& family, const ExpressionIds& row);

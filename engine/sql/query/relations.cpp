@@ -4,6 +4,7 @@
 
 #include "catalog/constraints.h"
 #include "catalog/system_views.h"
+#include "sql/catalog/catalog_relations.h"
 #include "sql/expression/expressions.h"
 #include "sql/objects/function_calls.h"
 #include "sql/objects/inlining.h"
@@ -197,7 +198,8 @@ BoundSource bind_relation(Binder& binder, const RangeVar& syntax, const Scope& s
   const std::optional<QualifiedName> name = source != nullptr
                                                 ? find_by_oid(binder.catalog, source->oid)
                                                 : binder.search_path().find(written);
-  if (name) return bind_stored(binder, syntax, *name, scope);
+  if (name && !is_in_catalog_sql(binder)) return bind_stored(binder, syntax, *name, scope);
+  if (auto described = bind_catalog_relation(binder, written, scope)) return std::move(*described);
   if (auto counter = read_sequence(binder, written))
     return as_source(std::move(*counter), written.name);
   const SystemView* view = find_system_view(written.schema, written.name);
@@ -222,6 +224,10 @@ BoundSource bind_table_function(Binder& binder, const RangeFunction& syntax, con
   if (tag_of(call) == T_FuncCall) {
     const auto& written = as<FuncCall>(call);
     const std::string schema = length(written.funcname) > 1 ? names_of(written.funcname)[0] : "";
+    if (auto described = bind_catalog_relation(binder, {schema, function + "()"}, scope)) {
+      described->source.name = name;
+      return std::move(*described);
+    }
     if (const SystemView* view = find_system_view(schema, function);
         view && !view->parameters.empty()) {
       if (syntax.ordinality) binder.unsupported(concat("WITH ORDINALITY on ", function));

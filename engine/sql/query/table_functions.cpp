@@ -42,7 +42,9 @@ class Calls {
     }
     const bool has_own_name = build_.is_call(value, "$field") && scope_.level->uses.series > before;
     const std::string own =
-        has_own_name ? definition_of(build_.type(build_[value].arguments[0])).fields[0].name : name;
+        has_own_name ? definition_of(build_.type(build_[value].arguments[0])).fields[0].name
+        : name == "pg_partition_ancestors" ? "relid"
+                                           : name;
     if (own != name) takes_alias_ = false;
     add_value(own, value);
   }

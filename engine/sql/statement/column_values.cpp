@@ -58,7 +58,7 @@ std::optional<ExpressionId> read_literal(Builder& build, const Node* node, Type 
   if (tag == T_String && (category_of(type.id) != TypeCategory::date_time ||
                           ascii::is_digit(literal.val.sval.sval[0])))
     return build.parse(literal.val.sval.sval, type);
-  if (tag == T_Integer && is_integer(type.id)) {
+  if (tag == T_Integer && is_integer(type.id) && facts_of(type.id).rank > 0) {
     const int value = literal.val.ival.ival;
     if (type.id == TypeId::int2 && value != static_cast<int16_t>(value)) {
       fail("22003", "smallint out of range", literal.location);

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::string_view missing_feature_or_object[] = {"0A000", "42883", "42P01", "42704"};
 
-constexpr std::string_view derived_statements[] = {"CREATE VIEW",
+constexpr std::string_view derived_statements[] = {"COMMENT",
+                                                   "CREATE VIEW",
                                                    "CREATE INDEX",
                                                    "CREATE FUNCTION",
                                                    "ALTER FUNCTION",

@@ -39,6 +39,11 @@ constexpr std::string_view acting_commands =
     "|!|bind|bind_named|copy|crosstabview|g|gdesc|gexec|gset|gx|i|include|include_relative|ir"
     "|lo_export|lo_import|lo_unlink|o|out|parse|q|quit|r|reset|w|watch|write|";
 
+/// What COMMENT ON can name here.
+constexpr std::string_view commented_kinds[] = {"table",    "column", "view",       "materialized",
+                                                "sequence", "index",  "constraint", "schema",
+                                                "type",     "domain", "function"};
+
 constexpr std::string_view own_roles[] = {"all", "current_role", "current_user", "session_user",
                                           "hotshard"};
 
@@ -87,7 +92,8 @@ std::optional<std::string> ignored_statement(std::string_view sql) {
   if (first.is('\\')) return concat("the psql command \\", head[1].text);
   if (first.is_any(
           {Keyword::grant, Keyword::revoke, Keyword::cluster, Keyword::reindex, Keyword::yflush}) ||
-      head.match(0, {Keyword::comment, Keyword::on}))
+      (head.match(0, {Keyword::comment, Keyword::on}) &&
+       !std::ranges::contains(commented_kinds, head[2].value())))
     return to_upper(first.text);
   if (head.match(0, {Keyword::security, Keyword::label}) ||
       (head.match(0, {Keyword::analyze, Keyword::compression}) && head[2].is_name()) ||

@@ -1,5 +1,6 @@
 #include "sql/statement/renames.h"
 
+#include "catalog/notes.h"
 #include "sql/constraint/alter.h"
 #include "sql/objects/definitions.h"
 #include "sql/objects/dependents.h"
@@ -64,6 +65,9 @@ void rename_schema(Definer& definer, const std::string& from, const std::string&
     fail("42P06", concat("schema ", quoted(to), " already exists or is reserved"));
   }
   catalog.schemas.erase(from);
+  Note& note = edit_note(catalog, 0, {NoteKind::schema, 0, from});
+  note.key.name = to;
+  if (note.oid == 0 && from == "public") note.oid = public_schema_oid;
   for (const QualifiedName& name : relations_in(catalog, from))
     move_relation(definer, name, {to, name.name});
   for (const QualifiedName& name : types_in(catalog, from))

@@ -265,7 +265,9 @@ class DialectReader {
         blank(at, at + 1);
         blank(order - 1, order);
       }
-      if (has_order) blank(order, entry_end(order));
+      // PostgreSQL's grammar has ASC and DESC in an index, and its definition keeps them.
+      if (has_order && (!is_index_ || tokens_[order].is(Keyword::hash)))
+        blank(order, entry_end(order));
       is_yugabyte_ = is_yugabyte_ || has_order || is_group;
     }
     return hashed;
