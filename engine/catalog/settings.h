@@ -24,6 +24,7 @@ struct Login {
   std::string database = "hotshard";
   bool is_remote = false;  ///< it speaks PostgreSQL's protocol
   bool may_use_files = true;
+  uint32_t server = 0;  ///< tells apart the servers on one pool of workers
 
   bool operator==(const Login&) const = default;
 };

@@ -55,6 +55,7 @@ FunctionDefinitions array_inspecting_functions();
 FunctionDefinitions redshift_functions();
 FunctionDefinitions sequence_functions();
 FunctionDefinitions session_functions();
+FunctionDefinitions catalog_functions();
 FunctionDefinitions internal_functions();
 
 }  // namespace hotshard

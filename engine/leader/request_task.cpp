@@ -138,6 +138,10 @@ Poll RequestTask::open() {
   open_implicit_block();
   session_->start_statement();
   check_statement_size(text.sql);
+  constexpr size_t shown_bytes = 1024;
+  if (!is_implicit_commit_ && !text.sql.empty())
+    session_->last_sql = abridged(text.sql, shown_bytes);
+  session_->is_active = true;
   has_compacted_ = false;
   result_.end();
   statement_.emplace(

@@ -6,6 +6,7 @@
 #include "advice/diagnose.h"
 #include "advice/wording/memory_error.h"
 #include "leader/jobs/constant_folder.h"
+#include "leader/session/session_rows.h"
 #include "leader/session_sequences.h"
 #include "node/errors.h"
 
@@ -107,9 +108,14 @@ BindContext RunningStatement::bind_context(const Catalog& against) const {
           .statement_time = statement_time(),
           .database_alias = &session.database().alias,
           .sought_names = &sought_names,
-          .fold = [this](const Expressions& expressions, std::span<const ExpressionId> roots) {
-            return fold_constants(cluster.modules, expressions, roots);
-          }};
+          .fold =
+              [this](const Expressions& expressions, std::span<const ExpressionId> roots) {
+                return fold_constants(cluster.modules, expressions, roots);
+              },
+          .session_rows =
+              [this](std::string_view relation) {
+                return session_rows(relation, session, cluster.sessions);
+              }};
 }
 
 MemoryLimits RunningStatement::memory_limits() const {

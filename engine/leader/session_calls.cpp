@@ -77,7 +77,8 @@ int32_t SessionCalls::process_id() { return static_cast<int32_t>(statement_.sess
 bool SessionCalls::signal(int32_t process_id, bool terminates) {
   Cluster& cluster = statement_.cluster;
   const auto found = cluster.sessions.find(process_id);
-  if (found == cluster.sessions.end() || !found->second->settings().login.is_remote) {
+  if (found == cluster.sessions.end() || !found->second->login().is_remote ||
+      !statement_.session.can_see(*found->second)) {
     statement_.warnings.push_back(
         {"01000", concat("PID ", process_id, " is not that of a server's connection")});
     return false;

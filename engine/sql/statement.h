@@ -68,6 +68,8 @@ struct BindContext {
   std::function<std::vector<std::optional<Value>>(const Expressions&,
                                                   std::span<const ExpressionId>)>
       fold{};
+  /// The supplied cells of one of sql/session/session_relations.cpp, as text, row by row.
+  std::function<std::vector<std::optional<std::string>>(std::string_view relation)> session_rows{};
 };
 
 struct ExplainOptions {

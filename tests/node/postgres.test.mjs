@@ -35,6 +35,7 @@ for (const script of [
   'materialized',
   'json',
   'cursors',
+  'catalog',
 ]) {
   test(`${script}.sql runs as in PostgreSQL`, async () => {
     const steps = await expectedOutcomes(postgres, `${script}.sql`);

@@ -32,7 +32,14 @@ export interface NamedSetting {
 
 export type SocketStep =
   | SocketQuery
-  | { type: 'login'; user: string; database: string; files: boolean; settings: NamedSetting[] }
+  | {
+      type: 'login';
+      server: number;
+      user: string;
+      database: string;
+      files: boolean;
+      settings: NamedSetting[];
+    }
   | { type: 'abort' }
   | { type: 'forget' | 'release'; name: string };
 

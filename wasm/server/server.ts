@@ -29,6 +29,7 @@ const fatal = (code: string, message: string) => report('FATAL', { code, message
 const TERMINATED = fatal('57P01', 'terminating connection due to administrator command');
 
 class Clients {
+  readonly #id: number;
   readonly #databases: Databases;
   readonly #gate: Gate;
   readonly #options: ListenOptions;
@@ -37,7 +38,8 @@ class Clients {
   readonly #serving = new Map<number, { connection: Connection; tenant: Tenant }>();
   #admitted = 0;
 
-  constructor(databases: Databases, gate: Gate, options: ListenOptions) {
+  constructor(id: number, databases: Databases, gate: Gate, options: ListenOptions) {
+    this.#id = id;
     this.#databases = databases;
     this.#gate = gate;
     this.#options = options;
@@ -101,7 +103,12 @@ class Clients {
     const { allowFiles: files = false, settings = {} } = this.#options;
     const initial = Object.entries(settings).map(([name, value]) => ({ name, value }));
     const remote = new RemoteSession(session, link, this.#databases, login.database);
-    await remote.run({ ...login, files, settings: [...initial, ...login.settings] });
+    await remote.run({
+      ...login,
+      server: this.#id,
+      files,
+      settings: [...initial, ...login.settings],
+    });
     link.write(parameterStatus('session_authorization', login.user));
     const connection = new Connection(link, remote, session.id);
     this.#serving.set(connection.processId, { connection, tenant });
@@ -134,7 +141,14 @@ async function checkSettings(first: Session, given: ListenOptions['settings'] = 
   const settings = Object.entries(given).map(([name, value]) => ({ name, value }));
   if (settings.length === 0) return;
   const trial = await first.sibling();
-  const login = { type: 'login', user: '', database: '', files: false, settings } as const;
+  const login = {
+    type: 'login',
+    server: 0,
+    user: '',
+    database: '',
+    files: false,
+    settings,
+  } as const;
   await trial.call({ ...login, socket: true, session: trial.id }).done.finally(() => trial.close());
 }
 
@@ -158,7 +172,12 @@ export async function listen(handle: Session, options: ListenOptions): Promise<S
   const server = createServer();
   let clients: Clients;
   try {
-    clients = new Clients(new Databases(database, first, shelterFor(first)), gate, options);
+    clients = new Clients(
+      first.id,
+      new Databases(database, first, shelterFor(first)),
+      gate,
+      options,
+    );
     const bind = (number: number) => once(server.listen(number, address), 'listening');
     await (port === undefined ? bind(DEFAULT_PORT).catch(() => bind(0)) : bind(port)).catch(
       ({ code }) => {

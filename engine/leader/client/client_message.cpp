@@ -90,8 +90,8 @@ void read_socket_members(const Json& json, Request& request) {
     for (const Json& each : *databases) request.databases->push_back(text_of(each, "name"));
   }
   if (const Json* settings = member(json, "settings")) {
-    request.login = {text_of(json, "user"), text_of(json, "database"), true,
-                     flag_of(json, "files")};
+    request.login = {text_of(json, "user"), text_of(json, "database"), true, flag_of(json, "files"),
+                     count_of(json, "server")};
     for (const Json& each : *settings)
       request.settings.push_back({text_of(each, "name"), text_of(each, "value")});
   }

@@ -232,6 +232,7 @@ double Session::time_transaction(double now_ms) {
 }
 
 void Session::rest(double now_ms) {
+  is_active = false;
   if (!block_ || block_->abandoned) return;
   block_->rest_ends_ms =
       std::min(time_transaction(now_ms),

@@ -43,6 +43,12 @@ class Session {
   [[nodiscard]] const std::shared_ptr<Database>& shared_database() const { return database_; }
 
   [[nodiscard]] Settings settings() const;
+  [[nodiscard]] const Login& login() const { return settings_.login; }
+  /// Those of its own database, and a connection also the others of its server.
+  [[nodiscard]] bool can_see(const Session& other) const {
+    return database_ == other.database_ ||
+           (login().is_remote && login().server == other.login().server);
+  }
   void adopt_settings(const Session& other);
   /// Outside a transaction: its settings as they are become what RESET gives.
   void log_in(Login login);
@@ -164,6 +170,9 @@ class Session {
     std::optional<Settings> settings;
   };
   Remote remote;
+  // For pg_stat_activity.
+  bool is_active = false;
+  std::string last_sql;  ///< its start
 
  private:
   struct Savepoint {

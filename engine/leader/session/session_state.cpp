@@ -22,7 +22,9 @@ struct Setting {
 struct Prepared {
   PreparedStatement statement;
 
-  void code(Codec& codec) { codec(statement.name, statement.sql, statement.parameters); }
+  void code(Codec& codec) {
+    codec(statement.name, statement.sql, statement.parameters, statement.added_bytes);
+  }
 };
 
 struct CurrentValue {
@@ -60,7 +62,8 @@ struct SavedSettings {
   }
 
   void code(Codec& codec) {
-    codec(changed, search_path, login.user, login.database, login.is_remote, login.may_use_files);
+    codec(changed, search_path, login.user, login.database, login.is_remote, login.may_use_files,
+          login.server);
   }
 
   std::vector<Setting> changed{};

@@ -36,6 +36,7 @@ void prepare(Session& session, const std::string& name, std::string_view text,
              std::span<const ResultField> parameters) {
   auto prepared = std::make_shared<PreparedStatement>(
       name, concat("PREPARE ", quote_identifier(name), " AS ", text));
+  prepared->added_bytes = prepared->sql.size() - text.size();
   for (const auto& [label, type] : parameters)
     prepared->parameters.push_back({.name = label, .type = type});
   if (!session.prepared.emplace(name, std::move(prepared)).second)

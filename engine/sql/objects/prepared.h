@@ -15,6 +15,7 @@ struct PreparedStatement {
   std::string name;
   std::string sql;  ///< the whole PREPARE
   std::vector<Column> parameters;
+  uint32_t added_bytes = 0;  ///< at the start of `sql`, where the protocol's Parse made it
 };
 
 namespace sql {
