@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/abridge.h"
 #include "base/interrupt.h"
 #include "leader/admission.h"
 #include "leader/jobs/compiled_query.h"

@@ -34,6 +34,21 @@
 //   lost    {node}  that worker has died; no reply
 //   revived {node}  a new, empty worker has taken its address; no reply
 //
+// A server's requests for one of its connections have `socket`. They get no profile, and before their
+// last reply a `status {status, settings}` if either has changed.
+//   login   {session, server, user, database, files, settings: [{name, value}]}   -> done
+//   abort   {session}   the server has found an error; forget {session, name}   of a prepared
+//           statement; release {session, name}   of a cursor                     -> done
+//   query   also takes `describe`, which only tells the types and keeps the statement under `name`;
+//           `sync`, with which an implicit block ends; `limit`, which makes a read the cursor `name`,
+//           or with no SQL fetches from that; `columns: [{oid, binary}]`, which the result must have;
+//           and `databases: [{name}]`. A parameter is {text?, oid}.
+//     its rows come as the protocol's messages, after 8 zero bytes and the id as a double. A COPY
+//     starts with copyOut or copyIn {fields, binary}, and the latter waits for an answer {file}.
+//     wasm/client/socket_protocol.ts has the members of its `result`.
+// With no request, `interrupt {session}` and `terminate {session}` come of pg_cancel_backend and its
+// twin.
+//
 // A leader that replaces one that has died is first sent these:
 //   takeover {generation, lastId, spaces: [{id}]}   the nodes keep only those spaces; no reply
 //   resume   {as open, poolNodes, spaces: [{id}], sessions: [{id, state}]}   -> done {space, …}

@@ -10,8 +10,7 @@ const ORDER = { customer: 'customer 2', reference: 'web-1', placed: '2030-02-01'
 /** The steps of a statement's plan that send rows from node to node. */
 async function movesOf(db, sql, values) {
   const { rows } = await db.query(`EXPLAIN (FORMAT JSON) ${sql}`, values);
-  const plan = rows[0]['QUERY PLAN'];
-  const [{ Plan }] = typeof plan === 'string' ? JSON.parse(plan) : plan;
+  const [{ Plan }] = rows[0]['QUERY PLAN'];
   const steps = (step) => [step['Node Type'], ...(step.Plans ?? []).flatMap(steps)];
   return steps(Plan).filter((type) => /Redistribute|Broadcast/.test(type));
 }

@@ -27,7 +27,8 @@ async function runInstalled(program, args) {
   const cwd = folderWith();
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(root, join(cwd, 'node_modules/hotshard'));
-  symlinkSync(join(root, 'node_modules/drizzle-orm'), join(cwd, 'node_modules/drizzle-orm'));
+  for (const client of ['node_modules/drizzle-orm', 'node_modules/pg'])
+    symlinkSync(join(root, client), join(cwd, client));
   symlinkSync(cli, join(cwd, 'hotshard'));
   const PATH = [cwd, dirname(process.execPath), process.env.PATH].join(delimiter);
   const { out, err, status } = await run(program, args, { cwd, env: { PATH } });
@@ -60,7 +61,7 @@ test('every file that architecture.md names is there', () => {
   );
 });
 
-for (const page of ['api.md', 'storage.md', 'replicas.md']) {
+for (const page of ['api.md', 'storage.md', 'replicas.md', 'server.md']) {
   test(`the examples in ${page} print what their comments say`, async () => {
     const program = joined(page, 'js');
     const expected = [...program.matchAll(/console\.log\(.*; \/\/ (.*)/g)].map(
