@@ -5,7 +5,14 @@ import type { SocketField, SocketQuery, SocketResult } from '../client/socket_pr
 import * as backend from './backend.ts';
 import { codecOf, fromBinary } from './binary/values.ts';
 import { textOf, violation } from './bytes.ts';
-import { type Bind, type Execute, type Parse, parseMessage, type Target } from './frontend.ts';
+import {
+  type Bind,
+  type Execute,
+  type Frame,
+  type Parse,
+  parseMessage,
+  type Target,
+} from './frontend.ts';
 import { MAX_PORTALS, MAX_STATEMENTS } from './limits.ts';
 import type { Link } from './link.ts';
 import type { Reception, RemoteSession } from './remote_session.ts';
@@ -30,10 +37,15 @@ interface Portal {
   rest?: { completion: backend.Completion; rows: Buffer };
 }
 
+interface Run {
+  execute: Execute;
+  describes: boolean;
+}
+
 const UNKNOWN_OID = 705;
 const ALL_ROWS = -1;
-/** The errors of a statement's text, which come in place of ParseComplete. */
-const OF_PARSING = /^(42|3F|0A|25P02)/;
+/** The errors of a statement's text, and not of its run. */
+const OF_BINDING = /^(42|3F|0A|25P02)/;
 
 const error = (code: string, message: string) => new SqlError({ code, message });
 const isBinaryAt = (formats: boolean[], at: number) =>
@@ -93,7 +105,9 @@ export class ExtendedQueries {
   async bind(bind: Bind): Promise<void> {
     const statement = this.#statement(bind.statement);
     await this.#open(bind, statement, statement.description ?? (await this.#describe(statement)));
-    this.#link.write(backend.BIND_COMPLETE);
+    const run = this.#runAhead(0, bind.portal);
+    if (run) await this.#runBound(run, [backend.BIND_COMPLETE], bind.resultFormats);
+    else this.#link.write(backend.BIND_COMPLETE);
   }
 
   async describe({ isPortal, name }: Target): Promise<void> {
@@ -156,47 +170,58 @@ export class ExtendedQueries {
     this.#link.write(backend.CLOSE_COMPLETE);
   }
 
-  /** Takes the Bind, Describe and Execute that have come with a Parse, if they need no types. */
-  async #runAtOnce(statement: Statement): Promise<boolean> {
-    const link = this.#link;
-    const describes = link.peek(1)?.type === 'D';
-    const frames = [link.peek(0), link.peek(1), link.peek(describes ? 2 : 1)];
-    if (frames[0]?.type !== 'B' || frames[2]?.type !== 'E') return false;
-    const [bind, target, execute] = frames.map((frame) => frame && parseMessage(frame)) as [
-      Bind,
+  /** The Execute of that portal, perhaps after its Describe, if they have come and stand there. */
+  #runAhead(from: number, portal: string): Run | undefined {
+    const describes = this.#link.peek(from)?.type === 'D';
+    const frames = [this.#link.peek(from), this.#link.peek(from + Number(describes))];
+    if (frames[1]?.type !== 'E') return undefined;
+    const [target, execute] = frames.map((frame) => parseMessage(frame as Frame)) as [
       Target,
       Execute,
     ];
-    const count = Math.max(highestParameter(statement.sql), statement.oids.length);
+    const isOfPortal =
+      execute.portal === portal && (!describes || (target.isPortal && target.name === portal));
+    return isOfPortal ? { execute, describes } : undefined;
+  }
+
+  /** Takes the Bind and the Execute that have come with a Parse, if they need no types. */
+  async #runAtOnce(statement: Statement): Promise<boolean> {
+    const frame = this.#link.peek();
+    const run = frame?.type === 'B' && this.#runAhead(1, '');
+    if (!run) return false;
+    const bind = parseMessage(frame) as Bind;
     const isPlain =
-      bind.statement + bind.portal + execute.portal === '' &&
-      (!describes || (target.isPortal && target.name === '')) &&
-      bind.values.length === count &&
+      bind.statement + bind.portal === '' &&
+      bind.values.length === Math.max(highestParameter(statement.sql), statement.oids.length) &&
       ![...bind.valueFormats, ...bind.resultFormats].includes(true) &&
       bind.resultFormats.length <= 1;
     if (!isPlain) return false;
-    for (let taken = describes ? 3 : 2; taken > 0; taken--) link.take();
+    this.#link.take();
     this.#statements.set('', statement);
-    let hasStarted = false;
+    await this.#open(bind, statement);
+    await this.#runBound(run, [backend.PARSE_COMPLETE, backend.BIND_COMPLETE], []);
+    return true;
+  }
+
+  /**
+   * The leader binds a statement only as it runs it. Drivers take an error that comes in place of the
+   * acknowledgements to mean that nothing ran, and may then prepare again, so those are held back.
+   */
+  async #runBound({ execute, describes }: Run, owed: Buffer[], formats: boolean[]): Promise<void> {
+    for (let taken = describes ? 2 : 1; taken > 0; taken--) this.#link.take();
     const acknowledge = () => {
-      hasStarted = true;
-      link.write(backend.PARSE_COMPLETE);
-      link.write(backend.BIND_COMPLETE);
+      for (const message of owed.splice(0)) this.#link.write(message);
     };
     const onStart = (fields?: SocketField[]) => {
       acknowledge();
-      if (describes) this.#writeFields(fields, []);
+      if (describes) this.#writeFields(fields, formats);
     };
-    await this.#open(bind, statement);
     try {
       await this.execute(execute, { onStart });
     } catch (failure) {
-      if (hasStarted) throw failure;
-      if (OF_PARSING.test((failure as SqlError).code)) this.#statements.delete('');
-      else acknowledge();
+      if (!OF_BINDING.test((failure as SqlError).code)) acknowledge();
       throw failure;
     }
-    return true;
   }
 
   async #describe(statement: Statement, name = ''): Promise<Description> {

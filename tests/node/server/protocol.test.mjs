@@ -258,7 +258,7 @@ test('a prepared statement whose columns have changed is refused', async () => {
   await client.send(query('ALTER TABLE v ADD b int'));
   assert.match(
     await client.send(bind([], { statement: 'all' }), execute(), SYNC),
-    /E 0A000 \| Z I$/,
+    /^E 0A000 \| Z I$/,
   );
 });
 
