@@ -114,9 +114,9 @@ export interface Outcome {
   bytes?: Blob;
 }
 
-/** A string is a request, and an ArrayBuffer is a reply. */
+/** A string is a request, and each ArrayBuffer is a reply. */
 export type ToWorker = Command | string;
-export type FromWorker = ArrayBuffer | Outcome | { kind: 'crash'; reason: string } | FilePart;
+export type FromWorker = ArrayBuffer[] | Outcome | { kind: 'crash'; reason: string } | FilePart;
 
 /** A browser has no paths, so COPY TO sends its file to the client. Offset 0 starts it afresh. */
 export interface FilePart {

@@ -37,8 +37,8 @@ export class WorkerHandle {
 
   #receive(message: FromWorker): void {
     if (this.death !== undefined) return;
-    if (!('kind' in message)) {
-      this.#events.onReply(message);
+    if (Array.isArray(message)) {
+      for (const reply of message) this.#events.onReply(reply);
     } else if (message.kind === 'done') {
       this.#unanswered.shift()?.(message);
     } else if (message.kind === 'filePart') {

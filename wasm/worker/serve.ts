@@ -23,6 +23,8 @@ class Server {
   readonly #files = new Map<string, SharedFile>();
   readonly #buffers = new Buffers();
   readonly #volumes: Volumes;
+  /** They go together at the end of a slice, since waking the client costs more than a short query. */
+  readonly #replies: ArrayBuffer[] = [];
   #engine?: Engine;
   #address = CLIENT;
   #commands = Promise.resolve();
@@ -83,11 +85,19 @@ class Server {
 
   #send(to: number, message: Uint8Array<ArrayBuffer>): void {
     if (to === this.#address) queueMicrotask(() => this.#deliver(to, message));
-    else if (to === CLIENT) this.#client.postMessage(message.buffer, [message.buffer]);
+    else if (to === CLIENT) this.#replies.push(message.buffer);
     else this.#peers.get(to)?.postMessage(message, [message.buffer]);
   }
 
+  #flush(): void {
+    if (this.#replies.length === 0) return;
+    const replies = this.#replies.splice(0);
+    this.#client.postMessage(replies, replies);
+  }
+
   #peek(from: number): Uint8Array | undefined {
+    // The engine looks only in a slice that is running long.
+    this.#flush();
     const port = from === CLIENT ? this.#client : this.#peers.get(from);
     const data = port && this.#environment.takeWaiting?.(port);
     if (!port || data === undefined) return undefined;
@@ -100,6 +110,7 @@ class Server {
   #deliver(from: number, message: Uint8Array): void {
     try {
       this.#engine?.receive(from, message);
+      this.#flush();
       this.#schedule();
     } catch (error) {
       this.#crash(error);
@@ -116,6 +127,7 @@ class Server {
     this.#scheduled = false;
     try {
       if (this.#engine?.runSlice()) this.#schedule();
+      this.#flush();
     } catch (error) {
       this.#crash(error);
     }
@@ -143,6 +155,7 @@ class Server {
   }
 
   #report(message: FromWorker): void {
+    this.#flush();
     this.#client.postMessage(message);
   }
 }
