@@ -89,6 +89,12 @@ constexpr std::string_view opaque_types[] = {"xml",
                                              "tdigest",
                                              "bsi"};
 
+constexpr std::pair<std::string_view, TypeId> information_schema_domains[] = {
+    {"sql_identifier", TypeId::name},
+    {"character_data", TypeId::varchar},
+    {"yes_or_no", TypeId::varchar},
+    {"cardinal_number", TypeId::int4}};
+
 constexpr int32_t max_string_length = 10485760;
 constexpr int32_t max_declared_precision = 1000;
 constexpr int32_t max_second_digits = 6;
@@ -223,7 +229,11 @@ DeclaredType read_type(const TypeName& name, const SearchPath& path) {
 
 DeclaredType read_value_type(const TypeName& name, const SearchPath& path) {
   const DeclaredType declared = read_type(name, path);
-  const std::optional<TypeId> type = find_type(opaque_name(declared.opaque));
+  const std::string spelling = opaque_name(declared.opaque);
+  std::optional<TypeId> type = find_type(spelling);
+  for (const auto& [domain, base] : information_schema_domains) {
+    if (spelling == concat("information_schema.", domain)) type = base;
+  }
   if (!type) return declared;
   return {name.arrayBounds != nullptr ? array_of({*type}) : Type{*type}};
 }

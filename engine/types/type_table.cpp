@@ -182,6 +182,11 @@ uint64_t hash_document(Datum value) { return hash_jsonb(jsonb_of(value)); }
 
 // The types of PostgreSQL's catalogs, which differ within a family in little but their names.
 
+int32_t compare_object_names(Datum a, Datum b) {
+  return order_of(oid_in(text_of(a)), oid_in(text_of(b)));
+}
+uint64_t hash_object_name(Datum value) { return hash_word(oid_in(text_of(value))); }
+
 constexpr TypeFacts catalog_type(TypeId id, uint32_t oid, uint32_t array_oid, const char* name,
                                  TypeFamily family) {
   TypeFacts facts{.id = id,
@@ -194,8 +199,8 @@ constexpr TypeFacts catalog_type(TypeId id, uint32_t oid, uint32_t array_oid, co
                   .form = Form::bytes,
                   .parse = parse_object_name,
                   .print = print_enum,
-                  .compare = compare_bytes,
-                  .hash = hash_of_bytes};
+                  .compare = compare_object_names,
+                  .hash = hash_object_name};
   if (family == TypeFamily::integer) {
     facts.category = TypeCategory::number;
     facts.form = Form::i64;
@@ -210,6 +215,8 @@ constexpr TypeFacts catalog_type(TypeId id, uint32_t oid, uint32_t array_oid, co
     facts.parse =
         id == TypeId::name || id == TypeId::single_char ? parse_catalog_text : read_string;
     facts.print = print_string;
+    facts.compare = compare_bytes;
+    facts.hash = hash_of_bytes;
   } else if (family == TypeFamily::vector) {
     facts.parse = parse_vector;
     facts.print = print_vector;

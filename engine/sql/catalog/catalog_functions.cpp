@@ -83,9 +83,11 @@ pg_relation_size regclass text = pg_relation_size(a) * (b = 'main')::int
 pg_table_size regclass = pg_relation_size(a)
 pg_total_relation_size regclass = pg_relation_size(a)
 pg_indexes_size regclass = pg_relation_size(a) * 0
-pg_database_size any = (SELECT coalesce(sum(bytes), 0)::int8 FROM pg_class)
-pg_tablespace_size any = pg_database_size(a)
-pg_partition_ancestors regclass = unnest(look_up('pg_class oid ancestors', a::oid)::text::oid[])::regclass
+pg_database_size any = (SELECT coalesce(sum(bytes), 0)::int8 FROM pg_class) * (SELECT 1
+  FROM pg_database WHERE datname = current_database() AND a::text IN (datname, oid::text))
+pg_tablespace_size any = NULL::int8
+pg_partition_ancestors regclass =
+  unnest(look_up('pg_class oid ancestors', a::oid)::text::oid[])::regclass
 pg_partition_root regclass = (look_up('pg_class oid ancestors', a::oid)::text::oid[])
   [cardinality(look_up('pg_class oid ancestors', a::oid)::text::oid[])]::regclass
 pg_sequence_last_value regclass = look_up('pg_sequence seqrelid last_value', a::oid)
@@ -109,8 +111,10 @@ has_any_column_privilege regclass text = has(a, b)
 has_any_column_privilege regrole regclass text = has(a, b, c)
 has_column_privilege regclass any text = has(a, b, c)
 has_column_privilege regrole regclass any text = has(a, b, c, d)
-has_schema_privilege any text = has(a, b)
-has_schema_privilege regrole any text = has(a, b, c)
+has_schema_privilege name text = has(quote_ident(a)::regnamespace, b)
+has_schema_privilege oid text = has(look_up('pg_namespace oid nspname', a), b)
+has_schema_privilege regrole name text = has(a, has_schema_privilege(b, c))
+has_schema_privilege regrole oid text = has(a, has_schema_privilege(b, c))
 has_type_privilege regtype text = has(a, b)
 has_type_privilege regrole regtype text = has(a, b, c)
 has_function_privilege any text = has(a, b)
@@ -130,7 +134,7 @@ _pg_numeric_scale oid int4 = CASE WHEN a IN (20, 21, 23) THEN 0
 _pg_datetime_precision oid int4 = CASE WHEN a = 1082 THEN 0
   WHEN a IN (1083, 1114, 1184, 1186, 1266) THEN least(b & 65535, 6) END
 _pg_interval_type oid int4 = CASE a WHEN 1186
-  THEN nullif(upper(substr(regexp_replace(with_typmod('interval', b), '^interval\(.\)', ''), 10)), '') END
+  THEN upper(substring(with_typmod('interval', b), '^interval (.+)')) END
 )";
 
 struct Overload {

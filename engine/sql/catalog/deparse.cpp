@@ -151,6 +151,15 @@ class Deparser {
         [[fallthrough]];
       case AEXPR_LIKE:
       case AEXPR_ILIKE: return binary(symbol, syntax.lexpr, syntax.rexpr);
+      case AEXPR_DISTINCT: {
+        ExpressionId left = bind(syntax.lexpr);
+        ExpressionId right = bind(syntax.rexpr);
+        build_.make_comparable(left, right, symbol);
+        return enclosed(
+            concat(operand(as_operand(syntax.lexpr, left), Grip::call), " IS DISTINCT FROM ",
+                   operand(as_operand(syntax.rexpr, right), Grip::call)),
+            Grip::test);
+      }
       case AEXPR_IN: return in_list(syntax);
       case AEXPR_OP_ANY:
       case AEXPR_OP_ALL: {
@@ -188,6 +197,17 @@ class Deparser {
   }
 
   Printed call(const FuncCall& syntax) {
+    if (syntax.funcformat == COERCE_SQL_SYNTAX && length(syntax.args) == 2) {
+      const Items sides(syntax.args);
+      const std::string_view name = last_name(syntax.funcname);
+      if (name == "extract")
+        return {concat("EXTRACT(", literal_text(sides[0]), " FROM ", print(sides[1]).text, ')'),
+                Grip::call};
+      if (name == "timezone")
+        return {concat('(', operand(print(sides[1]), Grip::call), " AT TIME ZONE ",
+                       operand(print(sides[0]), Grip::call), ')'),
+                Grip::call};
+    }
     if (syntax.funcformat != COERCE_EXPLICIT_CALL || syntax.func_variadic ||
         syntax.over != nullptr || syntax.agg_order != nullptr || syntax.agg_filter != nullptr)
       give_up();
@@ -271,6 +291,20 @@ class Deparser {
         return enclosed(concat(operand(print(node_of(test.arg)), Grip::call),
                                test.nulltesttype == IS_NULL ? " IS NULL" : " IS NOT NULL"),
                         Grip::test);
+      }
+      case T_BooleanTest: {
+        constexpr std::string_view words[] = {"TRUE",      "NOT TRUE", "FALSE",
+                                              "NOT FALSE", "UNKNOWN",  "NOT UNKNOWN"};
+        const auto& test = as<BooleanTest>(node);
+        return enclosed(
+            concat(operand(print(node_of(test.arg)), Grip::call), " IS ", words[test.booltesttype]),
+            Grip::test);
+      }
+      case T_MinMaxExpr: {
+        const auto& syntax = as<MinMaxExpr>(node);
+        return {concat(syntax.op == IS_GREATEST ? "GREATEST(" : "LEAST(",
+                       list(syntax.args, without_modifier(build_.type(bind(node)))), ')'),
+                Grip::call};
       }
       case T_CoalesceExpr: {
         const Type type = without_modifier(build_.type(bind(node)));

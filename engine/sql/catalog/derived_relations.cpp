@@ -81,6 +81,13 @@ pg_statio_user_tables 12179
   idx_blks_read int8; idx_blks_hit int8; toast_blks_read int8; toast_blks_hit int8;
   tidx_blks_read int8; tidx_blks_hit int8;
   FROM pg_class WHERE relkind IN ('r', 'm')
+
+pg_stat_user_indexes 12192
+  relid oid indrelid; indexrelid oid *; schemaname name t.nspname; relname name t.relname;
+  indexrelname name i.relname; idx_scan int8 0; last_idx_scan timestamptz; idx_tup_read int8 0;
+  idx_tup_fetch int8 0;
+  FROM pg_index JOIN pg_class i ON i.oid = indexrelid JOIN pg_class t ON t.oid = indrelid
+  WHERE i.relkind = 'i'
 )";
 
 }  // namespace hotshard::sql

@@ -130,6 +130,15 @@ ExpressionId bind_subscript(Binder& binder, const A_Indirection& syntax, const S
     } else if (tag_of(path[0]) == T_String) {
       value = field_of(build, value, field_index(binder, type, as<String>(path[0]).sval));
       path = path.subspan(1);
+    } else if (type.id == TypeId::name && tag_of(path[0]) == T_A_Indices &&
+               !as<A_Indices>(path[0]).is_slice) {
+      // PostgreSQL holds a name as an array of "char", from 0.
+      const ExpressionId at = build.require(
+          bind_expression(binder, as<A_Indices>(path[0]).uidx, scope), TypeId::int4, "a subscript");
+      value = build.convert(
+          build.call("substr", {value, build.call("+", {at, build.integer(1)}), build.integer(1)}),
+          TypeId::single_char);
+      path = path.subspan(1);
     } else if (type.id == TypeId::jsonb) {
       value = bind_jsonb_subscripts(binder, value, take_subscripts(path), scope);
     } else {

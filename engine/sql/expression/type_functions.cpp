@@ -48,6 +48,9 @@ ExpressionId bind_input_check(Binder& binder, std::string_view name,
 }
 
 ExpressionId type_of_value(Type type, Builder& build) {
+  // Only the catalog knows whether a declared type needs its schema.
+  if (definition_of(type).oid != 0)
+    return build.cast(build.integer(oid_of(type), TypeId::oid), {TypeId::regtype});
   return build.constant(enum_value({standard_name(type), oid_of(type)}), {TypeId::regtype});
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "catalog/notes.h"
 #include "sql/constraint/obstacles.h"
 #include "sql/objects/domain_checks.h"
 #include "sql/objects/object_names.h"
@@ -227,6 +228,8 @@ void rename_domain_constraint(Definer& definer, const RenameStmt& syntax) {
   Domain domain = require_domain(definer, written_name(definer.context, &as<List>(syntax.object)));
   DomainCheck check = require_check(domain, syntax.subname);
   domain.checks.erase(find_check(domain, syntax.subname));
+  edit_note(definer.catalog, domain.oid, {NoteKind::constraint, 0, check.name}).key.name =
+      syntax.newname;
   check.name = syntax.newname;
   insert_check(domain, std::move(check));
   store(definer, std::move(domain));
