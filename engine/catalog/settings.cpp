@@ -181,6 +181,7 @@ constexpr auto inert_settings = std::to_array<InertSetting>({
     {"server_encoding", "UTF8", "|utf8|"},
     {"server_version", "17.0", "|17.0|"},
     {"server_version_num", "170000", "|170000|"},
+    {"synchronize_seqscans", "on"},
     {"synchronous_commit", "on"},
     {"transaction_deferrable", "off"},
     {"xmloption", "content"},

@@ -75,6 +75,13 @@ SELECT relname, count(*) FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.o
 SELECT c.oid::regclass, format_type(reltype, NULL) FROM pg_class c WHERE relname = 'people' GROUP BY c.oid, reltype;
 SELECT c.relname FROM pg_class c WHERE relname = 'people' GROUP BY c.oid;
 SELECT viewname, definition, pg_get_viewdef(viewname::text, true) FROM pg_views WHERE schemaname = 'public' AND viewname <> 'nested' ORDER BY 1;
+CREATE TABLE w (a timestamp DEFAULT (now() at time zone 'utc'), b int DEFAULT 1+2*3, c text DEFAULT 'a'||'b', d numeric(5,2) DEFAULT 1.5, e float8 DEFAULT 1.5, f bigint DEFAULT 10000000000, g date DEFAULT '2020-01-01', h interval DEFAULT '1 day', i int[] DEFAULT ARRAY[1,2], j text[] DEFAULT ARRAY[]::text[], k varchar(5) DEFAULT NULL, l char(2) DEFAULT 'ab', m timestamptz DEFAULT now() + interval '1 day', n bytea DEFAULT '\x00', o json DEFAULT '[]'::json, p real DEFAULT -1.5, q smallint DEFAULT '3', r bool DEFAULT 'f', s text DEFAULT current_user, t date DEFAULT current_date, u int DEFAULT extract(year from now()), v time(2) DEFAULT '10:00', w text DEFAULT md5(random()::text), x inet DEFAULT '1.2.3.4', y mood[] DEFAULT '{ok}', z int DEFAULT nextval('tickets'), aa text DEFAULT NULL, ab varchar DEFAULT E'a\\b''c', CHECK (c LIKE 'a%' AND c !~ 'x' AND NOT r), CHECK (b NOT IN (1,2) OR r IS NOT TRUE), CHECK (b IS DISTINCT FROM 3), CHECK (greatest(b, f) > 0), CHECK (l <> 'x'), CHECK (c IN ('a','b')), CHECK (e > 0), CHECK (g < a), CHECK (char_length(k) >= 1), CHECK (-b < 4 - (b - 1)), CHECK (d::int = b), CHECK (o->>'a' = 'b'), CHECK (q IN (1,2)), CHECK (b = ANY ('{1,2}')));
+SELECT column_name, column_default FROM information_schema.columns WHERE table_name = 'w' ORDER BY ordinal_position;
+SELECT pg_get_constraintdef(oid), pg_get_constraintdef(oid, true) FROM pg_constraint WHERE conrelid = 'w'::regclass AND contype = 'c' ORDER BY conname;
+SELECT typname[0], typname[1], pg_typeof('(1,a)'::shop.spot), pg_typeof('(1,a)'::shop.spot) = 'shop.spot'::regtype FROM pg_type WHERE typname = '_mood';
+SELECT indexrelname, relname FROM pg_stat_user_indexes ORDER BY 1;
+SELECT has_schema_privilege('nope', 'usage');
+SELECT name, setting FROM pg_settings WHERE name IN ('max_index_keys', 'DateStyle') ORDER BY 1;
 ALTER TABLE people RENAME TO folk;
 ALTER TABLE folk RENAME email TO mail;
 ALTER SEQUENCE people_id_seq RENAME TO counter;

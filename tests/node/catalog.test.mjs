@@ -135,3 +135,12 @@ test('a name is looked up in a parameter and in stored rows', () =>
     assert.deepEqual((await db.query(sql, ['"T"'])).rows, [{ attname: 'name' }]);
     await assert.rejects(db.query(sql, ['T']), { code: '42P01' });
   }));
+
+test("a join of catalogs with no ORDER BY gives a key's columns in order", () =>
+  using({}, async (db) => {
+    await db.exec('CREATE TABLE t (c int, a int, b int, PRIMARY KEY (c, a, b))');
+    const sql = `SELECT column_name FROM information_schema.table_constraints
+      JOIN information_schema.constraint_column_usage USING (constraint_name, table_name)
+      JOIN information_schema.columns USING (table_name, column_name)`;
+    assert.equal(await text(db, sql), 'c\na\nb');
+  }));

@@ -32,9 +32,7 @@ test('it serves other values, and its profile is of those', async () => {
     const { rows, profile } = await db.query(POINT, [id]);
     assert.deepEqual([rows, profile.timing.codegenMs], [[{ name: `n${id}` }], 0]);
     assert.match(JSON.stringify(profile.operators), new RegExp(`id = ${id}\\b`));
-    visited.add(
-      profile.operators.at(-1).perNode.findIndex(({ rowsOut }) => rowsOut > 0),
-    );
+    visited.add(profile.operators.at(-1).perNode.findIndex(({ rowsOut }) => rowsOut > 0));
   }
   assert.equal(visited.size, 3);
 });

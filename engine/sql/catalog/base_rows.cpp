@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "sql/parse/parse_tree.h"
+#include "sql/parse/tokens.h"
 
 extern "C" {
 #include <common/keywords.h>
@@ -18,8 +19,19 @@ void schema_rows(BaseRows& rows) {
 }
 
 void setting_rows(BaseRows& rows) {
-  for (const auto& [name, description] : describe_settings())
+  constexpr std::string_view capitalised[] = {"DateStyle", "IntervalStyle", "TimeZone"};
+  // SHOW ALL leaves these out, as they have no effect, but clients look for them here.
+  std::string_view inert =
+      "application_name client_encoding client_min_messages integer_datetimes "
+      "max_identifier_length max_index_keys server_encoding server_version server_version_num";
+  std::vector<SettingDescription> all = describe_settings();
+  while (!inert.empty()) all.push_back({take_word(inert), ""});
+  for (auto [name, description] : all) {
+    for (const std::string_view spelling : capitalised) {
+      if (to_lower(spelling) == name) name = spelling;
+    }
     rows.add({name, rows.inventory.context.settings.show(name), description});
+  }
 }
 
 void keyword_rows(BaseRows& rows) {

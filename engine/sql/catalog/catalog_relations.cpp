@@ -4,6 +4,7 @@
 
 #include "base/quoting.h"
 #include "sql/catalog/base_rows.h"
+#include "sql/expression/containers.h"
 #include "sql/query/queries.h"
 
 namespace hotshard::sql {
@@ -15,6 +16,8 @@ constexpr std::string_view supplied_suffix = " supplied";
 /// Those of these that a relation has are its primary key.
 constexpr std::string_view key_columns[] = {"oid",        "attrelid", "attnum",
                                             "indexrelid", "seqrelid", "partrelid"};
+
+constexpr std::string_view order_column = "$order";
 
 const View& catalog_sql() {
   static const View marker;
@@ -71,11 +74,17 @@ BoundQuery bind_declared(Binder& binder, const RelationSpec& spec) {
   return query;
 }
 
-/// It is a column, and no constant, so that an outer join pads it.
-void add_table_oid(Binder& binder, BoundQuery& query, uint32_t oid) {
+/// Adds those of `tableoid` and the order column that it lacks. Neither is a constant, so that an
+/// outer join pads it.
+void add_hidden_columns(Binder& binder, BoundQuery& query, uint32_t oid, const ExpressionIds& key) {
+  Builder& build = binder.build;
   Project project;
-  query.columns.push_back({"tableoid", binder.define(project.columns, "tableoid",
-                                                     binder.build.integer(oid, TypeId::oid))});
+  const auto add = [&](std::string_view name, ExpressionId value) {
+    query.columns.push_back({std::string(name), binder.define(project.columns, name, value)});
+  };
+  if (query.columns.back().name != order_column)
+    add(order_column, key.empty() ? build.integer(0) : make_row(build, key));
+  add("tableoid", build.integer(oid, TypeId::oid));
   binder.stack(query.rows, std::move(project));
 }
 
@@ -88,6 +97,21 @@ InCatalogSql::InCatalogSql(Binder& binder)
       dialect_(binder.build.warehouse, Warehouse::hotshard) {}
 
 bool is_in_catalog_sql(const Binder& binder) { return binder.view == &catalog_sql(); }
+
+ExpressionIds customary_order(const Scope& scope) {
+  for (const Scope* outer = scope.outer; outer != nullptr; outer = outer->outer) {
+    if (outer->level != nullptr) return {};
+  }
+  ExpressionIds keys;
+  for (const Source& source : scope.sources) {
+    if (source.name.empty()) continue;
+    const std::optional<uint32_t> found = source.columns->find(order_column);
+    if (!found || *found < source.columns->visible_count() || found == ColumnSet::ambiguous)
+      return {};
+    keys.push_back(source.columns->all()[*found].expression);
+  }
+  return keys.size() > 1 ? keys : ExpressionIds();
+}
 
 std::optional<BoundSource> bind_catalog_relation(Binder& binder, const QualifiedName& written,
                                                  const Scope& scope) {
@@ -104,12 +128,12 @@ std::optional<BoundSource> bind_catalog_relation(Binder& binder, const Qualified
   });
   for (ExpressionId id = first; id < binder.plan.expressions.size(); ++id)
     binder.plan.expressions.set_position(id, position);
-  const size_t visible = query.columns.size();
-  if (!is_supplied && spec->oid != 0) add_table_oid(binder, query, spec->oid);
+  const size_t visible = query.columns.size() - (query.columns.back().name == order_column ? 1 : 0);
   KeyedColumns keyed;
   for (const Output& column : query.columns) {
     if (std::ranges::contains(key_columns, column.name)) keyed.key.push_back(column.expression);
   }
+  if (!is_supplied) add_hidden_columns(binder, query, spec->oid, keyed.key);
   const auto columns = keyed.columns =
       std::make_shared<ColumnSet>(std::move(query.columns), visible);
   if (!keyed.key.empty()) scope.level->keyed.push_back(std::move(keyed));

@@ -12,6 +12,11 @@ namespace hotshard::sql {
 std::optional<BoundSource> bind_catalog_relation(Binder& binder, const QualifiedName& written,
                                                  const Scope& scope);
 
+/// Clients read joins of catalogs with no ORDER BY, and count on the order of PostgreSQL's nested
+/// loops: drizzle-kit takes a key's columns from it. For an outermost SELECT over such a join, this
+/// gives the keys that sort its rows so. For any other it gives none.
+ExpressionIds customary_order(const Scope& scope);
+
 /// While it lasts, the binder reads the catalog's own SQL, in which no name means a user's object.
 class InCatalogSql {
  public:

@@ -54,7 +54,8 @@ class SubjectFinder {
   const DescribedRelation& relation(const std::vector<std::string>& parts) {
     if (parts.empty()) fail("42601", "column name must be qualified");
     const QualifiedName written{parts.size() > 1 ? parts.end()[-2] : "", parts.back()};
-    const DescribedRelation* found = find_named(definer_.context, inventory_.relations(), written);
+    namesakes_ = Inventory(definer_.context, definer_.catalog, written.name).relations();
+    const DescribedRelation* found = find_named(definer_.context, namesakes_, written);
     if (found == nullptr) definer_.search_path().fail_missing(written, -1);
     return *found;
   }
@@ -113,6 +114,7 @@ class SubjectFinder {
 
   Definer& definer_;
   Inventory inventory_;
+  std::vector<DescribedRelation> namesakes_;
 };
 
 }  // namespace

@@ -18,6 +18,7 @@ tables 13535
   user_defined_type_name name;
   is_insertable_into varchar CASE WHEN relkind <> 'v' THEN 'YES' ELSE 'NO' END;
   is_typed varchar 'NO'; commit_action varchar;
+  $order int8 oid;
   FROM pg_class c WHERE relkind IN ('r', 'p', 'v')
 
 views 13593
@@ -57,6 +58,7 @@ columns 13406
   is_generated varchar CASE attgenerated WHEN '' THEN 'NEVER' ELSE 'ALWAYS' END;
   generation_expression varchar CASE WHEN attgenerated <> '' THEN pg_get_expr(adbin, 0) END;
   is_updatable varchar CASE WHEN relkind <> 'v' THEN 'YES' ELSE 'NO' END; column_type text *;
+  $order int8 attrelid::int8 << 16 | attnum;
   FROM pg_attribute JOIN pg_class c ON c.oid = attrelid JOIN pg_type own ON own.oid = atttypid
     JOIN pg_type t ON t.oid = coalesce(nullif(own.typbasetype, 0), own.oid) LEFT JOIN pg_attrdef
     ON adrelid = attrelid AND adnum = attnum LEFT JOIN pg_sequence ON seqrelid = sequence WHERE
@@ -99,6 +101,7 @@ table_constraints 13521
   enforced varchar CASE WHEN enforced THEN 'YES' ELSE 'NO' END;
   nulls_distinct varchar CASE contype WHEN 'u' THEN CASE WHEN NOT look_up('pg_index indexrelid
     indnullsnotdistinct', conindid) THEN 'YES' ELSE 'NO' END END;
+  $order int8 k.oid;
   FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid WHERE contype <> 'x'
 
 check_constraints 13371
@@ -118,6 +121,7 @@ key_column_usage 13439
   constraint_name name conname; table_catalog name current_database(); table_schema name c.nspname;
   table_name name c.relname; column_name name attname; ordinal_position int4 place;
   position_in_unique_constraint int4 array_position(indkey::int2[], confkey[place]) + 1;
+  $order int8 k.oid::int8 << 16 | place;
   FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid CROSS JOIN unnest(conkey) WITH
     ORDINALITY part(number, place) JOIN pg_attribute ON attrelid = conrelid AND attnum = number
     LEFT JOIN pg_index ON indexrelid = conindid AND contype = 'f' WHERE contype IN ('p', 'u', 'f')
@@ -127,6 +131,7 @@ constraint_column_usage 13411
   table_catalog name current_database(); table_schema name c.nspname; table_name name c.relname;
   column_name name attname; constraint_catalog name current_database();
   constraint_schema name k.nspname; constraint_name name conname;
+  $order int8 k.oid::int8 << 16 | attnum;
   FROM pg_constraint k JOIN pg_class c ON c.oid = coalesce(nullif(confrelid, 0), conrelid) JOIN
     pg_attribute ON attrelid = c.oid WHERE attnum = ANY (coalesce(confkey, conkey)) ORDER BY
     k.oid, attnum
@@ -148,6 +153,7 @@ referential_constraints 13449
     'c' THEN 'CASCADE' WHEN 'n' THEN 'SET NULL' ELSE 'SET DEFAULT' END;
   delete_rule varchar CASE k.confdeltype WHEN 'a' THEN 'NO ACTION' WHEN 'r' THEN 'RESTRICT' WHEN
     'c' THEN 'CASCADE' WHEN 'n' THEN 'SET NULL' ELSE 'SET DEFAULT' END;
+  $order int8 k.oid;
   FROM pg_constraint k LEFT JOIN pg_constraint u ON u.conindid = k.conindid AND u.contype IN ('p',
     'u') WHERE k.contype = 'f'
 

@@ -9,6 +9,7 @@
 #include "sql/expression/functions.h"
 #include "sql/objects/object_names.h"
 #include "sql/opaque_use.h"
+#include "sql/parse/tokens.h"
 #include "types/catalog_types.h"
 #include "types/definition.h"
 #include "types/parse.h"
@@ -99,6 +100,11 @@ std::string current_user_name(const BindContext& context) {
   return std::get<std::string>(*binder.build[bind_value_function(binder, call)].value);
 }
 
+bool has_default(const Column& column) {
+  return column.default_sql && (to_lower(*column.default_sql) != "null" || column.generated ||
+                                column.domain != 0 || column.type.length >= 0);
+}
+
 int32_t typmod_of(const Column& column) {
   if (column.domain != 0) return -1;
   if (!is_opaque(column)) return catalog_typmod(column.type);
@@ -143,8 +149,10 @@ const std::vector<DescribedRelation>& Inventory::relations() {
   if (!relations_.empty()) return relations_;
   // Clients that name no order have come to expect that of creation.
   std::map<uint32_t, DescribedRelation> by_oid;
+  DescribedRelation left_out;
   const auto add = [&](uint32_t oid, const QualifiedName& name, char kind) -> DescribedRelation& {
-    DescribedRelation& relation = by_oid[can_see(name) ? oid : 0];
+    if (oid == 0 || !is_wanted(name.name) || !can_see(name)) return left_out;
+    DescribedRelation& relation = by_oid[oid];
     relation.oid = relation.owner = oid;
     relation.name = name;
     relation.kind = kind;
@@ -158,6 +166,7 @@ const std::vector<DescribedRelation>& Inventory::relations() {
     own.table = table.get();
     own.view = table->materialized.get();
     const auto add_index = [&](const std::string& index, const TableConstraint* key) {
+      if (!is_wanted(index)) return;
       const NoteKey about = key != nullptr ? NoteKey{NoteKind::index, key->number}
                                            : NoteKey{NoteKind::index, 0, index};
       DescribedRelation& relation =
@@ -181,7 +190,6 @@ const std::vector<DescribedRelation>& Inventory::relations() {
     relation.owner = owner;
     relation.composite = type;
   }
-  by_oid.erase(0);
   for (auto& [oid, relation] : by_oid) {
     relation_places_[oid] = relations_.size();
     relations_.push_back(std::move(relation));
@@ -367,7 +375,7 @@ std::vector<Described> Inventory::named_by(TypeId type) {
   std::vector<Described> all;
   if (type == TypeId::regclass) {
     for (const RelationSpec& spec : relation_specs()) {
-      if (spec.oid == 0) continue;
+      if (spec.oid == 0 || !is_wanted(spec.name.name)) continue;
       const bool is_visible = spec.name.schema == "pg_catalog";
       all.push_back(
           {spec.oid, spec.name, is_visible, is_visible ? spec.name.name : dotted(spec.name)});

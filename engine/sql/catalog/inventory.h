@@ -58,8 +58,9 @@ struct DescribedFunction : Described {
 
 class Inventory {
  public:
-  Inventory(const BindContext& bind_context, const Catalog& described)
-      : context(bind_context), catalog(described) {}
+  /// With a name, it has only the relations of that name, in any schema, and so is quick to make.
+  Inventory(const BindContext& bind_context, const Catalog& described, std::string only_name = "")
+      : context(bind_context), catalog(described), only_name_(std::move(only_name)) {}
 
   // Each list is made when it is first asked for.
   const std::vector<DescribedRelation>& relations();
@@ -88,11 +89,15 @@ class Inventory {
 
  private:
   [[nodiscard]] bool can_see(const QualifiedName& name) const;
+  [[nodiscard]] bool is_wanted(const std::string& relation) const {
+    return only_name_.empty() || only_name_ == relation;
+  }
   void add_type(DescribedType type);
   void add_builtin_types();
   void add_opaque_type(const Column& column);
   const DescribedType& type_with_oid(uint32_t oid);
 
+  std::string only_name_;
   std::vector<DescribedRelation> relations_;
   std::vector<DescribedType> types_;
   std::vector<DescribedFunction> functions_;
@@ -101,6 +106,8 @@ class Inventory {
 
 /// As `current_user`.
 std::string current_user_name(const BindContext& context);
+/// PostgreSQL keeps no DEFAULT NULL, unless it overrides a domain's or has a modifier to apply.
+bool has_default(const Column& column);
 int32_t typmod_of(const Column& column);
 /// Quoted where it has to be.
 std::string qualified_text(const QualifiedName& name);

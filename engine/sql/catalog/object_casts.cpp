@@ -17,11 +17,12 @@ namespace {
 
 class ObjectNames {
  public:
-  ObjectNames(Binder& binder, TypeId type)
+  ObjectNames(Binder& binder, TypeId type, std::string only_relation = "")
       : binder_(binder),
         build_(binder.build),
         type_(type),
-        objects_(Inventory(binder.context, binder.catalog).named_by(type)) {
+        objects_(
+            Inventory(binder.context, binder.catalog, std::move(only_relation)).named_by(type)) {
     binder.reads_live_state = true;
   }
 
@@ -134,6 +135,17 @@ class ObjectNames {
   std::vector<Described> objects_;
 };
 
+/// The name that a literal's relation has now. Empty where only the whole inventory can tell.
+std::string relation_meant(const Binder& binder, std::string_view text) {
+  if (written_oid(text)) return "";
+  const QualifiedName written =
+      with_position(binder.build.position, [&] { return parse_qualified_name(text); });
+  const std::vector<uint32_t> pinned = pinned_oids(binder, written, NameKind::relation);
+  if (pinned.empty()) return written.name;
+  const Sequence* sequence = with_oid(binder.catalog.sequences, pinned[0]);
+  return sequence != nullptr ? sequence->name.name : "";
+}
+
 }  // namespace
 
 ExpressionIds as_arrays(Binder& binder, const std::map<std::string, Value>& entries, TypeId type) {
@@ -156,7 +168,10 @@ std::optional<ExpressionId> cast_to_object_name(Binder& binder, ExpressionId val
   const bool is_text = build.is_untyped(value) || is_string(build.type_id(value));
   const bool is_array = type.id == TypeId::array;
   const Override at(build.position, is_written ? build[value].position : build.position);
-  ObjectNames names(binder, is_array ? type.element : type.id);
+  ObjectNames names(binder, is_array ? type.element : type.id,
+                    is_written && type.id == TypeId::regclass
+                        ? relation_meant(binder, std::get<std::string>(literal))
+                        : "");
   if (is_written && !is_array) return names.literal(std::get<std::string>(literal));
   if (is_text && !is_array) return names.find(value, false);
   if (is_array && (is_text || is_string(build.type(value).element))) {

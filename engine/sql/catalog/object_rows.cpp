@@ -111,7 +111,7 @@ class Dependencies {
     for (const uint32_t parent : table.parents)
       add(pg_class_oid, table.oid, pg_class_oid, parent, table.bound ? 'a' : 'n');
     for (const Column& column : table.columns) {
-      if (!column.default_sql) continue;
+      if (!has_default(column)) continue;
       const uint32_t oid = part(table.oid, {NoteKind::column, column.storage_id});
       add(pg_attrdef_oid, oid, pg_class_oid, table.oid, column.generated ? 'i' : 'a',
           column.storage_id + 1);

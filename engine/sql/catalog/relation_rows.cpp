@@ -68,7 +68,7 @@ void add_attribute(BaseRows& rows, const DescribedRelation& relation, const Colu
             type.letters[2],
             type.letters[3],
             column.not_null,
-            column.default_sql.has_value(),
+            has_default(column),
             column.identity_sequence == 0                  ? ""
             : column.identity_kind == IdentityKind::always ? "a"
                                                            : "d",
@@ -187,7 +187,7 @@ void default_rows(BaseRows& rows) {
   for (const DescribedRelation& relation : rows.inventory.relations()) {
     if (!relation.is_table()) continue;
     for (const Column& column : relation.table->columns) {
-      if (!column.default_sql) continue;
+      if (!has_default(column)) continue;
       rows.add({rows.inventory.note(relation.oid, {NoteKind::column, column.storage_id}).oid,
                 relation.oid, column.storage_id + 1,
                 node_tree(default_definition(rows.inventory, relation.table, column))});

@@ -9,7 +9,8 @@
 //   +               supplied too, but seen only by this SQL and by the catalog functions
 //   nothing         NULL
 //
-// A relation with no FROM and no supplied column is empty.
+// A relation with no FROM and no supplied column is empty. A last column `$order` is hidden, and is
+// for customary_order.
 #pragma once
 
 #include <cstdint>

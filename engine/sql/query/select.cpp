@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "plan/sequence_calls.h"
+#include "sql/catalog/catalog_relations.h"
 #include "sql/expression/column_names.h"
 #include "sql/expression/containers.h"
 #include "sql/expression/expressions.h"
@@ -276,6 +277,14 @@ BoundQuery bind_select(Binder& binder, const SelectStmt& syntax, const Scope& ou
   check_window_clause(syntax.windowClause);
   if (qualify) items.push_back(*qualify);
   bind_group_by(binder, syntax, scope, rows, items, visible, having);
+  if (syntax.sortClause == nullptr && syntax.distinctClause == nullptr &&
+      syntax.groupClause == nullptr && having.empty() && level->aggregates.empty() &&
+      level->series.empty() && !qualify && !is_in_catalog_sql(binder)) {
+    for (const ExpressionId key : customary_order(scope)) {
+      ordering.order.push_back({static_cast<ExpressionId>(items.size())});
+      items.push_back({"order", key});
+    }
+  }
   if (!having.empty()) binder.stack(rows, Filter{std::move(having)});
   for (Window& window : level->windows) binder.stack(rows, std::move(window));
   if (qualify) {
