@@ -131,7 +131,8 @@ Poll RequestTask::open() {
                    .hint = "Use exec() for a script.",
                    .position = static_cast<int32_t>(texts_[1].offset)};
   }
-  if (request_.is_repeat && next_text_ == request_.skip) refuse_if_committed();
+  if (request_.is_repeat && next_text_ == request_.skip)
+    refuse_if_committed(*session_, request_, std::span(texts_).subspan(next_text_));
   if (request_.is_socket && next_text_ == 0) check_syntax(texts_, session_->settings());
   if (request_.has_streamed) throw session_->take_timeout().value_or(lost_changes_error());
   const StatementText text = is_implicit_commit_ ? StatementText{"COMMIT"} : texts_[next_text_++];
@@ -153,33 +154,6 @@ Poll RequestTask::open() {
   if (request_.progress) progress_ms_ = statement_->profile.start_ms + progress_interval_ms;
   phase_ = first_phase();
   return Poll::working;
-}
-
-/// The leader that died may have got further with the request than its replies did.
-void RequestTask::refuse_if_committed() {
-  if (request_.type == RequestType::resize || request_.only_describes) return;
-  const auto refuse = [&] {
-    session_->take_timeout();
-    throw SqlError{.code = "40003",
-                   .message = "the leader worker died, and may or may not have committed this",
-                   .hint = "Look whether the changes are there before you repeat them."};
-  };
-  if (owes_commit()) refuse();
-  bool in_block = session_->in_block();
-  for (const StatementText& text : std::span(texts_).subspan(next_text_)) {
-    std::optional<TransactionCommand::Kind> ending;
-    try {
-      const ParsedStatement parsed(text.sql, session_->settings(), &session_->prepared);
-      ending = parsed.ending();
-      if (ending == TransactionCommand::Kind::rollback) in_block = false;
-      if (ending != TransactionCommand::Kind::commit && (in_block || !parsed.may_write())) continue;
-    } catch (const SqlError&) {
-      return;
-    }
-    // Only a COMMIT that comes first is sure to have ended the block.
-    if (ending && &text == &texts_[next_text_]) session_->rollback();
-    refuse();
-  }
 }
 
 RequestTask::Phase RequestTask::first_phase() {
@@ -249,7 +223,6 @@ Poll RequestTask::bind() {
   }
   if (session_->holds_write_lock() && awaits_compaction()) return Poll::blocked;
   statement.refresh_catalog();
-  result_.set_waits_for_reader(!request_.is_socket || needed == LockRequest::none);
   if ((statement.execution || parsed.may_write()) && start_known_plan()) return Poll::working;
   BoundStatement bound = parsed.bind(statement.bind_context(*statement.catalog));
   // Only binding finds every FOR UPDATE. With the lock, it is bound again to the latest commit.
@@ -312,6 +285,8 @@ Poll RequestTask::compact(double until_ms) {
 }
 
 Poll RequestTask::work(double until_ms) {
+  result_.set_waits_for_reader(!request_.is_socket || !session_->holds_write_lock() ||
+                               session_->in_explicit_block());
   if (statement_->calls.holds_up()) return Poll::blocked;
   const Poll poll = job_->run(until_ms);
   if (poll == Poll::done) {
@@ -356,7 +331,6 @@ Poll RequestTask::conclude() {
   } else if (request_.type == RequestType::query) {
     post_result(statement);
   }
-  result_.set_waits_for_reader(true);
   job_.reset();
   statement_.reset();
   progress_ms_ = never_ms;

@@ -80,7 +80,6 @@ class RequestTask final : public Task {
   Poll conclude();
   /// It is woken when the merged records have been saved, or put back.
   bool awaits_compaction();
-  void refuse_if_committed();
   std::optional<SqlError> find_interrupt(double until_ms);
   /// Leads to `retry` if it can, and otherwise fails.
   void meet(SqlError error);

@@ -56,4 +56,31 @@ void note_fault_error(Database& database, const SqlError& error) {
   if (error.code == "40003") database.events.note(EventKind::outcome_unknown);
 }
 
+void refuse_if_committed(Session& session, const Request& request,
+                         std::span<const StatementText> left) {
+  if (request.type == RequestType::resize || request.only_describes) return;
+  const auto refuse = [&] {
+    session.take_timeout();
+    throw SqlError{.code = "40003",
+                   .message = "the leader worker died, and may or may not have committed this",
+                   .hint = "Look whether the changes are there before you repeat them."};
+  };
+  if (request.syncs && session.in_implicit_block()) refuse();
+  bool in_block = session.in_block();
+  for (const StatementText& text : left) {
+    std::optional<TransactionCommand::Kind> ending;
+    try {
+      const ParsedStatement parsed(text.sql, session.settings(), &session.prepared);
+      ending = parsed.ending();
+      if (ending == TransactionCommand::Kind::rollback) in_block = false;
+      if (ending != TransactionCommand::Kind::commit && (in_block || !parsed.may_write())) continue;
+    } catch (const SqlError&) {
+      return;
+    }
+    // Only a COMMIT that comes first is sure to have ended the block.
+    if (ending && &text == left.data()) session.rollback();
+    refuse();
+  }
+}
+
 }  // namespace hotshard

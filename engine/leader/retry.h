@@ -1,7 +1,8 @@
 // How long work is tried again that a fault has ended.
 #pragma once
 
-#include "leader/session/database.h"
+#include "leader/client/client_message.h"
+#include "leader/session/session.h"
 
 namespace hotshard {
 
@@ -27,5 +28,10 @@ class Retry {
 
 /// Notes in the database's events an error that a fault has caused, and ignores any other.
 void note_fault_error(Database& database, const SqlError& error);
+
+/// For a request that is put to a new leader. The one that died may have got further with it than
+/// its replies did, so this fails with 40003 if the statements that are left could have committed.
+void refuse_if_committed(Session& session, const Request& request,
+                         std::span<const StatementText> left);
 
 }  // namespace hotshard

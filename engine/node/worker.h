@@ -7,11 +7,12 @@
 //   open    {nodes, replicas?, warehouse?, volume?, source?}   a database and its first session
 //           `volume` is where it is stored, and `source` a dump to load (Host::open_volume).
 //                                 -> done {session, state?, space, nodes, replicas, warehouse}
-//   examine {the same}            what `open` would find        -> done {nodes, replicas,
-//   warehouse} session {session}             another session of that database      -> as open clone
-//   {session}             a copy of that database               -> as open resize  {session, nodes}
-//   the client has started the nodes      -> done reset   {session}, save {session}   the latter
-//   before closing       -> done {space, …} dump    {session, volume}, close {session} -> done
+//   examine {the same}         what `open` would find -> done {nodes, replicas, warehouse}
+//   session {session}          another session of that database -> as open
+//   clone   {session}          a copy of that database -> as open
+//   resize  {session, nodes}   the client has started the nodes -> done
+//   reset   {session}, save {session}   the latter before closing -> done {space, …}
+//   dump    {session, volume}, close {session} -> done
 //   cluster {session, after?}     it may come beside another request    -> done {cluster}
 //   query   {session, sql, params?, script?, stream?, textValues?, progress?}   -> done
 //           `script` allows several statements. A parameter is null or {text, type}, where the type
@@ -22,8 +23,8 @@
 //                             progress {profile}                  if asked, about 10 times a second
 //                             state {state}       if the session has changed, and can be resumed
 //                             result {command, affectedRows, notices: [{message}], profile}
-//     and from a COPY, which then waits for an `answer` with the id of its query, or answer
-//     {error}:
+//     and from a COPY, which then waits for an `answer` with the id of its query, or for one
+//     with an {error}:
 //           list {file}              it is no file      -> {files: [{name, keys}], notice?}
 //           unpack {file, encoding}  it is packed       -> {file}
 //           hold {text}              FROM STDIN         -> {file}
@@ -34,20 +35,22 @@
 //   lost    {node}  that worker has died; no reply
 //   revived {node}  a new, empty worker has taken its address; no reply
 //
-// A server's requests for one of its connections have `socket`. They get no profile, and before their
-// last reply a `status {status, settings}` if either has changed.
+// A server's requests for one of its connections have `socket`. They get no profile, and before
+// their last reply a `status {status, settings}` if either has changed.
 //   login   {session, server, user, database, files, settings: [{name, value}]}   -> done
-//   abort   {session}   the server has found an error; forget {session, name}   of a prepared
-//           statement; release {session, name}   of a cursor                     -> done
-//   query   also takes `describe`, which only tells the types and keeps the statement under `name`;
-//           `sync`, with which an implicit block ends; `limit`, which makes a read the cursor `name`,
-//           or with no SQL fetches from that; `columns: [{oid, binary}]`, which the result must have;
-//           and `databases: [{name}]`. A parameter is {text?, oid}.
-//     its rows come as the protocol's messages, after 8 zero bytes and the id as a double. A COPY
-//     starts with copyOut or copyIn {fields, binary}, and the latter waits for an answer {file}.
-//     wasm/client/socket_protocol.ts has the members of its `result`.
-// With no request, `interrupt {session}` and `terminate {session}` come of pg_cancel_backend and its
-// twin.
+//   abort   {session}         the server has found an error                       -> done
+//   forget  {session, name}   of a prepared statement                             -> done
+//   release {session, name}   of a cursor                                         -> done
+//   query   A parameter is {text?, oid}. It also takes:
+//     describe   only tells the types, and keeps the statement under `name`
+//     sync       an implicit block ends with it
+//     limit      a read becomes the cursor `name`; with no SQL, it fetches from that
+//     columns    [{oid, binary}], which the result must have
+//     databases  [{name}], for pg_database
+//   Its rows come as the protocol's messages, after 8 zero bytes and the id as a double. A COPY
+//   starts with copyOut or copyIn {fields, binary}, and the latter waits for an answer {file}.
+//   wasm/client/socket_protocol.ts has the members of its `result`.
+// pg_cancel_backend and its twin send `interrupt` or `terminate` {session}, with the id 0.
 //
 // A leader that replaces one that has died is first sent these:
 //   takeover {generation, lastId, spaces: [{id}]}   the nodes keep only those spaces; no reply

@@ -1,15 +1,13 @@
 #include "leader/client/result_writer.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <optional>
 
 #include "base/bytes.h"
 #include "catalog/settings.h"
+#include "leader/client/data_rows.h"
 #include "runtime/rows/row_page.h"
 #include "types/field.h"
-#include "types/time/time_scope.h"
 
 namespace hotshard {
 namespace {
@@ -64,62 +62,7 @@ void append_cell(std::string& out, const Field& field, const std::byte* row, boo
   }
 }
 
-/// Of the built-in type whose binary format it has, or its elements have.
-uint32_t base_oid(Type type) {
-  const TypeId id = type.id == TypeId::array ? type.element : type.id;
-  return facts_of(id == TypeId::enumeration ? TypeId::text : id).oid;
-}
-
-/// As in pg_attribute.
-int32_t type_modifier(Type type) {
-  constexpr int32_t header_bytes = 4;
-  constexpr uint32_t scale_mask = 0x7FF;
-  if (type.length < 0) return -1;
-  switch (facts_of(type.id == TypeId::array ? type.element : type.id).modifier) {
-    case TypeModifier::length: return type.length + header_bytes;
-    case TypeModifier::second_digits: return type.length;
-    case TypeModifier::precision_and_scale:
-      return static_cast<int32_t>((static_cast<uint32_t>(type.length) << 16U) |
-                                  (static_cast<uint32_t>(type.scale) & scale_mask)) +
-             header_bytes;
-    default: return -1;
-  }
-}
-
-template <class Integer>
-void append_big_endian(std::string& out, Integer value) {
-  const Integer swapped = std::byteswap(value);
-  out.append(reinterpret_cast<const char*>(&swapped), sizeof swapped);
-}
-
-/// Gives where it starts, for `close_length`.
-size_t open_length(std::string& out) {
-  append_big_endian(out, int32_t{0});
-  return out.size() - sizeof(int32_t);
-}
-
-/// A message's length counts itself, and a value's does not.
-void close_length(std::string& out, size_t at, bool counts_itself) {
-  const size_t size = out.size() - at - (counts_itself ? 0 : sizeof(int32_t));
-  store(out.data() + at, std::byteswap(static_cast<uint32_t>(size)));
-}
-
 }  // namespace
-
-void write_fields(JsonWriter& json, std::span<const ResultField> fields, bool for_socket,
-                  std::string_view key) {
-  const auto list = json.array(key);
-  for (const ResultField& field : fields) {
-    const auto object = json.object();
-    json.string("name", field.name);
-    json.string("type", type_name(field.type));
-    json.integer("dataTypeID", oid_of(field.type));
-    if (!for_socket) continue;
-    json.integer("modifier", type_modifier(field.type));
-    json.integer("base", base_oid(field.type));
-    if (field.type.id == TypeId::array) json.integer("element", oid_of(element_of(field.type)));
-  }
-}
 
 void ResultWriter::start(std::span<const ResultField> fields, uint64_t max_bytes) {
   if (request_.expected_types &&
@@ -152,37 +95,8 @@ void ResultWriter::start_copy(std::span<const ResultField> fields, uint64_t max_
 
 void ResultWriter::add_line(std::string_view line) {
   if (line.empty()) return;
-  rows_ += 'd';
-  const size_t start = open_length(rows_);
-  rows_ += line;
-  close_length(rows_, start, true);
+  append_copy_data(rows_, line);
   check_size();
-}
-
-void ResultWriter::add_data_row(const RowLayout& layout, const std::byte* row) {
-  rows_ += 'D';
-  const size_t start = open_length(rows_);
-  append_big_endian(rows_, static_cast<uint16_t>(columns_));
-  for (size_t column = 0; column < columns_; ++column) {
-    const Field& field = layout.fields[column];
-    if (field.is_null(row)) {
-      append_big_endian(rows_, int32_t{-1});
-      continue;
-    }
-    const size_t value = open_length(rows_);
-    std::optional<TimeScope> plain;
-    if (is_plain_[column]) plain.emplace(TimeSettings{});
-    if (field.type.id == TypeId::boolean) {
-      rows_ += load<int32_t>(row + field.offset) != 0 ? 't' : 'f';
-    } else if (is_string(field.type.id) || field.type.id == TypeId::unknown) {
-      rows_ += load<Bytes>(row + field.offset).view();
-    } else {
-      field.view(row).append_text(rows_);
-    }
-    close_length(rows_, value, false);
-  }
-  close_length(rows_, start, true);
-  ++row_count_;
 }
 
 void ResultWriter::start_file(std::span<const ResultField> fields, std::string_view name) {
@@ -203,7 +117,8 @@ void ResultWriter::take(const RowLayout& layout, RowSpan& span) {
        ++taken) {
     const std::byte* row = take_rows(span, 1, layout.stride).rows;
     if (writes_frames()) {
-      add_data_row(layout, row);
+      append_data_row(rows_, layout, row, is_plain_);
+      ++row_count_;
       continue;
     }
     rows_ += '[';
@@ -218,14 +133,7 @@ void ResultWriter::take(const RowLayout& layout, RowSpan& span) {
 
 void ResultWriter::add(std::initializer_list<std::string_view> cells) {
   if (writes_frames()) {
-    rows_ += 'D';
-    const size_t start = open_length(rows_);
-    append_big_endian(rows_, static_cast<uint16_t>(cells.size()));
-    for (const std::string_view cell : cells) {
-      append_big_endian(rows_, static_cast<uint32_t>(cell.size()));
-      rows_ += cell;
-    }
-    close_length(rows_, start, true);
+    append_data_row(rows_, cells);
     ++row_count_;
     return;
   }

@@ -9,18 +9,10 @@
 #include <vector>
 
 #include "leader/client/client_message.h"
+#include "leader/client/result_fields.h"
 #include "node/row_sink.h"
-#include "types/type.h"
 
 namespace hotshard {
-
-struct ResultField {
-  std::string name;
-  Type type{.id = TypeId::text};
-};
-
-void write_fields(JsonWriter& json, std::span<const ResultField> fields, bool for_socket,
-                  std::string_view key = "fields");
 
 class ResultWriter final : public RowSink {
  public:
@@ -41,7 +33,7 @@ class ResultWriter final : public RowSink {
   /// otherwise by `add_line`.
   void start_copy(std::span<const ResultField> fields, uint64_t max_bytes, bool is_binary);
   void add_line(std::string_view line);
-  /// While a statement holds the write lock, a socket's slow reader must not hold it up. Its result
+  /// A socket's slow reader must not hold up a commit that would free the write lock. The result
   /// is then limited in size, like one that is not streamed.
   void set_waits_for_reader(bool waits) { waits_for_reader_ = waits; }
   void take(const RowLayout& layout, RowSpan& span) override;
@@ -65,7 +57,6 @@ class ResultWriter final : public RowSink {
 
  private:
   [[nodiscard]] bool writes_frames() const { return request_.is_socket && !is_file_; }
-  void add_data_row(const RowLayout& layout, const std::byte* row);
   void end_row();
   void check_size() const;
 

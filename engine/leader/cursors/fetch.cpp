@@ -17,7 +17,7 @@ class FetchJob final : public Job {
   FetchJob(RunningStatement& statement, FetchCommand command)
       : statement_(statement),
         command_(std::move(command)),
-        cursor_(statement.session.cursor(command_.name)) {
+        cursor_(statement.session.cursors.get(command_.name)) {
     using enum FetchCommand::Direction;
     const int64_t count = command_.count;
     const int64_t from = cursor_->position;
@@ -40,10 +40,8 @@ class FetchJob final : public Job {
   /// One that was cut short has lost rows, or its query.
   ~FetchJob() override {
     cursor_->set_driver(nullptr);
-    const auto& open = statement_.session.cursors();
-    if (const auto found = open.find(command_.name);
-        is_moving_ && found != open.end() && found->second.cursor == cursor_)
-      statement_.session.close_cursor(command_.name);
+    OpenCursors& open = statement_.session.cursors;
+    if (is_moving_ && open.find(command_.name) == cursor_) open.close(command_.name);
   }
 
   Poll run(double until_ms) override {
@@ -101,10 +99,10 @@ void declare_cursor(RunningStatement& statement, DeclareCommand command) {
   Session& session = statement.session;
   if (!command.outlasts_transaction && !session.in_block())
     fail("25P01", "DECLARE CURSOR can only be used in transaction blocks");
-  session.add_cursor(
+  session.cursors.add(
       std::move(command.name),
-      std::make_shared<Cursor>(statement, std::move(command.query), command.scrolling),
-      command.outlasts_transaction);
+      {std::make_shared<Cursor>(statement, std::move(command.query), command.scrolling),
+       command.outlasts_transaction, session.savepoint_count()});
 }
 
 std::unique_ptr<Job> start_fetch(RunningStatement& statement, FetchCommand command) {

@@ -64,7 +64,7 @@ Session::Session(uint32_t id, std::shared_ptr<Database> database, uint64_t seed)
 }
 
 Session::~Session() {
-  close_cursors();
+  cursors.close_all();
   database_->temporary_schemas.erase(temporary_schema);
 }
 
@@ -290,10 +290,7 @@ std::shared_ptr<SaveTicket> Session::submit_commit(Task& task) {
 void Session::end_commit(bool has_succeeded) {
   if (block_) settings_ = std::move(has_succeeded ? block_->after_commit : block_->after_rollback);
   block_.reset();
-  std::erase_if(cursors_, [&](const auto& entry) {
-    return entry.second.depth && !(has_succeeded && entry.second.outlasts_transaction);
-  });
-  for (auto& [name, open] : cursors_) open.depth.reset();
+  cursors.end_transaction(has_succeeded);
   is_committing_ = false;
   release();
 }
@@ -317,9 +314,7 @@ void Session::unwind_to(std::string_view savepoint) {
 void Session::release_savepoint(std::string_view savepoint) {
   unwind_to(savepoint);
   block_->savepoints.pop_back();
-  for (auto& [name, open] : cursors_) {
-    if (open.depth > block_->savepoints.size()) open.depth = block_->savepoints.size();
-  }
+  cursors.release_to(savepoint_count());
 }
 
 void Session::rollback_to(std::string_view savepoint) {
@@ -330,8 +325,7 @@ void Session::rollback_to(std::string_view savepoint) {
   block_->after_commit = saved.after_commit;
   block_->deferrals = saved.deferrals;
   block_->failed = false;
-  std::erase_if(cursors_,
-                [&](const auto& entry) { return entry.second.depth >= block_->savepoints.size(); });
+  cursors.roll_back_to(savepoint_count());
   database_->advisory_locks.release_all(id, true, saved.last_grant);
   if (!saved.held_lock) database_->write_lock.release(id);
 }
@@ -377,22 +371,6 @@ bool Session::has_temporary_objects(const Catalog& catalog) const {
          has_objects_in(catalog, temporary_schema);
 }
 
-void Session::add_cursor(std::string name, std::shared_ptr<Cursor> cursor,
-                         bool outlasts_transaction) {
-  constexpr size_t max_cursors = 100;
-  if (cursors_.contains(name)) fail("42P03", concat("cursor \"", name, "\" already exists"));
-  if (cursors_.size() == max_cursors)
-    fail("54000", concat("too many open cursors: the limit for a session is ", max_cursors));
-  cursors_[std::move(name)] = {std::move(cursor), outlasts_transaction,
-                               block_ ? block_->savepoints.size() : 0};
-}
-
-const std::shared_ptr<Cursor>& Session::cursor(const std::string& name) const {
-  const auto found = cursors_.find(name);
-  if (found == cursors_.end()) fail("34000", concat("cursor \"", name, "\" does not exist"));
-  return found->second.cursor;
-}
-
 void Session::check_losses() {
   const bool has_lost_changes =
       std::exchange(known_losses_, database_->losses) != database_->losses && changed_;
@@ -411,7 +389,7 @@ void Session::check_losses() {
 void Session::clear() {
   rollback();
   database_->lost_schemas.erase(temporary_schema);
-  close_cursors();
+  cursors.close_all();
   database_->advisory_locks.release_all(id, false);
   settings_ = initial_;
   prepared.clear();

@@ -19,6 +19,7 @@
 #include "catalog/settings.h"
 #include "leader/session/database.h"
 #include "leader/session/deferrals.h"
+#include "leader/session/open_cursors.h"
 #include "sql/statement.h"
 
 namespace hotshard {
@@ -30,7 +31,6 @@ inline double deadline_after(double now_ms, uint64_t timeout_ms) {
 
 SqlError transaction_timeout_error();
 
-class Cursor;       // in leader/cursors/cursor.h
 struct SaveTicket;  // in leader/keeping/keeper.h
 
 class Session {
@@ -96,6 +96,7 @@ class Session {
   void save(std::string savepoint);
   void release_savepoint(std::string_view savepoint);
   void rollback_to(std::string_view savepoint);
+  [[nodiscard]] size_t savepoint_count() const { return block_ ? block_->savepoints.size() : 0; }
   Deferrals& deferrals() { return block_->deferrals; }
   [[nodiscard]] bool in_block() const { return block_.has_value(); }
   [[nodiscard]] bool in_implicit_block() const { return block_ && block_->is_implicit; }
@@ -136,26 +137,13 @@ class Session {
   /// Rolls back, and drops its temporary tables, its settings and all else that it holds.
   void clear();
 
-  /// Fails with 42P03.
-  void add_cursor(std::string name, std::shared_ptr<Cursor> cursor, bool outlasts_transaction);
-  /// Fails with 34000.
-  [[nodiscard]] const std::shared_ptr<Cursor>& cursor(const std::string& name) const;
-  void close_cursor(const std::string& name) { cursors_.erase(name); }
-  void close_cursors() { cursors_.clear(); }
-  struct OpenCursor {
-    std::shared_ptr<Cursor> cursor;
-    bool outlasts_transaction = false;
-    /// How many savepoints were set when it was declared. None once that transaction has ended.
-    std::optional<size_t> depth;
-  };
-  [[nodiscard]] const std::map<std::string, OpenCursor>& cursors() const { return cursors_; }
-
   void set_seed(double seed);
   /// For one query's random().
   uint64_t draw_seed();
 
   const uint32_t id;
   const std::string temporary_schema;
+  OpenCursors cursors;
   // These stand outside transactions.
   PreparedStatements prepared;
   std::map<uint32_t, int64_t> current_values;  ///< currval, by the sequence's oid
@@ -216,7 +204,6 @@ class Session {
   Settings initial_;
   Settings settings_;
   std::optional<Block> block_;
-  std::map<std::string, OpenCursor> cursors_;
   std::shared_ptr<const Catalog> snapshot_;
   std::shared_ptr<const Catalog> changed_;  ///< null until it writes
   uint64_t random_state_;

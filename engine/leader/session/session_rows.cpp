@@ -72,7 +72,7 @@ Cells session_rows(std::string_view relation, const Session& own, const Sessions
   } else if (relation == "pg_locks") {
     add_locks(cells, own);
   } else if (relation == "pg_cursors") {
-    for (const auto& [name, open] : own.cursors()) {
+    for (const auto& [name, open] : own.cursors.all()) {
       cells.append_range(Cells{name, open.cursor->sql(), flag(open.outlasts_transaction),
                                flag(open.cursor->scrolling == Scrolling::always)});
     }

@@ -49,7 +49,7 @@ void serve_socket(Host& host, Session& session, const Request& request, Replies&
   switch (request.type) {
     case RequestType::login: log_in(host, session, request); break;
     case RequestType::forget: session.prepared.erase(request.name); break;
-    case RequestType::release: session.close_cursor(request.name); break;
+    case RequestType::release: session.cursors.close(request.name); break;
     default: session.in_implicit_block() ? session.rollback() : session.fail_statement();
   }
   post_state(session, replies);

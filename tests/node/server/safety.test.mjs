@@ -156,7 +156,11 @@ test('a slow reader or sender holds nobody up, and takes little memory', async (
   reader.socket.pause().write(query(`SELECT ${wide} FROM generate_series(1, 1000000000)`));
   writer.socket
     .pause()
-    .write(query(`INSERT INTO t SELECT generate_series(1, 30000) RETURNING ${wide}`));
+    .write(
+      query(
+        `INSERT INTO t SELECT generate_series(1, 30000) RETURNING ${wide}; SELECT ${wide} FROM t`,
+      ),
+    );
   await sender.until('G', query('COPY t FROM STDIN'));
   sender.socket.write(copyData('1\n'));
   await eventually(async () => assert.equal((await ask(url, 'SELECT FROM t')).length, 30000));
