@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "types/array/array.h"
+#include "types/enumeration.h"
 #include "types/parse.h"
 #include "types/text/ascii.h"
 #include "types/text/utf8.h"
@@ -128,8 +129,10 @@ Value parse_vector(std::string_view text, Type type) {
   return items.size() == 0 ? items.finish() : items.finish({&from_zero, 1});
 }
 
-Value parse_object_name(std::string_view /*text*/, Type type) {
-  unsupported(concat("reading a ", standard_name(type.id), " here"));
+Value parse_object_name(std::string_view text, Type type) {
+  const std::optional<int64_t> oid = written_oid(text);
+  if (!oid) unsupported(concat("reading a ", standard_name(type.id), " by its name here"));
+  return enum_value({std::string(text), static_cast<uint64_t>(*oid)});
 }
 
 void print_vector(std::string& out, Datum value, TypeId /*type*/) {

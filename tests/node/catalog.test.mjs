@@ -19,7 +19,7 @@ const PROBES = [
   'SELECT * FROM shop.things ORDER BY source',
   'SELECT label FROM shop.things WHERE source = 4294967290',
   'SELECT indexdef FROM pg_indexes ORDER BY 1',
-  'SELECT * FROM pg_description ORDER BY 1',
+  'SELECT * FROM pg_description WHERE objoid >= 16384 ORDER BY 1',
   "SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute WHERE attrelid = 'shop.things'::regclass",
 ];
 const answers = (db) => Promise.all(PROBES.map((sql) => text(db, sql)));
@@ -104,7 +104,7 @@ test('two transactions keep the notes of both', () =>
     await other.exec("CREATE SCHEMA theirs; COMMENT ON COLUMN t.a IS 'theirs'");
     await db.exec("CREATE SCHEMA mine; COMMENT ON COLUMN t.b IS 'mine'; COMMIT");
     assert.equal(
-      await text(db, 'SELECT description FROM pg_description ORDER BY 1'),
+      await text(db, 'SELECT description FROM pg_description WHERE objsubid > 0 ORDER BY 1'),
       'mine\ntheirs',
     );
     assert.equal(await text(db, 'SELECT count(DISTINCT oid) FROM pg_namespace'), '5');

@@ -5,7 +5,9 @@ namespace hotshard::sql {
 
 const std::string_view base_relations = R"(
 pg_namespace 2615
-  oid oid *; nspname name *; nspowner oid 10; nspacl aclitem[];
+  oid oid *; nspname name *; nspowner oid 10;
+  nspacl aclitem[] CASE oid WHEN 2200
+    THEN acldefault('n', 10) || ('=U/' || quote_ident(current_user))::aclitem END;
 
 pg_class 1259
   oid oid *; relname name *; relnamespace oid *; reltype oid *; reloftype oid 0; relowner oid 10;

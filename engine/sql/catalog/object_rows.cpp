@@ -143,6 +143,11 @@ class Dependencies {
 
 void description_rows(BaseRows& rows) {
   Inventory& inventory = rows.inventory;
+  // pg_dump takes the lack of PostgreSQL's own comment for a change.
+  if (inventory.catalog.schemas.contains("public") &&
+      inventory.schema_oid("public") == public_schema_oid &&
+      inventory.note(0, {NoteKind::schema, 0, "public"}).comment.empty())
+    rows.add({public_schema_oid, pg_namespace_oid, 0, "standard public schema"});
   if (!inventory.catalog.notes) return;
   add_comments(rows, 0, 0, 0);
   for (const DescribedRelation& relation : inventory.relations()) {

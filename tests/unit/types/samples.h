@@ -55,6 +55,9 @@ inline Samples samples_of(TypeId id) {
       return {{"-1 year"}, {"0"}, {"1 day", "24 hours"}, {"1 mon", "30 days"}, {"999 years"}};
     case TypeId::unknown:
     case TypeId::anyelement:
+    case TypeId::name:
+    case TypeId::pg_node_tree:
+    case TypeId::aclitem:
     case TypeId::text:
     case TypeId::varchar:
       return {{""},
@@ -83,6 +86,17 @@ inline Samples samples_of(TypeId id) {
     case TypeId::array:
       return {{"{}"}, {"{1}", "{1.0}"}, {"[0:1]={1,2}"}, {"{1,2}", "{ 1.00, \"2\" }"}, {"{NULL}"}};
     case TypeId::record: return {{"(1,a)", "(1.0,\"a\")"}, {"(1,)"}, {"(,\"\")"}};
+    case TypeId::oid:
+    case TypeId::xid: return {{"0"}, {"16384"}, {"2147483648"}, {"4294967295", "-1"}};
+    case TypeId::single_char: return {{""}, {"a", "abc"}, {"b"}};
+    case TypeId::int2vector:
+    case TypeId::oidvector: return {{"", " "}, {"1"}, {"1 2", " 1  2"}, {"2"}};
+    case TypeId::regclass:
+    case TypeId::regtype:
+    case TypeId::regproc:
+    case TypeId::regprocedure:
+    case TypeId::regnamespace:
+    case TypeId::regrole: return {{"-", "0"}, {"255"}, {"256", "0256"}};
     case TypeId::uuid:
       return {{"00000000-0000-0000-0000-000000000000"},
               {"a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "A0EEBC999C0B4EF8BB6D6BB9BD380A11"}};
