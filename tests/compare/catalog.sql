@@ -94,7 +94,7 @@ SELECT column_default FROM information_schema.columns WHERE table_name = 'folk' 
 SELECT pg_get_functiondef('twice'::regproc), pg_get_functiondef('store.rows_of(int4)'::regprocedure), pg_get_partition_constraintdef('logs_2024'::regclass);
 COMMENT ON TABLE folk IS NULL;
 SELECT obj_description('folk'::regclass, 'pg_class');
-COMMENT ON TABLE nothing IS 'x';
+COMMENT ON TABLE missing IS 'x';
 COMMENT ON TABLE emails IS 'x';
 COMMENT ON COLUMN folk.nothing IS 'x';
 COMMENT ON CONSTRAINT nothing ON folk IS 'x';
@@ -103,4 +103,9 @@ INSERT INTO kept VALUES (-1, repeat('é', 40), 'abc'), (7, 'b', 'z');
 SELECT *, o::int8 + 1, n || c::text FROM kept WHERE o > 3 ORDER BY o;
 SELECT 4294967296::oid;
 SELECT count(*) FROM pg_trigger t JOIN pg_policy ON polrelid = tgrelid LEFT JOIN pg_publication_rel ON prrelid = tgrelid;
+SELECT count(*), max(attnum) FROM pg_class c JOIN pg_attribute ON attrelid = c.oid WHERE relname = 'kept' AND attnum > 0;
+SELECT 1 AS one FROM pg_class c JOIN pg_attribute ON attrelid = c.oid WHERE relname = 'kept' HAVING true;
+SELECT attname, count(*) OVER () FROM pg_class c LEFT JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 WHERE relname = 'kept';
+SELECT attname FROM pg_class c JOIN pg_attribute ON attrelid = c.oid WHERE relname = 'kept' AND attnum = 1 UNION ALL SELECT nspname FROM pg_namespace n JOIN pg_class ON relnamespace = n.oid WHERE relname = 'kept' LIMIT 5;
+WITH a AS (SELECT attname FROM pg_class c JOIN pg_attribute ON attrelid = c.oid WHERE relname = 'kept' AND attnum > 0) SELECT count(*) FROM a;
 DROP SCHEMA store CASCADE;

@@ -165,7 +165,7 @@ test('nestedAsText and textValues leave them as text', async () => {
 test('\\d names an array and an enum in full', async () => {
   const script = "CREATE TYPE mood AS ENUM ('ok'); CREATE TABLE t (tags varchar(3)[], m mood)";
   const { out } = await hotshard(['--nodes', '1', '--format', 'csv', '-c', script, '-c', '\\d t']);
-  assert.match(out, /^tags,varchar\(3\)\[\],""\nm,mood,/m);
+  assert.match(out, /^tags,character varying\(3\)\[\],""\nm,mood,/m);
 });
 
 test('the command prints them as psql does, and nests them in JSON', async () => {

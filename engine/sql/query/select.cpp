@@ -276,9 +276,10 @@ BoundQuery bind_select(Binder& binder, const SelectStmt& syntax, const Scope& ou
   }
   check_window_clause(syntax.windowClause);
   if (qualify) items.push_back(*qualify);
+  const bool is_grouped =
+      syntax.groupClause != nullptr || !having.empty() || !level->aggregates.empty();
   bind_group_by(binder, syntax, scope, rows, items, visible, having);
-  if (syntax.sortClause == nullptr && syntax.distinctClause == nullptr &&
-      syntax.groupClause == nullptr && having.empty() && level->aggregates.empty() &&
+  if (syntax.sortClause == nullptr && syntax.distinctClause == nullptr && !is_grouped &&
       level->series.empty() && !qualify && !is_in_catalog_sql(binder)) {
     for (const ExpressionId key : customary_order(scope)) {
       ordering.order.push_back({static_cast<ExpressionId>(items.size())});
