@@ -99,6 +99,8 @@ void admit(Session& session, const BoundStatement& bound) {
     if (session.is_read_only())
       fail("25006", concat("cannot execute ", bound.tag, " in a read-only transaction"));
     ensure(session.holds_write_lock(), "the lock before a write");
+    if (const auto* copy = std::get_if<CopyFromCommand>(&bound.command))
+      session.note_target(copy->name);
   }
   const QueryCommand* query = query_of(bound.command);
   if (query == nullptr) return;
@@ -109,9 +111,11 @@ void admit(Session& session, const BoundStatement& bound) {
       std::ranges::any_of(query->locked,
                           [&](const auto& table) { return session.is_stale(table); }))
     fail_to_serialize();
-  if (!session.is_serializable()) return;
   for (const PlanOperator* op : operators_of(*query->plan)) {
-    if (const auto* scan = std::get_if<Scan>(&op->details)) session.note_read(scan->table->name);
+    if (const auto* write = std::get_if<Write>(&op->details); write && !write->table->is_scratch())
+      session.note_target(write->table->name);
+    if (const auto* scan = std::get_if<Scan>(&op->details); scan && session.is_serializable())
+      session.note_read(scan->table->name);
   }
 }
 

@@ -187,6 +187,7 @@ bool RequestTask::start_known_plan() {
   std::shared_ptr<const CompiledQuery> compiled = find_compiled(*statement_, may_write);
   if (!compiled) return false;
   session_->take_snapshot();
+  if (compiled->target) session_->note_target(compiled->target->name);
   if (compiled->target && !std::exchange(has_compacted_, true))
     job_ = start_compaction(*statement_);
   phase_ = job_ ? Phase::compact : Phase::work;
@@ -216,6 +217,7 @@ Poll RequestTask::bind() {
   }
   statement.execution = parsed.execution();
   const LockRequest needed = lock_needed(*session_, parsed);
+  if (needed != LockRequest::none && parsed.ending()) statement.ends_block = true;
   // One that has to wait is parsed again, so that a queue of writers holds no syntax trees.
   if (needed != LockRequest::none && lock() == Poll::blocked) {
     if (needed == LockRequest::at_once) fail("55P03", "could not obtain the write lock");

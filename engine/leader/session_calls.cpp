@@ -25,11 +25,16 @@ bool SessionCalls::carry_out(LockAction action, const AdvisoryLock& lock) {
   const Session& session = statement_.session;
   AdvisoryLocks& locks = session.database().advisory_locks;
   switch (action) {
-    case LockAction::attempt: return try_acquire(lock);
+    case LockAction::attempt:
+      if (!std::ranges::contains(wanted_, lock)) return try_acquire(lock);
+      [[fallthrough]];
     case LockAction::wait:
       if (!wanted_.empty() || !try_acquire(lock)) wanted_.push_back(lock);
       return true;
-    case LockAction::release_all: locks.release_all(session.id, false); return true;
+    case LockAction::release_all:
+      locks.release_all(session.id, false);
+      for (AdvisoryLock& awaited : wanted_) awaited.ends_with_transaction = true;
+      return true;
     case LockAction::release:
       if (locks.release(session.id, lock)) return true;
       // It must still wait its turn for a lock that it takes and gives back.

@@ -99,7 +99,16 @@ for (const level of ['read committed', 'repeatable read']) {
 test('it takes the lock again for a table that others see, and keeps one that it asked for', async () => {
   const [a, b] = await sessions();
   await b.exec('SET lock_timeout = 20');
-  for (const holding of ['INSERT INTO t VALUES (1)', 'LOCK t', 'SELECT FROM t FOR UPDATE']) {
+  await a.exec(`CREATE TYPE mood AS ENUM ('glad')`);
+  for (const holding of [
+    'INSERT INTO t VALUES (1)',
+    'DELETE FROM t WHERE id = 9',
+    'LOCK t',
+    'SELECT FROM t FOR UPDATE',
+    `COMMENT ON TABLE t IS 'x'`,
+    'CREATE TEMP VIEW v AS TABLE t',
+    'CREATE TEMP TABLE moods (m mood)',
+  ]) {
     await a.exec(`BEGIN; CREATE TEMP TABLE own (id int); ${holding}; INSERT INTO own VALUES (1)`);
     await assert.rejects(b.exec('INSERT INTO t VALUES (2)'), { code: '55P03' }, holding);
     await a.exec('ROLLBACK');
@@ -112,8 +121,20 @@ test('the same holds in a stored database', async () => {
   await a.exec('BEGIN; CREATE TEMP TABLE own AS SELECT 5 AS id');
   await b.exec(`SET lock_timeout = '5s'; CREATE TABLE later AS SELECT 6 AS id`);
   await a.exec('INSERT INTO t TABLE own; COMMIT');
+  await a.exec('SET lock_timeout = 20; BEGIN; DELETE FROM own');
+  await b.exec('BEGIN; DELETE FROM t');
+  await assert.rejects(a.exec('COMMIT'), { code: '55P03' });
+  assert.deepEqual(await values(a, 'TABLE own'), [5]);
   await a.close();
   const again = await connect({ dataDir });
   assert.deepEqual(await values(again, 'TABLE t UNION ALL TABLE later ORDER BY 1'), [5, 6]);
   await again.close();
+});
+
+test('one that a resize has passed fails, and reads nothing stale', async () => {
+  const [a, b] = await sessions();
+  await a.exec('BEGIN ISOLATION LEVEL READ COMMITTED; CREATE TEMP TABLE own AS SELECT 1 AS id');
+  await b.resize(1);
+  await assert.rejects(a.exec('TABLE t'), { code: '40001' });
+  assert.deepEqual(await values(a, 'ROLLBACK; TABLE t'), []);
 });

@@ -100,7 +100,7 @@ const VALUES = {
   small: [0, 1, 2, 3, -1, null],
   num: ['0', '1.5', '2.25', '100.125', '-7', '1e30', 'NaN', '0.0000000000000000000001', 3, null],
   text: ['', 'n1', 'n12', 'u2', 'n%', '%2', 'a longer text than any', 'day', 'month', null],
-  day: ['2024-01-01', '2024-02-15', '1999-01-01', 'infinity', 'never', null],
+  day: ['2024-01-01', '2024-02-15', '1999-01-01', 'infinity', 'never', 'today', null],
   flag: [true, false, null],
   list: [[], [1], [2, 3], [4, null], null],
 };
@@ -116,6 +116,7 @@ const SHAPES = [
   'SELECT count(*) FROM t WHERE id = ?int::int::bigint',
   'SELECT count(*) FROM t WHERE day = ?day OR at < ?day',
   'SELECT count(*) FROM t WHERE at::date = ?day',
+  'SELECT ?day::date < current_date - 1',
   'SELECT count(*) FROM t WHERE name LIKE ?text AND name <> ?text',
   'SELECT sum(id * ?int), sum(price + ?num), min(name || ?text) FROM t',
   'SELECT ?int::int + ?int, ?num::numeric * 2, length(?text)',

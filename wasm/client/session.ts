@@ -46,9 +46,13 @@ export class Session {
   }
 
   get id(): number {
-    if (!this.cluster.knows(this.#known))
-      throw this.#isClosed ? closed() : this.cluster.lostError();
+    if (this.isLost) throw this.#isClosed ? closed() : this.cluster.lostError();
     return this.#known.id;
+  }
+
+  /** It has been closed, or has died with its leader. */
+  get isLost(): boolean {
+    return !this.cluster.knows(this.#known);
   }
 
   get #isClosed(): boolean {

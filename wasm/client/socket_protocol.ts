@@ -64,6 +64,8 @@ export interface SocketResult {
   fields?: SocketField[];
   /** The portal is a cursor of the session's. */
   isCursor?: boolean;
+  /** After a statement that may have closed some: those that are left. */
+  cursors?: string[];
   /** A prepared statement's name, or '' for all. */
   forgets?: string;
   database?: DatabaseCommand;

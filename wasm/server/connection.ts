@@ -4,7 +4,7 @@ import { SqlError, unsupported } from '../client/errors.ts';
 import * as backend from './backend.ts';
 import { ExtendedQueries } from './extended.ts';
 import { type Frame, isKnown, type Message, parseMessage } from './frontend.ts';
-import { MAX_MESSAGE_BYTES } from './limits.ts';
+import { MAX_MESSAGE_BYTES, MAX_UNREAD_BYTES } from './limits.ts';
 import type { Link } from './link.ts';
 import type { RemoteSession } from './remote_session.ts';
 
@@ -47,6 +47,8 @@ export class Connection {
     for (let frame = await link.read(); frame && frame.type !== 'X'; frame = await link.read()) {
       if (!isKnown(frame)) parseMessage(frame);
       if (!this.#skipsToSync || frame.type === 'S') await this.#take(frame);
+      // The Sync that frees the write lock must not wait for a slow reader.
+      if (this.#session.status === 'i' && link.unreadBytes < MAX_UNREAD_BYTES) continue;
       if (link.isCongested) await new Promise<void>((resolve) => link.whenRoom(resolve));
     }
   }
@@ -57,7 +59,7 @@ export class Connection {
     try {
       await this.#carryOut(parseMessage(frame));
     } catch (error) {
-      if (!(error instanceof SqlError) || this.#link.isClosed) throw error;
+      if (!(error instanceof SqlError) || this.#link.isClosed || session.isLost) throw error;
       // The leader has not heard of an error that was found here.
       if (session.status === 'T' || session.status === 'i') await session.run({ type: 'abort' });
       this.#link.write(backend.report('ERROR', error));

@@ -1,6 +1,6 @@
 // The server's databases by name: the one that it was started on, and those that clients have made.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SqlError } from '../client/errors.ts';
+import { cancelled, SqlError } from '../client/errors.ts';
 import type { Session } from '../client/session.ts';
 import type { DatabaseCommand } from '../client/socket_protocol.ts';
 import { MAX_DATABASES } from './limits.ts';
@@ -17,7 +17,8 @@ interface Entry {
   open(): Promise<Held>;
   held?: Promise<Held>;
   tenants: Set<Tenant>;
-  isGoing?: boolean;
+  /** While it is being dropped, which may yet fail. */
+  going?: Promise<unknown>;
 }
 
 /** Tools connect to this one to make and drop others. */
@@ -37,14 +38,13 @@ export class Databases {
   readonly #shelter: Shelter;
   readonly #first: string;
 
-  /** It closes the session in the end. */
   constructor(name: string, session: Session, shelter: Shelter) {
     this.#shelter = shelter;
     this.#first = name;
     const kept = shelter.names();
     if (kept.includes(name))
       throw error('42P04', `the dataDir already has another database called "${name}"`);
-    const held = Promise.resolve({ session, close: () => session.close() });
+    const held = Promise.resolve({ session, close: async () => {} });
     this.#add(name, () => held).held = held;
     for (const other of kept) this.#add(other, () => shelter.reopen(other));
     if (!this.#entries.has(MAINTENANCE)) this.#add(MAINTENANCE, () => shelter.create(MAINTENANCE));
@@ -56,26 +56,41 @@ export class Databases {
 
   /** A new session of that database, which the tenant holds until it has ended. */
   async enter(name: string, tenant: Tenant): Promise<Session> {
-    const entry = this.#entries.get(name);
-    if (!entry || entry.isGoing) throw error('3D000', missing(name));
+    const entry = await this.#find(name);
+    if (!entry) throw error('3D000', missing(name));
+    // A drop may have begun since.
+    if (entry.going) return this.enter(name, tenant);
     entry.tenants.add(tenant);
     void tenant.ended.then(() => entry.tenants.delete(tenant));
     return (await this.#hold(entry)).session.sibling();
   }
 
   /** For a connection to `current`. Gives a notice, if there is one. */
-  async carryOut(command: DatabaseCommand, current: string): Promise<string | undefined> {
+  async carryOut(command: DatabaseCommand, current: string, signal: AbortSignal) {
     const { action, name, mayBeMissing } = command;
-    if (action === 'create') await this.#create(command);
-    else if (mayBeMissing && !this.#entries.has(name)) return `${missing(name)}, skipping`;
-    else await this.#drop(command, current);
-    return undefined;
+    if (action === 'create') return this.#create(command);
+    for (;;) {
+      const entry = this.#entries.get(name);
+      if (!entry && mayBeMissing) return `${missing(name)}, skipping`;
+      if (!entry) throw error('3D000', missing(name));
+      if (name === current) throw error('55006', 'cannot drop the currently open database');
+      if (name === this.#first)
+        throw error('55006', 'cannot drop the database that the server was started on');
+      if (command.force) for (const tenant of entry.tenants) tenant.terminate();
+      if (entry.going) await entry.going;
+      else return this.#drop(name, entry, signal);
+    }
   }
 
   /** After the tenants have ended. */
   async close(): Promise<void> {
     const entries = [...this.#entries.values()];
     await Promise.allSettled(entries.map(async ({ held }) => (await held)?.close()));
+  }
+
+  async #find(name: string): Promise<Entry | undefined> {
+    while (this.#entries.get(name)?.going) await this.#entries.get(name)?.going;
+    return this.#entries.get(name);
   }
 
   #add(name: string, open: Entry['open']): Entry {
@@ -98,13 +113,13 @@ export class Databases {
     return entry.held;
   }
 
-  async #create({ name, template }: DatabaseCommand): Promise<void> {
+  async #create({ name, template }: DatabaseCommand): Promise<undefined> {
+    const model = await this.#find(template);
     if (this.#entries.has(name) || EMPTY_TEMPLATES.includes(name))
       throw error('42P04', `database "${name}" already exists`);
     if (this.#entries.size >= MAX_DATABASES)
       throw error('54000', `too many databases: the limit is ${MAX_DATABASES}`);
-    const model = this.#entries.get(template);
-    if (model ? model.isGoing : !EMPTY_TEMPLATES.includes(template))
+    if (!model && !EMPTY_TEMPLATES.includes(template))
       throw error('3D000', `template ${missing(template)}`);
     const make = async () => this.#shelter.create(name, model && (await this.#hold(model)).session);
     await this.#hold(this.#add(name, make)).catch((failure) => {
@@ -113,26 +128,24 @@ export class Databases {
     });
   }
 
-  async #drop({ name, force }: DatabaseCommand, current: string): Promise<void> {
-    const entry = this.#entries.get(name);
-    if (!entry || entry.isGoing) throw error('3D000', missing(name));
-    if (name === current) throw error('55006', 'cannot drop the currently open database');
-    if (name === this.#first)
-      throw error('55006', 'cannot drop the database that the server was started on');
-    entry.isGoing = true;
-    const tenants = [...entry.tenants];
-    if (force) for (const tenant of tenants) tenant.terminate();
-    const left = Promise.all(tenants.map(({ ended }) => ended));
-    if (!(await Promise.race([left, sleep(DROP_WAIT_MS, false, { ref: false })]))) {
-      entry.isGoing = false;
-      const detail = `Other sessions using the database: ${entry.tenants.size}.`;
-      throw error('55006', `database "${name}" is being accessed by other users`, detail);
-    }
-    try {
-      await (await entry.held)?.close();
-      this.#shelter.remove(name);
-    } finally {
+  async #drop(name: string, entry: Entry, signal: AbortSignal): Promise<undefined> {
+    const dropping = (async () => {
+      const left = Promise.all([...entry.tenants].map(({ ended }) => ended));
+      const waited = sleep(DROP_WAIT_MS, false, { ref: false, signal }).catch(() => false);
+      if (!(await Promise.race([left, waited]))) {
+        if (signal.aborted) throw cancelled();
+        const detail = `Other sessions using the database: ${entry.tenants.size}.`;
+        throw error('55006', `database "${name}" is being accessed by other users`, detail);
+      }
+      const { held } = entry;
+      if (held) Object.assign(entry, { held: undefined, open: () => this.#shelter.reopen(name) });
+      await (await held)?.close();
+      await this.#shelter.remove(name);
       this.#remove(name);
-    }
+    })().finally(() => {
+      entry.going = undefined;
+    });
+    entry.going = dropping.catch(() => {});
+    await dropping;
   }
 }

@@ -13,7 +13,7 @@ import {
   parseMessage,
   type Target,
 } from './frontend.ts';
-import { MAX_PORTALS, MAX_STATEMENTS } from './limits.ts';
+import { MAX_PORTALS, MAX_STATEMENTS, MAX_STATEMENTS_BYTES } from './limits.ts';
 import type { Link } from './link.ts';
 import type { Reception, RemoteSession } from './remote_session.ts';
 
@@ -73,10 +73,14 @@ export class ExtendedQueries {
   constructor(session: RemoteSession, link: Link) {
     this.#session = session;
     this.#link = link;
-    session.onResult = ({ command, forgets }) => {
+    session.onResult = ({ command, forgets, cursors }) => {
       if (forgets === '') this.#statements.clear();
       else if (forgets) this.#statements.delete(forgets);
       if (command === 'COMMIT') this.endTransaction();
+      for (const [name, { isCursor }] of cursors ? this.#portals : []) {
+        if (isCursor ? !cursors?.includes(name) : command === 'ROLLBACK')
+          this.#portals.delete(name);
+      }
     };
   }
 
@@ -92,8 +96,7 @@ export class ExtendedQueries {
 
   async parse({ name, sql, oids }: Parse): Promise<void> {
     if (name === '') this.#statements.delete('');
-    if (this.#statements.size >= MAX_STATEMENTS)
-      throw error('54000', `too many prepared statements: the limit is ${MAX_STATEMENTS}`);
+    else this.#checkRoomFor(sql);
     // To the leader, a portal's next Execute is the one with no text.
     const statement: Statement = { sql: sql || ' ', oids };
     if (name === '' && (await this.#runAtOnce(statement))) return;
@@ -224,6 +227,14 @@ export class ExtendedQueries {
     }
   }
 
+  #checkRoomFor(sql: string): void {
+    let size = sql.length;
+    for (const each of this.#statements.values()) size += each.sql.length;
+    if (this.#statements.size < MAX_STATEMENTS && size <= MAX_STATEMENTS_BYTES) return;
+    const limits = `${MAX_STATEMENTS}, and ${MAX_STATEMENTS_BYTES / 2 ** 20} MB`;
+    throw error('54000', `too many prepared statements: the limits are ${limits}`);
+  }
+
   async #describe(statement: Statement, name = ''): Promise<Description> {
     const { sql, oids } = statement;
     const onResult = ({ parameters = [], fields }: SocketResult) => {
@@ -275,7 +286,8 @@ export class ExtendedQueries {
   async #dropPortal(name: string): Promise<void> {
     const isCursor = this.#portals.get(name)?.isCursor;
     this.#portals.delete(name);
-    if (isCursor) await this.#session.run({ type: 'release', name });
+    // One of DECLARE's is not among these.
+    if (isCursor || name !== '') await this.#session.run({ type: 'release', name });
   }
 
   #writeFields(fields: SocketField[] | undefined, formats: boolean[]): void {

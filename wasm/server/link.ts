@@ -35,6 +35,10 @@ export class Link {
     return this.#socket.writableNeedDrain && !this.isClosed;
   }
 
+  get unreadBytes(): number {
+    return this.#socket.writableLength;
+  }
+
   startTls(secureContext: SecureContext): void {
     // Whoever is between the two could have added those.
     if (this.framer.size > 0) throw violation('received unencrypted data after SSL request');

@@ -49,6 +49,7 @@ export class RemoteSession {
   readonly #databases: Databases;
   readonly #name: string;
   #call?: Call;
+  #ownWork?: AbortController;
   #current: Current = {};
   #owedCredits = 0;
   #toldOfDatabases = '';
@@ -62,6 +63,11 @@ export class RemoteSession {
 
   cancel(): void {
     this.#call?.cancel();
+    this.#ownWork?.abort();
+  }
+
+  get isLost(): boolean {
+    return this.#session.isLost;
   }
 
   async run(step: SocketStep, reception: Reception = {}): Promise<void> {
@@ -96,7 +102,12 @@ export class RemoteSession {
     }
     if (fault) throw fault;
     if (!forServer?.database) return;
-    const notice = await this.#databases.carryOut(forServer.database, this.#name);
+    this.#ownWork = new AbortController();
+    const notice = await this.#databases.carryOut(
+      forServer.database,
+      this.#name,
+      this.#ownWork.signal,
+    );
     if (notice) forServer.notices.push({ severity: 'NOTICE', code: '00000', message: notice });
     this.#take(forServer, reception, uploads);
   }

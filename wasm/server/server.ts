@@ -137,10 +137,13 @@ function secureContextOf({ key, cert }: NonNullable<ListenOptions['tls']>) {
 }
 
 /** So that a mistake in them fails the start, and not every connection. */
-async function checkSettings(first: Session, given: ListenOptions['settings'] = {}): Promise<void> {
+async function checkSettings(
+  handle: Session,
+  given: ListenOptions['settings'] = {},
+): Promise<void> {
   const settings = Object.entries(given).map(([name, value]) => ({ name, value }));
   if (settings.length === 0) return;
-  const trial = await first.sibling();
+  const trial = await handle.sibling();
   const login = {
     type: 'login',
     server: 0,
@@ -168,29 +171,15 @@ export async function listen(handle: Session, options: ListenOptions): Promise<S
     tls: options.tls && secureContextOf(options.tls),
   };
   await checkSettings(handle, options.settings);
-  const first = await handle.sibling();
+  const databases = new Databases(database, handle, shelterFor(handle));
+  const clients = new Clients(handle.pool.nextId(), databases, gate, options);
   const server = createServer();
-  let clients: Clients;
-  try {
-    clients = new Clients(
-      first.id,
-      new Databases(database, first, shelterFor(first)),
-      gate,
-      options,
-    );
-    const bind = (number: number) => once(server.listen(number, address), 'listening');
-    await (port === undefined ? bind(DEFAULT_PORT).catch(() => bind(0)) : bind(port)).catch(
-      ({ code }) => {
-        throw new SqlError({
-          code: '58000',
-          message: `cannot listen on ${address}:${port ?? 0} (${code})`,
-        });
-      },
-    );
-  } catch (error) {
-    await first.close();
-    throw error;
-  }
+  const bind = (number: number) => once(server.listen(number, address), 'listening');
+  const bound = port === undefined ? bind(DEFAULT_PORT).catch(() => bind(0)) : bind(port);
+  await bound.catch(({ code }) => {
+    const message = `cannot listen on ${address}:${port ?? 0} (${code})`;
+    throw new SqlError({ code: '58000', message });
+  });
   // A failed accept, as when descriptors run out, loses only that client.
   server.on('connection', clients.accept).on('error', () => {});
   handle.pool.signalListeners.add(clients.signal);

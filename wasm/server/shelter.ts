@@ -21,7 +21,7 @@ export interface Shelter {
   /** A copy of the model's database, or an empty one. */
   create(name: string, model?: Session): Promise<Held>;
   /** It has been closed. */
-  remove(name: string): void;
+  remove(name: string): Promise<void>;
 }
 
 const shapeOf = ({ cluster: { nodes, replicas, warehouse } }: Session) => ({
@@ -35,7 +35,7 @@ function inMemory(first: Session): Shelter {
     const session = await (model?.clone() ?? Session.open(first.pool, shapeOf(first)));
     return { session, close: () => session.close() };
   };
-  return { names: () => [], reopen: create, create, remove: () => {} };
+  return { names: () => [], reopen: create, create, remove: async () => {} };
 }
 
 /** Holds the database's name. It is written last and removed first, so a crash leaves all or none. */
@@ -84,13 +84,17 @@ function onDisk(first: Session, root: string): Shelter {
           .map((folder) => readFileSync(join(root, folder, NAME_FILE), 'utf8')),
       ),
 
-    reopen: open,
+    async reopen(name) {
+      // Another server of the same handle may have dropped it.
+      if (isNamed(folderOf(name))) return open(name);
+      throw new SqlError({ code: '3D000', message: `database "${name}" does not exist` });
+    },
 
     async create(name, model) {
       // Another server of the same handle may have made it.
       if (isNamed(folderOf(name)))
         throw new SqlError({ code: '42P04', message: `database "${name}" already exists` });
-      this.remove(name);
+      await this.remove(name);
       const held = await open(name, model && (await dump(model)));
       try {
         attempt(`store the database "${name}"`, () => writeName(name));
@@ -101,14 +105,20 @@ function onDisk(first: Session, root: string): Shelter {
       return held;
     },
 
-    remove: (name) =>
-      attempt(`remove the database "${name}"`, () => {
-        const folder = folderOf(name);
-        if (!existsSync(folder)) return;
-        rmSync(join(folder, NAME_FILE), { force: true });
-        syncFolder(folder);
-        rmSync(folder, { recursive: true });
-      }),
+    async remove(name) {
+      const folder = folderOf(name);
+      if (!existsSync(folder)) return;
+      const locked = await pool.platform.lockDataDir(folder);
+      try {
+        attempt(`remove the database "${name}"`, () => {
+          rmSync(join(folder, NAME_FILE), { force: true });
+          syncFolder(folder);
+          rmSync(folder, { recursive: true });
+        });
+      } finally {
+        await locked.release();
+      }
+    },
   };
 }
 

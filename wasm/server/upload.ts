@@ -75,6 +75,6 @@ export async function upload(
       error instanceof SqlError ? error : failure('hold the rows', error);
     call.answer({ error: { code, message, hint } });
   } finally {
-    if (folder) await rm(folder, { recursive: true, force: true });
+    if (folder) await rm(folder, { recursive: true, force: true }).catch(() => {});
   }
 }

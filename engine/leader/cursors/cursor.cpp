@@ -47,6 +47,7 @@ Cursor::~Cursor() = default;
 
 Poll Cursor::run(double until_ms) {
   if (!statement_) return Poll::done;
+  warnings.append_range(std::exchange(statement_->warnings, {}));
   if (statement_->calls.holds_up()) return Poll::blocked;
   if (row_count_ >= wanted) return Poll::done;
   const TimeScope time(statement_->settings.time, statement_->transaction_time(),

@@ -35,7 +35,8 @@ class Cursor final : public Task, private RowSink {
 
   const std::vector<ResultField> fields;
   const Scrolling scrolling;
-  int64_t position = 0;  ///< 0 before the first row, and one past the last at the end
+  std::vector<SqlError> warnings;  ///< for the next FETCH to pass on
+  int64_t position = 0;            ///< 0 before the first row, and one past the last at the end
   int64_t wanted = 0;
 
  private:

@@ -79,6 +79,7 @@ class FetchJob final : public Job {
   }
 
   Poll finish() {
+    statement_.warnings = std::exchange(cursor_->warnings, {});
     is_moving_ = false;
     return Poll::done;
   }

@@ -6,6 +6,7 @@
 
 #include "sql/expression/builder.h"
 #include "sql/objects/prepared.h"
+#include "types/time/time_scope.h"
 
 namespace hotshard {
 namespace {
@@ -56,6 +57,9 @@ Value read_input(const RunningStatement& statement, const Input& input,
 /// Nothing unless the plan serves them.
 std::optional<InputValues> read_inputs(const RunningStatement& statement,
                                        const CompiledQuery& compiled) {
+  // For a text such as 'today'.
+  const TimeScope time(statement.settings.time, statement.transaction_time(),
+                       &statement.cluster.host);
   InputValues values;
   try {
     for (const std::shared_ptr<Input>& input : compiled.plan->expressions.inputs()) {

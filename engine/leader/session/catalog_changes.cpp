@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "catalog/notes.h"
+#include "types/definition.h"
+
 namespace hotshard {
 namespace {
 
@@ -25,6 +28,15 @@ bool has_same_definition(Table before, const Table& after) {
   return before == after;
 }
 
+bool uses_lasting_object(const Table& table) {
+  const auto is_declared = [](const Column& column) {
+    return column.domain != 0 || definition_of(column.type).oid != 0;
+  };
+  return !table.parents.empty() || std::ranges::any_of(table.columns, is_declared) ||
+         std::ranges::any_of(table.constraints,
+                             [](const ConstraintPointer& each) { return !each->sources.empty(); });
+}
+
 }  // namespace
 
 CatalogChanges::CatalogChanges(const Catalog& before, const Catalog& after) {
@@ -36,7 +48,7 @@ CatalogChanges::CatalogChanges(const Catalog& before, const Catalog& after) {
   });
   compare_entries(before.sequences, after.sequences,
                   [&](const QualifiedName& name, const auto* was, const auto*) {
-                    (was ? others : new_sequences).push_back(name);
+                    (was ? changed_sequences : new_sequences).push_back(name);
                   });
   const auto note = [&](const QualifiedName& name, const auto*, const auto*) {
     others.push_back(name);
@@ -47,13 +59,31 @@ CatalogChanges::CatalogChanges(const Catalog& before, const Catalog& after) {
   compare_entries(before.functions, after.functions, note);
   if (before.schemas != after.schemas || before.shard_map.nodes != after.shard_map.nodes)
     others.emplace_back();
+  if (before.notes == after.notes || !before.notes || !after.notes) return;
+  compare_entries(
+      before.notes->by_owner, after.notes->by_owner,
+      [&](uint32_t owner, const auto* was, const auto* is) {
+        // Owner 0 also gets the numbers of temporary schemas and of opaque types.
+        const auto comments = [](const auto* notes) {
+          std::string all;
+          for (const Note& each : notes ? (*notes)->notes : std::vector<Note>())
+            all += each.comment;
+          return all;
+        };
+        if (owner == 0 ? comments(was) != comments(is) : !(*(is ? is : was))->is_temporary)
+          has_lasting_notes = true;
+      });
 }
 
-bool CatalogChanges::are_within(std::string_view schema) const {
+bool CatalogChanges::are_private_to(std::string_view schema) const {
   const auto is_inside = [&](const QualifiedName& name) { return name.schema == schema; };
-  return std::ranges::all_of(written, is_inside, &Table::name) &&
-         std::ranges::all_of(redefined, is_inside, &Table::name) &&
-         std::ranges::all_of(new_sequences, is_inside) && std::ranges::all_of(others, is_inside);
+  return !has_lasting_notes && std::ranges::all_of(written, is_inside, &Table::name) &&
+         std::ranges::all_of(redefined,
+                             [&](const Table* table) {
+                               return is_inside(table->name) && !uses_lasting_object(*table);
+                             }) &&
+         std::ranges::all_of(new_sequences, is_inside) &&
+         std::ranges::all_of(changed_sequences, is_inside) && others.empty();
 }
 
 }  // namespace hotshard

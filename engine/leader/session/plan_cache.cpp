@@ -35,7 +35,8 @@ bool PlanSources::reads(uint32_t table) const {
 
 bool PlanSources::are_spoiled_by(const CatalogChanges& changes) const {
   const auto is_sought = [&](const QualifiedName& name) { return names.contains(name.name); };
-  return !changes.others.empty() || std::ranges::any_of(changes.new_sequences, is_sought) ||
+  return !changes.others.empty() || !changes.changed_sequences.empty() ||
+         std::ranges::any_of(changes.new_sequences, is_sought) ||
          std::ranges::any_of(changes.written,
                              [&](const Table* each) { return reads(each->oid); }) ||
          std::ranges::any_of(changes.redefined, [&](const Table* each) {

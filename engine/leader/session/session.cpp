@@ -167,7 +167,14 @@ bool Session::needs_lock_to_commit() const {
 void Session::start_statement() {
   had_lock_ = holds_write_lock();
   // Nobody else commits anything that it could see while it holds the lock.
-  if (!had_lock_) catch_up();
+  if (had_lock_) return;
+  try {
+    catch_up();
+  } catch (const SqlError& error) {
+    // The statement gets it, unless that is ROLLBACK.
+    block_->timeout = error;
+    abandon();
+  }
 }
 
 void Session::catch_up() {
@@ -179,21 +186,16 @@ void Session::catch_up() {
     return own ? std::make_shared<const Catalog>(merge_catalogs(*snapshot_, *own, *latest))
                : nullptr;
   };
-  try {
-    std::vector<Savepoint> savepoints = block_->savepoints;
-    for (Savepoint& savepoint : savepoints) savepoint.changed = moved(savepoint.changed);
-    changed_ = moved(changed_);
-    block_->savepoints = std::move(savepoints);
-    snapshot_ = latest;
-  } catch (const SqlError&) {
-    // Its commit will meet the same conflict, and ROLLBACK must not.
-    return;
-  }
+  std::vector<Savepoint> savepoints = block_->savepoints;
+  for (Savepoint& savepoint : savepoints) savepoint.changed = moved(savepoint.changed);
+  changed_ = moved(changed_);
+  block_->savepoints = std::move(savepoints);
+  snapshot_ = latest;
 }
 
 void Session::yield_lock() {
   if (had_lock_ || block_->keeps_lock || !holds_write_lock() || !changed_ ||
-      !CatalogChanges(*snapshot_, *changed_).are_within(temporary_schema))
+      !CatalogChanges(*snapshot_, *changed_).are_private_to(temporary_schema))
     return;
   // The next writer must not give its objects the same numbers.
   if (database_->catalog()->next_oid < changed_->next_oid) {
@@ -220,7 +222,8 @@ void Session::end_statement(std::optional<Catalog> changed) {
 void Session::fail_statement() {
   if (block_) block_->failed = true;
   // A savepoint can still bring its earlier changes back.
-  if (!block_ || block_->savepoints.empty()) release();
+  if (!block_ || block_->savepoints.empty()) return release();
+  database_->advisory_locks.release_all(id, true, block_->savepoints.back().last_grant);
 }
 
 double Session::time_transaction(double now_ms) {
@@ -333,7 +336,7 @@ void Session::rollback_to(std::string_view savepoint) {
 void Session::publish() {
   ensure(!changed_ || holds_write_lock() ||
              (!needs_lock_to_commit() &&
-              CatalogChanges(*snapshot_, *changed_).are_within(temporary_schema)),
+              CatalogChanges(*snapshot_, *changed_).are_private_to(temporary_schema)),
          "the lock for a commit that others could see");
   if (changed_) {
     if (known_losses_ != database_->losses) throw lost_changes_error();

@@ -4,7 +4,7 @@
 // outside BEGIN … COMMIT is a transaction of its own.
 //
 // Writers commit one at a time. So a transaction is serializable if nothing that it has read has
-// changed by the time that it holds the write lock. One that has changed only temporary objects,
+// changed by the time that it holds the write lock. One that has changed only temporary tables,
 // which nobody else sees, gives the lock back after each statement.
 #pragma once
 
@@ -70,6 +70,10 @@ class Session {
   bool try_lock(Task& task);
   /// LOCK TABLE and FOR UPDATE hold it until the transaction ends, whatever that writes.
   void keep_lock();
+  /// So does a write to a table that others see, even one that matches no row.
+  void note_target(const QualifiedName& table) {
+    if (table.schema != temporary_schema) keep_lock();
+  }
   [[nodiscard]] bool needs_lock_to_commit() const;
   [[nodiscard]] bool has_temporary_objects(const Catalog& catalog) const;
   /// Whether another session has changed that table since the snapshot.

@@ -63,6 +63,10 @@ void post_socket_result(const RunningStatement& statement) {
     json.integer("affectedRows", statement.affected_rows);
     json.integer("rowCount", static_cast<int64_t>(statement.result.row_count()));
     write_notices(json, statement);
+    if (statement.tag == "ROLLBACK" || statement.tag.starts_with("CLOSE")) {
+      const auto open = json.array("cursors");
+      for (const auto& [name, entry] : statement.session.cursors.all()) json.string({}, name);
+    }
     if (statement.for_server) statement.for_server(json);
   });
 }

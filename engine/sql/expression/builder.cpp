@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/named.h"
 #include "plan/cast_rules.h"
+#include "sql/binder.h"
 #include "sql/catalog/object_casts.h"
 #include "sql/json/super_typing.h"
 #include "sql/objects/checked_rows.h"
@@ -127,7 +128,15 @@ ExpressionId Builder::parameter(int32_t number) {
     fail("22021", "invalid byte sequence for encoding \"UTF8\": 0x00", position);
   const auto slot = static_cast<uint32_t>(number - 1);
   const ExpressionId untyped = run_time_value(slot, text ? Value(*text) : Value(), {});
-  const Type declared = type_with_oid(catalog_, parameters_[slot].declared_oid);
+  Type declared = type_with_oid(catalog_, parameters_[slot].declared_oid);
+  // A client that can have a parameter described counts on its having one type, its first.
+  if (declared.id == TypeId::unknown && binder->context.settings.login.is_remote) {
+    for (auto use = run_time_values_.lower_bound({slot, ""});
+         use != run_time_values_.end() && use->first.first == slot; ++use) {
+      if (declared.id == TypeId::unknown && !is_string(type_id(use->second)))
+        declared = without_modifier(type(use->second));
+    }
+  }
   return declared.id == TypeId::unknown ? untyped : type_literal(untyped, declared, false);
 }
 

@@ -76,6 +76,9 @@ void refuse_if_it_matters(std::string_view sql, const Settings& settings) {
   if (tokens[0].is('\\') && tokens[2].text == "AUTOCOMMIT" && second.ends_with("set") &&
       tokens[3].value() != "on")
     unsupported("turning psql's AUTOCOMMIT off", 0);
+  if (settings.login.is_remote && tokens.match(0, {Keyword::alter, Keyword::database}) &&
+      tokens[3].is(Keyword::rename))
+    unsupported("ALTER DATABASE ... RENAME", 0);
   if (!tokens[0].is(Keyword::alter) || is_restoring_dump(settings)) return;
   const bool is_ours =
       tokens[1].is(Keyword::database) || (tokens[1].is_any({Keyword::role, Keyword::user}) &&

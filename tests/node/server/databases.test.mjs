@@ -55,13 +55,16 @@ test('what cannot be made or dropped says why', async () => {
     ['', `CREATE DATABASE b ENCODING 'LATIN1'`, '0A000'],
     ['', 'BEGIN; CREATE DATABASE b', '25001'],
     ['', 'DROP DATABASE missing', '3D000'],
+    ['', 'ALTER DATABASE a RENAME TO b', '0A000'],
     ['a', 'DROP DATABASE a', '55006'],
     ['a', 'DROP DATABASE hotshard', '55006'],
   ])
     await assert.rejects(ask(url, database, sql), { code }, sql);
   const tenant = await open(url, 'a');
   const ended = once(tenant, 'error');
-  await ask(url, '', 'DROP DATABASE a WITH (FORCE)');
+  await Promise.all(
+    ['', 'WITH (FORCE)'].map((how) => ask(url, '', `DROP DATABASE IF EXISTS a ${how}`)),
+  );
   assert.equal((await ended)[0].code, '57P01');
   await assert.rejects(open(url, 'a'), { code: '3D000' });
 });

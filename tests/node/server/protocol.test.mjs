@@ -252,6 +252,27 @@ conversation(
   ],
 );
 
+conversation(
+  'a portal ends with its transaction, and a Close ends a declared cursor',
+  ['BEGIN', 'C BEGIN | Z T'],
+  [parse('INSERT INTO t VALUES (1)'), bind([], { portal: 'p' }), SYNC, '1 | 2 | Z T'],
+  ['ROLLBACK; BEGIN; DECLARE c CURSOR FOR SELECT', 'C ROLLBACK | C BEGIN | C DECLARE CURSOR | Z T'],
+  [
+    close('P', 'c'),
+    run('DECLARE c CURSOR FOR SELECT'),
+    execute('p'),
+    SYNC,
+    '3 | 1 | 2 | C DECLARE CURSOR | E 34000 | Z E',
+  ],
+  ['ROLLBACK', 'C ROLLBACK | Z I'],
+);
+
+conversation('a parameter has the type of its first use', [
+  run('SELECT $1::numeric, $1::int, $2::int, $2::text', ['1.5', '01']),
+  SYNC,
+  '1 | 2 | D 1.5,2,1,1 | C SELECT 1 | Z I',
+]);
+
 test('a prepared statement whose columns have changed is refused', async () => {
   await client.send(query('CREATE TABLE v (a int)'));
   await client.send(parse('SELECT * FROM v', 'all'), SYNC);
