@@ -37,7 +37,11 @@ std::string names_of_oids(ArrayView oids, ArrayView names, ArrayView wanted, Res
 std::optional<int64_t> oid_of_name(ArrayView names, ArrayView oids, std::string_view written,
                                    TypeId type, bool may_be_missing) {
   if (const std::optional<int64_t> oid = written_oid(written)) return oid;
-  const Item oid = look_up(names, oids, comparable_name(written, type));
+  std::string name = comparable_name(written, type);
+  // As in any name of three parts, the first means this database.
+  if (type == TypeId::regclass && name.find('\0') != name.rfind('\0'))
+    name.erase(0, name.find('\0') + 1);
+  const Item oid = look_up(names, oids, name);
   if (oid.is_null && !may_be_missing) fail_no_object(written, type);
   return oid.is_null ? std::nullopt : std::optional(oid.integer());
 }

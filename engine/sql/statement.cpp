@@ -20,6 +20,7 @@
 #include "sql/statement/declared_types.h"
 #include "sql/statement/definer.h"
 #include "sql/statement/dump_skips.h"
+#include "sql/statement/guarded_definition.h"
 #include "sql/statement/pinned_literals.h"
 #include "sql/statement/renames.h"
 #include "sql/statement/schema_objects.h"
@@ -345,6 +346,7 @@ struct ParsedStatement::Syntax {
   std::optional<Execution> of_literals;
   std::optional<sql::ParseTree> prepared_tree;
   ExplainStmt explained{};
+  std::optional<sql::GuardedDefinition> guard;  ///< the DO block that it stands in
 };
 
 ParsedStatement::ParsedStatement(std::string_view sql, const Settings& settings,
@@ -356,6 +358,18 @@ ParsedStatement::ParsedStatement(std::string_view sql, const Settings& settings,
       ignored && !is_for_server) {
     sql::refuse_if_it_matters(sql, settings);
     skip_notice_ = *ignored + " has no effect here";
+    return;
+  }
+  if (tag_ == "DO") {
+    const sql::GuardedDefinition guard = sql::read_guarded_definition(sql);
+    sql::with_position(-1, [&] {
+      ParsedStatement inner(guard.sql, settings);
+      if (inner.tag_.ends_with(" DATABASE")) unsupported(inner.tag_ + " inside DO");
+      syntax_ = std::move(inner.syntax_);
+      skip_notice_ = inner.skip_notice_;
+      if (syntax_) tag_ = inner.tag_;
+    });
+    if (syntax_) syntax_->guard = guard;
     return;
   }
   try {
@@ -434,9 +448,12 @@ BoundStatement ParsedStatement::bind(const BindContext& context) const {
                                    : syntax_->bind(tag_, context);
     if (const QueryCommand* query = query_of(statement.command))
       sql::restore_positions(syntax_->edited, query->plan->expressions);
+    if (syntax_->guard) statement.tag = "DO";
     return statement;
   } catch (SqlError& error) {
-    error.position = syntax_->edited.original_position(error.position);
+    error.position = syntax_->guard ? -1 : syntax_->edited.original_position(error.position);
+    if (syntax_->guard && std::ranges::contains(syntax_->guard->ignored_codes, error.code))
+      return {"DO"};
     // These move rows, and are no longer in the text.
     if (!syntax_->dialect.partition_actions.empty()) throw;
     const std::optional<std::string> notice =

@@ -1,4 +1,4 @@
--- Cursors, DISCARD, and the functions that act on a session.
+-- Cursors, DISCARD, the functions that act on a session, and what migration tools send.
 DECLARE c CURSOR FOR SELECT 1;
 BEGIN;
 DECLARE c SCROLL CURSOR FOR SELECT i, 'row ' || i AS name FROM generate_series(1, 9) i ORDER BY i;
@@ -87,3 +87,15 @@ DISCARD ALL;
 SELECT * FROM scratch;
 EXECUTE p(1, 'a', 1, true);
 SELECT current_setting('work_mem') = '1MB';
+DO $$ BEGIN CREATE TYPE mood AS ENUM ('sad', 'a;b'); EXCEPTION WHEN duplicate_object THEN null; END $$;
+DO 'BEGIN CREATE TYPE mood AS ENUM (''x''); EXCEPTION WHEN duplicate_table OR duplicate_object THEN NULL; END;';
+SELECT enum_range(NULL::mood);
+DO $$ BEGIN ALTER TABLE held ADD CONSTRAINT c CHECK (id > 0); EXCEPTION WHEN duplicate_object THEN null; END $$;
+DO $$ BEGIN ALTER TABLE held ADD CONSTRAINT c CHECK (id > 5); EXCEPTION WHEN duplicate_object THEN null; END $$;
+INSERT INTO held VALUES (1), (1);
+INSERT INTO held VALUES (0);
+DO $$ BEGIN ALTER TABLE held ADD UNIQUE (id); EXCEPTION WHEN duplicate_object THEN null; END $$;
+DO $$ BEGIN DROP TABLE missing; EXCEPTION WHEN duplicate_object THEN null; END $$;
+DO LANGUAGE plpgsql $$ BEGIN DROP TABLE missing; EXCEPTION WHEN duplicate_object THEN WHEN undefined_table THEN END $$;
+SELECT setting FROM pg_settings WHERE name = 'max_index_keys';
+SELECT (current_database() || '.public.' || name)::regclass FROM (VALUES ('held')) v(name);

@@ -240,7 +240,9 @@ export class ExtendedQueries {
     const onResult = ({ parameters = [], fields }: SocketResult) => {
       const declared = parameters.map((found, at) => {
         const oid = oids[at];
-        return oid && oid !== UNKNOWN_OID ? { ...found, dataTypeID: oid } : found;
+        if (!oid || oid === UNKNOWN_OID || oid === found.dataTypeID) return found;
+        // The engine has no such type, and reads its text as the SQL implies. Its bytes are not that.
+        return { ...found, type: `with oid ${oid}`, dataTypeID: oid, base: 0 };
       });
       statement.description = { parameters: declared, fields };
     };

@@ -54,6 +54,7 @@ constexpr FunctionDefinition definitions[] = {
     {"random() float8", native<random_fraction>, is_volatile | never_fails},
     {"random_normal() float8", native<random_normal>, is_volatile | never_fails},
     {"gen_random_uuid() uuid", native<random_uuid>, is_volatile | never_fails},
+    {"uuid_generate_v4() uuid", native<random_uuid>, is_volatile | never_fails},
 };
 
 }  // namespace

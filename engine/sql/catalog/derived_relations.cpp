@@ -82,6 +82,12 @@ pg_statio_user_tables 12179
   tidx_blks_read int8; tidx_blks_hit int8;
   FROM pg_class WHERE relkind IN ('r', 'm')
 
+pg_statio_all_tables 12170
+  relid oid *; schemaname name *; relname name *; heap_blks_read int8; heap_blks_hit int8;
+  idx_blks_read int8; idx_blks_hit int8; toast_blks_read int8; toast_blks_hit int8;
+  tidx_blks_read int8; tidx_blks_hit int8;
+  FROM pg_statio_user_tables
+
 pg_stat_user_indexes 12192
   relid oid indrelid; indexrelid oid *; schemaname name t.nspname; relname name t.relname;
   indexrelname name i.relname; idx_scan int8 0; last_idx_scan timestamptz; idx_tup_read int8 0;

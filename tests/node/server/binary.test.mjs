@@ -118,6 +118,19 @@ test("an enum's is its label, and each column has its own format", async () => {
   assert.equal(replies, '1 | 2 | D glad,0x0102,258 | C SELECT 1 | Z I');
 });
 
+test('the bytes of a type that Hotshard lacks are not taken for text', {
+  skip: process.env.POSTGRES_URL,
+}, async () => {
+  const INET = 869;
+  const replies = await client.send(
+    parse('SELECT $1', '', [INET]),
+    bind(['abc'], { formats: [1] }),
+    execute(),
+    SYNC,
+  );
+  assert.equal(replies, '1 | E 0A000 | Z I');
+});
+
 test('a value of the wrong size is refused', async () => {
   const replies = await client.send(
     parse('SELECT $1::int2'),
