@@ -39,7 +39,7 @@ class Renewal {
 
   void keep(const NoteKey& key, bool has_oid = true) {
     Note note = find_note(catalog_, owner_, key);
-    if (!has_oid && note.comment.empty()) return;
+    if (!has_oid && note.comment.empty() && note.sql.empty()) return;
     note.key = key;
     if (!has_oid || note.oid == 0) note.oid = has_oid ? catalog_.next_oid++ : 0;
     renewed_.notes.push_back(std::move(note));

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "catalog/notes.h"
+#include "sql/catalog/dimensions.h"
 #include "sql/constraint/alter.h"
 #include "sql/constraint/declare.h"
 #include "sql/objects/definitions.h"
@@ -86,6 +87,7 @@ bool bind_definition(const Node* node, const BindContext& context, const Dialect
   Definer definer(context, dialect, statement);
   if (!bind_object_definition(definer, node) && !bind_table_definition(definer, node)) return false;
   for (const std::string& clause : dialect.ignored) definer.note_no_effect(clause);
+  note_dimensions(definer, node);
   renew_notes(context.catalog, definer.catalog);
   return true;
 }

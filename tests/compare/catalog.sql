@@ -109,3 +109,6 @@ SELECT attname, count(*) OVER () FROM pg_class c LEFT JOIN pg_attribute ON attre
 SELECT attname FROM pg_class c JOIN pg_attribute ON attrelid = c.oid WHERE relname = 'kept' AND attnum = 1 UNION ALL SELECT nspname FROM pg_namespace n JOIN pg_class ON relnamespace = n.oid WHERE relname = 'kept' LIMIT 5;
 WITH a AS (SELECT attname FROM pg_class c JOIN pg_attribute ON attrelid = c.oid WHERE relname = 'kept' AND attnum > 0) SELECT count(*) FROM a;
 DROP SCHEMA store CASCADE;
+CREATE TABLE grids (flat int[], square int[][], cube text[2][2][2], plain int);
+ALTER TABLE grids ADD more int[][], ALTER square TYPE int[];
+SELECT attname, attndims FROM pg_attribute WHERE attrelid = 'grids'::regclass AND attnum > 0;

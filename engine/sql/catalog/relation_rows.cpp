@@ -10,6 +10,7 @@
 #include "sql/catalog/base_rows.h"
 #include "sql/catalog/definitions.h"
 #include "sql/catalog/deparse.h"
+#include "sql/catalog/dimensions.h"
 #include "sql/catalog/view_text.h"
 #include "sql/names.h"
 
@@ -64,7 +65,9 @@ void add_attribute(BaseRows& rows, const DescribedRelation& relation, const Colu
             type.length,
             column.storage_id + 1,
             typmod_of(column),
-            type.element != 0 && type.length < 0,
+            type.element != 0 && type.length < 0
+                ? declared_dimensions(rows.inventory.catalog, relation.oid, column)
+                : 0,
             type.letters[2],
             type.letters[3],
             column.not_null,
