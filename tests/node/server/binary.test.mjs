@@ -119,7 +119,7 @@ test("an enum's is its label, and each column has its own format", async () => {
 });
 
 test('the bytes of a type that Hotshard lacks are not taken for text', {
-  skip: process.env.POSTGRES_URL,
+  skip: 'POSTGRES_URL' in process.env,
 }, async () => {
   const INET = 869;
   const replies = await client.send(

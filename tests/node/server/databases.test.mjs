@@ -39,6 +39,10 @@ for (const replicas of [1, 3]) {
     assert.deepEqual(await ask(url, 'b', 'SELECT v FROM t ORDER BY v'), [1, 2]);
     assert.deepEqual(await ask(url, '', 'SELECT v FROM t'), [1]);
     await assert.rejects(ask(url, 'empty', 'SELECT FROM t'), { code: '42P01' });
+    assert.deepEqual(
+      await ask(url, 'b', `SELECT pg_database_size('b') > 0, pg_database_size('empty')`),
+      [true, null],
+    );
     assert.deepEqual(await ask(url, 'b', NAMES), ['b', 'empty', 'hotshard', 'postgres']);
   });
 }
