@@ -48,6 +48,7 @@ export class RemoteSession {
   readonly #link: Link;
   readonly #databases: Databases;
   readonly #name: string;
+  readonly #reported = new Map<string, string>();
   #call?: Call;
   #ownWork?: AbortController;
   #current: Current = {};
@@ -122,8 +123,11 @@ export class RemoteSession {
 
   #takeStatus({ status, settings }: SocketReply & { type: 'status' }): void {
     this.status = status;
-    for (const [name, value] of Object.entries(settings))
-      this.#link.write(parameterStatus(name, value));
+    for (const [name, value] of Object.entries(settings)) {
+      // A new leader tells them all again.
+      if (this.#reported.get(name) !== value) this.#link.write(parameterStatus(name, value));
+      this.#reported.set(name, value);
+    }
   }
 
   #take(reply: SocketReply, reception: Reception, uploads: Promise<void>[]): void {
