@@ -176,10 +176,11 @@ TEST(Transactions, NeverMakeAReaderWaitWhateverItsWords) {
   for (const std::string_view read :
        {"SELECT 1 AS into", "SELECT 1 AS undistribute_table", "SELECT (1) delete",
         "EXPLAIN (ANALYZE false) DELETE FROM t", "SELECT set_config('work_mem', '1MB', false)",
-        "CALL create_resource_group('small', 10)", "COPY t TO 'out.csv'", "ANALYZE t"}) {
+        "CALL create_resource_group('small', 10)", "COPY t TO 'out.csv'", "ANALYZE t",
+        "DISCARD ALL"}) {
     EXPECT_EQ(client.await(client.submit(read, other)).message, "") << read;
   }
-  EXPECT_EQ(client.run("DISCARD ALL", other), "error 0A000");
+  EXPECT_EQ(client.run("LISTEN news", other), "error 0A000");
 }
 
 TEST(Records, AreDroppedWhenTheLastDatabaseOrSnapshotLetsGo) {

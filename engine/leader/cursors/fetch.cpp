@@ -37,15 +37,17 @@ class FetchJob final : public Job {
   }
   FetchJob(const FetchJob&) = delete;
 
-  /// One that was cut short has lost rows, or its query.
+  /// If its statement has failed, even after the last row, the client has missed rows.
   ~FetchJob() override {
     cursor_->set_driver(nullptr);
     OpenCursors& open = statement_.session.cursors;
-    if (is_moving_ && open.find(command_.name) == cursor_) open.close(command_.name);
+    if (has_moved_ && statement_.profile.state != RunState::done &&
+        open.find(command_.name) == cursor_)
+      open.close(command_.name);
   }
 
   Poll run(double until_ms) override {
-    is_moving_ = true;
+    has_moved_ = true;
     if (!statement_.result.make_room()) return Poll::blocked;
     const int64_t last = step_ > 0 ? next_ + std::min(left_, step_rows) - 1 : next_;
     cursor_->wanted = counts_from_end_ ? INT64_MAX : last;
@@ -80,7 +82,6 @@ class FetchJob final : public Job {
 
   Poll finish() {
     statement_.warnings = std::exchange(cursor_->warnings, {});
-    is_moving_ = false;
     return Poll::done;
   }
 
@@ -91,7 +92,7 @@ class FetchJob final : public Job {
   int64_t step_ = 1;
   int64_t left_ = 0;
   bool counts_from_end_ = false;
-  bool is_moving_ = false;
+  bool has_moved_ = false;
 };
 
 }  // namespace
