@@ -68,6 +68,11 @@ bool has_objects_in(const Catalog& catalog, const std::string& schema) {
          has_any_in(catalog.functions, schema);
 }
 
+bool has_anything_in(const Catalog& catalog, const std::string& schema) {
+  return has_any_in(catalog.tables, schema) || has_any_in(catalog.views, schema) ||
+         has_objects_in(catalog, schema);
+}
+
 void retype_objects(Catalog& catalog, const std::function<Type(Type)>& replace) {
   bool has_changed = false;
   const auto retype = [&](Type& type) {

@@ -78,6 +78,8 @@ bool names_object(const std::vector<ViewSource>& sources, uint32_t oid);
 /// Fails with 55000 for a materialized view that was left WITH NO DATA.
 void require_populated(const Table& table);
 bool has_objects_in(const Catalog& catalog, const std::string& schema);
+/// Tables and views count too.
+bool has_anything_in(const Catalog& catalog, const std::string& schema);
 /// Replaces each type that a domain or a function has.
 void retype_objects(Catalog& catalog, const std::function<Type(Type)>& replace);
 /// Gives each sequence a counter of its own, with the same state.

@@ -92,24 +92,19 @@ export class Session {
   }
 
   /** `onReply` runs the user's parsers. If it throws, the call is cancelled and fails with that. */
-  #callGuarded(request: Request, { onReply, signal, ...rest }: Listeners): Call {
-    const stop = new AbortController();
-    const abort = () => stop.abort();
-    if (signal?.aborted) abort();
-    signal?.addEventListener('abort', abort);
+  #callGuarded(request: Request, { onReply, ...rest }: Listeners): Call {
     let thrown: { error: unknown } | undefined;
     const guarded: Listeners['onReply'] = (reply) => {
       try {
         if (!thrown) onReply?.(reply);
       } catch (error) {
         thrown = { error };
-        abort();
+        call.cancel();
       }
     };
-    const call = this.call(request, { ...rest, signal: stop.signal, onReply: guarded });
+    const call = this.call(request, { ...rest, onReply: guarded });
     // The session is held until the leader has ended the statement.
     const done = call.done.finally(() => {
-      signal?.removeEventListener('abort', abort);
       if (thrown) throw thrown.error;
     });
     return { ...call, done };

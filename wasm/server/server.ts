@@ -100,14 +100,13 @@ class Clients {
   }
 
   async #serve(link: Link, tenant: Tenant, login: Login, session: Session): Promise<void> {
-    const { allowFiles: files = false, settings = {} } = this.#options;
-    const initial = Object.entries(settings).map(([name, value]) => ({ name, value }));
+    const { allowFiles: files = false, settings } = this.#options;
     const remote = new RemoteSession(session, link, this.#databases, login.database);
     await remote.run({
       ...login,
       server: this.#id,
       files,
-      settings: [...initial, ...login.settings],
+      settings: [...named(settings), ...login.settings],
     });
     link.write(parameterStatus('session_authorization', login.user));
     const connection = new Connection(link, remote, session.id);
@@ -136,12 +135,13 @@ function secureContextOf({ key, cert }: NonNullable<ListenOptions['tls']>) {
   }
 }
 
+function named(settings: ListenOptions['settings'] = {}) {
+  return Object.entries(settings).map(([name, value]) => ({ name, value }));
+}
+
 /** So that a mistake in them fails the start, and not every connection. */
-async function checkSettings(
-  handle: Session,
-  given: ListenOptions['settings'] = {},
-): Promise<void> {
-  const settings = Object.entries(given).map(([name, value]) => ({ name, value }));
+async function checkSettings(handle: Session, given: ListenOptions['settings']): Promise<void> {
+  const settings = named(given);
   if (settings.length === 0) return;
   const trial = await handle.sibling();
   const login = {

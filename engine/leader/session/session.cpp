@@ -366,12 +366,7 @@ void Session::release() {
 }
 
 bool Session::has_temporary_objects(const Catalog& catalog) const {
-  const auto has_any = [&](const auto& relations) {
-    const auto first = relations.lower_bound({temporary_schema, ""});
-    return first != relations.end() && first->first.schema == temporary_schema;
-  };
-  return has_any(catalog.tables) || has_any(catalog.views) ||
-         has_objects_in(catalog, temporary_schema);
+  return has_anything_in(catalog, temporary_schema);
 }
 
 void Session::check_losses() {

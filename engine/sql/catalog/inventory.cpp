@@ -6,7 +6,6 @@
 #include "base/quoting.h"
 #include "catalog/catalog_image.h"
 #include "sql/catalog/relation_specs.h"
-#include "sql/expression/functions.h"
 #include "sql/objects/object_names.h"
 #include "sql/opaque_use.h"
 #include "sql/parse/tokens.h"
@@ -93,13 +92,6 @@ std::string qualified_text(const QualifiedName& name) {
   return concat(quote_identifier(name.schema), '.', quote_identifier(name.name));
 }
 
-std::string current_user_name(const BindContext& context) {
-  Binder binder(context, context.catalog);
-  SQLValueFunction call{};
-  call.op = SVFOP_CURRENT_USER;
-  return std::get<std::string>(*binder.build[bind_value_function(binder, call)].value);
-}
-
 bool has_default(const Column& column) {
   return column.default_sql && (to_lower(*column.default_sql) != "null" || column.generated ||
                                 column.domain != 0 || column.type.length >= 0);
@@ -130,13 +122,8 @@ uint32_t Inventory::schema_oid(const std::string& schema) const {
 std::vector<Described> Inventory::schemas() const {
   std::set<std::string> names = catalog.schemas;
   names.insert({"pg_catalog", "information_schema"});
-  const QualifiedName first{std::string(context.temporary_schema), ""};
-  const auto has_any = [&](const auto& objects) {
-    const auto found = objects.lower_bound(first);
-    return found != objects.end() && found->first.schema == first.schema;
-  };
-  if (has_any(catalog.tables) || has_any(catalog.views) || has_objects_in(catalog, first.schema))
-    names.insert(first.schema);
+  const std::string temporary(context.temporary_schema);
+  if (has_anything_in(catalog, temporary)) names.insert(temporary);
   std::vector<Described> all;
   for (const std::string& name : names) {
     if (can_see({name, ""}))
@@ -382,7 +369,7 @@ std::vector<Described> Inventory::named_by(TypeId type) {
     }
     all.insert(all.end(), relations().begin(), relations().end());
   } else if (type == TypeId::regrole) {
-    const std::string user = current_user_name(context);
+    const std::string& user = context.settings.login.user;
     all.push_back({owner_oid, {"", user}, true, quote_identifier(user)});
   } else {
     for (const auto& [oid, name] : type_functions)

@@ -104,8 +104,6 @@ class Inventory {
   std::map<uint32_t, uint32_t> relation_places_;  ///< by oid
 };
 
-/// As `current_user`.
-std::string current_user_name(const BindContext& context);
 /// PostgreSQL keeps no DEFAULT NULL, unless it overrides a domain's or has a modifier to apply.
 bool has_default(const Column& column);
 int32_t typmod_of(const Column& column);
