@@ -66,6 +66,9 @@ RowSource Compiler::open(const PlanOperator& op, Demand demand) {
   if (std::holds_alternative<Aggregate>(op.details)) {
     return open_aggregate(*this, op, demand);
   }
+  if (std::holds_alternative<SetOperation>(op.details)) {
+    return open_union(*this, op, demand);
+  }
   std::vector<KeyFilter> filters = std::exchange(demand.filters, {});
   for (const KeyFilter& filter : filters) {
     add_columns(demand.columns, filter.keys);
@@ -73,11 +76,13 @@ RowSource Compiler::open(const PlanOperator& op, Demand demand) {
   RowSource source = std::visit(
       Overloaded{[&](const Values&) { return open_values(*this, op, demand); },
                  [&](const Series&) { return open_series(*this, op, demand); },
-                 [&](const Window&) { return open_window(*this, op, demand); },
+                 [&](const Window& window) {
+                   return window.wanted_ranks ? open_sieve(*this, op, demand)
+                                              : open_window(*this, op, demand);
+                 },
                  [&](const Sort&) { return open_sort(*this, op, demand); },
                  [&](const Limit&) { return open_limit(*this, op, demand); },
                  [&](const Write&) { return open_write(*this, op); },
-                 [&](const SetOperation& set) { return open_union(op, set, demand); },
                  [&](const SharedScan& scan) { return open_shared(op, scan); },
                  [&](const Motion& motion) { return open_motion(op, motion, demand); },
                  [](const auto&) -> RowSource { fail("XX000", "internal error: not a source"); }},

@@ -38,7 +38,13 @@ struct KeyFilter {
   uint32_t table = 0;
   std::vector<ExpressionId> keys;
   FilterUse* use = nullptr;
-  bool must_last = false;  ///< it has passed an operator that needs all of a key's rows or none
+  bool must_last = false;    ///< it has passed an operator that needs all of a key's rows or none
+  bool nulls_match = false;  ///< in any of the keys
+
+  void note_use() const {
+    use->is_read = true;
+    use->is_lasting |= must_last;
+  }
 };
 
 struct Demand {
@@ -121,13 +127,14 @@ class Compiler {
   const Settings& settings;
   ModuleBuilder module;
   SharedBodies bodies;
-  InputSites sites;  ///< without `data`, which the module has
+  InputSites sites;           ///< without `data`, which the module has
+  uint32_t open_sources = 0;  ///< each inside the one before, which takes stack
+  bool in_serial_union = false;
 
  private:
   RowSource open(const PlanOperator& op, Demand demand);
   RowSource open_motion(const PlanOperator& op, const Motion& motion, const Demand& demand);
   RowSource open_shared(const PlanOperator& op, const SharedScan& scan);
-  RowSource open_union(const PlanOperator& op, const SetOperation& set, const Demand& demand);
   void add_shared_stages();
   uint32_t add_stage(Stage stage, Site site);
 
@@ -143,8 +150,6 @@ class Compiler {
   std::map<const PlanOperator*, ColumnSet> columns_;
   std::map<const PlanOperator*, double> row_limits_;
   std::vector<SharedStage> shared_stages_;
-  uint32_t open_sources_ = 0;  ///< each inside the one before
-  bool in_serial_union_ = false;
 };
 
 /// The address of a TableView.
@@ -153,9 +158,11 @@ Scalar table_view(Emitter& emitter, uint32_t table);
 // One for each operator that starts a pipeline, but for those of the stage tree above.
 RowSource open_values(Compiler& compiler, const PlanOperator& op, const Demand& demand);
 RowSource open_series(Compiler& compiler, const PlanOperator& op, Demand demand);
+RowSource open_union(Compiler& compiler, const PlanOperator& op, const Demand& demand);
 RowSource open_join(Compiler& compiler, const PlanOperator& op, const Demand& demand);
 RowSource open_aggregate(Compiler& compiler, const PlanOperator& op, const Demand& demand);
 RowSource open_window(Compiler& compiler, const PlanOperator& op, Demand demand);
+RowSource open_sieve(Compiler& compiler, const PlanOperator& op, const Demand& demand);
 RowSource open_sort(Compiler& compiler, const PlanOperator& op, const Demand& demand);
 RowSource open_limit(Compiler& compiler, const PlanOperator& op, const Demand& demand);
 RowSource open_write(Compiler& compiler, const PlanOperator& op);

@@ -48,7 +48,6 @@ bool InputSites::fit(Program& program, Plan& plan, const ShardMap& shard_map) co
       if (!allowed) return false;
       bounds = intersection(bounds, allowed->bounds);
     }
-    store(program.constants.data() + range.offset, bounds);
     if (auto* scan = find_spec<ScanSpec>(specs, range.operator_id))
       scan->ranges[range.index].bounds = bounds;
   }

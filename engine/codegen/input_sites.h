@@ -19,8 +19,7 @@ struct InputSites {
   };
   struct Range {
     uint32_t operator_id = 0;
-    uint32_t index = 0;   ///< in ScanSpec::ranges
-    uint32_t offset = 0;  ///< of its Bounds in the constants
+    uint32_t index = 0;  ///< in ScanSpec::ranges
     std::vector<ExpressionId> conditions;
   };
 

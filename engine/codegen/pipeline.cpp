@@ -115,7 +115,7 @@ PipelineKernel::PipelineKernel(Compiler& compiler)
 }
 
 RowLayout PipelineKernel::emit_loop(Scalar cursor, Scalar end, uint32_t step, const RowBody& body,
-                                    const FunctionRef<Scalar()>& consumed) {
+                                    const Emitter::Body& note_stop) {
   RowLayout layout;
   emitter.block([&](Label stop) {
     emitter.count_up(cursor, end, step, [&] {
@@ -127,7 +127,7 @@ RowLayout PipelineKernel::emit_loop(Scalar cursor, Scalar end, uint32_t step, co
       });
       if (emitter.context_uses() != context_uses) {
         emitter.when(scratch_is_full(emitter), [&] {
-          emitter.store(emitter.parameter(0), offsetof(KernelCall, consumed), consumed());
+          note_stop();
           emitter.jump(stop);
         });
       }
@@ -165,18 +165,18 @@ FilterProbe::FilterProbe(Emitter& emitter, const KeyFilter& filter)
       multiplier(emitter.load(WasmType::i32, view, offsetof(JoinFilter, multiplier))),
       shift(emitter.load(WasmType::i32, view, offsetof(JoinFilter, shift))),
       last(emitter.load(WasmType::i32, view, offsetof(JoinFilter, last))) {
-  filter.use->is_read = true;
-  filter.use->is_lasting |= filter.must_last;
+  filter.note_use();
 }
 
 Scalar FilterProbe::test(const Compiler& compiler, Evaluator& values) const {
   Emitter& emitter = values.emitter();
-  const Scalar hash =
-      emit_row_hash(emitter, values.evaluate(filter.keys), compiler.hash_use(HashUse::join));
+  const std::vector<SqlValue> keys = values.evaluate(filter.keys);
+  const Scalar hash = emit_row_hash(emitter, keys, compiler.hash_use(HashUse::join));
   const Scalar wanted = shift_unsigned((hash - lowest) * multiplier, shift);
   const Scalar bit = select(below(wanted, last), wanted, last);
-  return shift_unsigned(emitter.load(WasmType::i32, bits + shift_unsigned(bit, 3), 0, 1), bit & 7) &
-         1;
+  const Scalar byte = emitter.load(WasmType::i32, bits + shift_unsigned(bit, 3), 0, 1);
+  const std::optional<Scalar> null = filter.nulls_match ? std::nullopt : any_null(keys);
+  return shift_unsigned(byte, bit & 7) & (null ? !*null : emitter.i32(1));
 }
 
 void FilterProbe::count(Scalar tested, Scalar passed) const {
@@ -198,7 +198,10 @@ KernelId Compiler::rows_kernel(uint32_t stride,
   const Scalar end = first + (emitter.call_member(offsetof(KernelCall, count)) * stride);
   layout = kernel.emit_loop(
       input, end, stride, [&](Row& row) { return body(row, input); },
-      [&] { return binary(Binary::divide_unsigned, input - first, stride) + 1; });
+      [&] {
+        emitter.store(emitter.parameter(0), offsetof(KernelCall, consumed),
+                      binary(Binary::divide_unsigned, input - first, stride) + 1);
+      });
   return kernel.finish("pipeline", layout);
 }
 
@@ -232,13 +235,13 @@ OperatorSpec Compiler::pipeline(const PlanOperator& op, Demand demand, const Sin
   }
   // Each takes about 550 bytes of the 500 kB of stack that a browser gives a worker.
   constexpr uint32_t max_open_sources = 650;
-  if (++open_sources_ > max_open_sources) {
+  if (++open_sources > max_open_sources) {
     fail("54001", concat("the statement is too complex: with its sorts and motions, its plan is "
                          "more than ",
                          max_open_sources, " operators deep"));
   }
   RowSource source = open(*fused.source, std::move(demand));
-  --open_sources_;
+  --open_sources;
   OperatorSpec spec{.details = PipelineSpec{}, .id = fused.source->id};
   const auto body = [&](Row& row, Scalar input) {
     source.bind(row.values, input);

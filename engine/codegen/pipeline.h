@@ -16,9 +16,9 @@ class PipelineKernel {
   explicit PipelineKernel(Compiler& compiler);
 
   /// Runs `body` as `cursor` counts up to `end`. When the rows so far have used enough scratch
-  /// memory, it stops early, and `consumed` then emits how many of the offered rows are done with.
+  /// memory, it stops early, and `note_stop` then emits what tells the runtime where.
   RowLayout emit_loop(Scalar cursor, Scalar end, uint32_t step, const RowBody& body,
-                      const FunctionRef<Scalar()>& consumed);
+                      const Emitter::Body& note_stop);
   KernelId finish(std::string_view role, const RowLayout& layout);
 
   Emitter emitter;

@@ -1,4 +1,4 @@
-// Where rows pass from one stage or branch to another: motions, shared plans and UNION ALL.
+// Where rows pass from one stage to another: motions and shared plans.
 #include <cstddef>
 #include <utility>
 
@@ -55,7 +55,7 @@ RowSource Compiler::open_motion(const PlanOperator& op, const Motion& motion,
                                     .output = output_of(motion.kind),
                                     .motion_id = op.id,
                                     .key_count = key_count,
-                                    .on_demand = in_serial_union_},
+                                    .on_demand = in_serial_union},
                                    motion.from);
   OperatorSpec receiver{.details = ReceiveSpec{stage}, .id = op.id, .layout = rows.format.layout()};
   return std::move(rows).read_from(std::move(receiver));
@@ -80,39 +80,6 @@ RowSource Compiler::open_shared(const PlanOperator& op, const SharedScan& scan) 
   }
   return std::move(rows).read_from(
       {.details = SharedSpec{shared.stage}, .id = op.id, .layout = shared.format.layout()});
-}
-
-// The branches are compiled one by one, so they agree on the shapes that hold any value.
-RowSource Compiler::open_union(const PlanOperator& op, const SetOperation& set,
-                               const Demand& demand) {
-  const bool is_serial = settings.union_all_mode == UnionAllMode::serial;
-  const bool was_serial = std::exchange(in_serial_union_, in_serial_union_ || is_serial);
-  Materialized rows;
-  std::vector<size_t> needed;
-  std::vector<Shape> shapes;
-  for (size_t i = 0; i < set.columns.size(); ++i) {
-    if (demand.columns.contains(set.columns[i])) {
-      rows.field_of.emplace(set.columns[i], needed.size());
-      needed.push_back(i);
-      shapes.push_back(general_shape(plan.columns[set.columns[i]].type));
-    }
-  }
-  rows.format.add(shapes);
-  OperatorSpec spec{.details = UnionSpec{is_serial}, .id = op.id, .layout = rows.format.layout()};
-  for (size_t input = 0; input < op.inputs.size(); ++input) {
-    RowRequest request;
-    for (const size_t i : needed) {
-      request.leading.push_back(set.sources[input][i]);
-    }
-    request.prepare = [&](Row&, std::vector<SqlValue>& values) {
-      for (size_t i = 0; i < values.size(); ++i) {
-        values[i] = reshape(values[i], shapes[i]);
-      }
-    };
-    spec.inputs.push_back(materialize(*op.inputs[input], std::move(request)).spec);
-  }
-  in_serial_union_ = was_serial;
-  return std::move(rows).read_from(std::move(spec));
 }
 
 }  // namespace hotshard

@@ -83,7 +83,10 @@ Scalar load_short_string(Scalar bytes, Scalar size) {
 
 Scalar emit_equal(const SqlValue& a, const SqlValue& b) {
   const auto [left, right] = align(a, b);
-  if (is_plain_text(left.type.id)) {
+  // Values of char(n) that are padded to one length are equal only where their bytes are.
+  const bool are_padded_alike = left.type.id == TypeId::bpchar && left.type.length >= 0 &&
+                                left.type.length == right.type.length;
+  if (is_plain_text(left.type.id) || are_padded_alike) {
     return equal_strings(left.value, right.value);
   }
   if (left.form == Form::bytes) {

@@ -37,12 +37,7 @@ BinaryenExpressionRef as_expression(void* expression) {
 
 }  // namespace
 
-uint32_t size_of(WasmType type) {
-  if (type == WasmType::v128) {
-    return 16;
-  }
-  return type == WasmType::i32 || type == WasmType::f32 ? 4 : 8;
-}
+uint32_t size_of(WasmType type) { return type == WasmType::i32 || type == WasmType::f32 ? 4 : 8; }
 
 Emitter::Emitter(ModuleBuilder& module, uint32_t parameter_count)
     : module_(module), parameter_count_(parameter_count) {}

@@ -19,7 +19,7 @@ namespace hotshard {
 class Emitter;
 class ModuleBuilder;
 
-enum class WasmType : uint8_t { none, i32, i64, f32, f64, v128 };
+enum class WasmType : uint8_t { none, i32, i64, f32, f64 };
 
 uint32_t size_of(WasmType type);
 
@@ -217,7 +217,7 @@ class Emitter {
   uint32_t parameter_count_;
   std::vector<WasmType> locals_;
   std::vector<Scalar> live_;
-  std::array<std::vector<Scalar>, static_cast<size_t>(WasmType::v128) + 1> free_;
+  std::array<std::vector<Scalar>, static_cast<size_t>(WasmType::f64) + 1> free_;
   Code prologue_;
   Code body_;
   Code* code_ = &body_;

@@ -110,9 +110,7 @@ Scalar emit_row_hash(Emitter& emitter, std::span<const SqlValue> keys, HashUse u
   return *hash;
 }
 
-bool is_own_row_hash(const Shape& key) {
-  return is_integral(key) && fits_32_bits(key) && !key.nullable;
-}
+bool is_own_row_hash(const Shape& key) { return is_integral(key) && fits_32_bits(key); }
 
 Scalar emit_bucket_address(Scalar hash, Scalar directory, Scalar mask) {
   const Scalar scattered = shift_unsigned(hash, 10) * scatter_multiplier;

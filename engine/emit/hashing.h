@@ -26,7 +26,7 @@ enum class HashUse : uint8_t {
 /// RowHeader::hash. It is 0 for no keys.
 Scalar emit_row_hash(Emitter& emitter, std::span<const SqlValue> keys, HashUse use);
 
-/// Whether a single key of this shape is never NULL, and is the row hash as it stands.
+/// Whether a single key of this shape is the row hash as it stands, where it is not NULL.
 bool is_own_row_hash(const Shape& key);
 
 /// bucket_of, and the address of that bucket in the directory.

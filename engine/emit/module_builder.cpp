@@ -40,16 +40,15 @@ BinaryenType binaryen_type(WasmType type) {
     case WasmType::i64: return BinaryenTypeInt64();
     case WasmType::f32: return BinaryenTypeFloat32();
     case WasmType::f64: return BinaryenTypeFloat64();
-    case WasmType::v128: return BinaryenTypeVec128();
     case WasmType::none: break;
   }
   return BinaryenTypeNone();
 }
 
 ModuleBuilder::ModuleBuilder() : handle_(BinaryenModuleCreate()) {
-  BinaryenModuleSetFeatures(as_module(handle_),
-                            BinaryenFeatureSIMD128() | BinaryenFeatureBulkMemory() |
-                                BinaryenFeatureNontrappingFPToInt() | BinaryenFeatureSignExt());
+  BinaryenModuleSetFeatures(as_module(handle_), BinaryenFeatureBulkMemory() |
+                                                    BinaryenFeatureNontrappingFPToInt() |
+                                                    BinaryenFeatureSignExt());
   BinaryenAddMemoryImport(as_module(handle_), "memory", "env", "memory", 0);
 }
 

@@ -165,6 +165,13 @@ ExpressionId add_key(Plan& plan, Aggregate& aggregate, ExpressionId key) {
 }
 
 ExpressionId add_call(Plan& plan, Aggregate& aggregate, AggregateCall call, Type type) {
+  for (const AggregateCall& known : aggregate.calls) {
+    if (known.kind == call.kind && known.arguments == call.arguments &&
+        known.filter == call.filter && !known.distinct && !call.distinct && known.order.empty() &&
+        call.order.empty() && plan.columns[known.column].type == type) {
+      return plan.read(known.column);
+    }
+  }
   call.column = plan.add_column("", type);
   aggregate.calls.push_back(std::move(call));
   return plan.read(aggregate.calls.back().column);

@@ -48,7 +48,7 @@ Definition define(Plan& plan, ExpressionId id);
 void compute_above(Plan& plan, PlanPointer& op, const Slots& slots);
 /// Adds a key unless it is there, and gives its column's expression.
 ExpressionId add_key(Plan& plan, Aggregate& aggregate, ExpressionId key);
-/// Adds a call with a new column, and gives that column's expression.
+/// The same for a call.
 ExpressionId add_call(Plan& plan, Aggregate& aggregate, AggregateCall call, Type type);
 ExpressionList key_expressions(const Aggregate& aggregate);
 

@@ -144,7 +144,7 @@ struct Aggregate {
   /// Logical only: indexes into `keys`. When there are sets, `set_column` is the row's set's index.
   std::vector<std::vector<uint32_t>> grouping_sets{};
   ColumnId set_column = 0;
-  bool partial = false;  ///< physical: a group may come out several times, so it never spills
+  bool partial = false;  ///< a group may come out several times, so it never spills
 };
 
 struct FrameBound {
@@ -173,6 +173,8 @@ struct Window {
   std::vector<ExpressionId> partition;
   std::vector<SortKey> order;
   std::vector<WindowCall> calls;
+  /// Physical, with no calls and no sort: it drops some of the rows whose rank is greater.
+  std::optional<uint32_t> wanted_ranks{};
 };
 
 struct Sort {

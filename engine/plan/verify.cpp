@@ -185,7 +185,8 @@ class Verifier {
 
   void check(const PlanOperator& op, const Window& window) {
     note_droppable(window.calls);
-    if (has_run(Pass::distribute) && !(window.partition.empty() && window.order.empty())) {
+    if (has_run(Pass::distribute) && !window.wanted_ranks &&
+        !(window.partition.empty() && window.order.empty())) {
       expect(any_operator(op, &is<Sort>), "a sort beneath each window that needs one");
     }
   }

@@ -107,10 +107,11 @@ class OperatorExplainer {
   }
 
   void operator()(const Window& window) {
-    name(OperatorKind::window, "WindowAgg");
+    name(OperatorKind::window, window.wanted_ranks ? "Top-N Sieve" : "WindowAgg");
     add_expressions("Partition By", window.partition);
     add("Order By", printer_.sort_keys(window.order));
     add_calls(window.calls);
+    if (window.wanted_ranks) add("Keeps", concat(*window.wanted_ranks));
   }
 
   void operator()(const Sort& sort) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <algorithm>
 #include "base/bytes.h"
 #include "program/column_view.h"
 #include "types/function_context.h"
@@ -31,9 +32,20 @@ struct JoinFilter {
   uint32_t multiplier = 1;
   uint32_t shift = 0;
   uint32_t last = 0;
+  int32_t least = 0;  ///< of the hashes, as signed numbers
+  int32_t greatest = 0;
+  uint32_t keys = 0;  ///< the bits that are set
   // Kernels add to these, so that the runtime can drop a filter that rejects little.
   uint32_t tested = 0;
   uint32_t passed = 0;
+
+  [[nodiscard]] bool is_exact() const { return multiplier == 1; }
+  [[nodiscard]] uint32_t bit_of(uint32_t hash) const {
+    return std::min(((hash - lowest) * multiplier) >> shift, last);
+  }
+  [[nodiscard]] bool passes(uint32_t hash) const {
+    return ((bits[bit_of(hash) / 8] >> (bit_of(hash) % 8)) & 1U) != 0;
+  }
 };
 
 /// A join's or aggregate's chained hash table, as kernels see it. The runtime may replace the
@@ -64,15 +76,13 @@ struct KernelCall {
   /// Program::workspace_bytes, aligned to 16. It holds nothing between calls, so all share it.
   std::byte* workspace = nullptr;
 
-  const std::byte* input = nullptr;  ///< the first row, unless the source is a scan
+  const std::byte* input = nullptr;  ///< the first row; for a scan, 16-bit row numbers, in order
   uint32_t count = 0;                ///< rows offered
   std::byte* output = nullptr;       ///< with room for `count` rows
 
-  // For a scan, which offers rows first_row .. first_row + count of one chunk.
+  // For a scan, which offers some rows of one chunk.
   const ColumnView* columns = nullptr;  ///< one for each of ScanSpec::columns
-  uint32_t first_row = 0;
-  const uint8_t* deleted = nullptr;  ///< one bit per row of the chunk, or null
-  int64_t first_row_id = 0;          ///< of the chunk's row 0; the others follow
+  int64_t first_row_id = 0;             ///< of the chunk's row 0; the others follow
   uint32_t shard = 0;
   uint32_t node = 0;
   /// Per entry of ScanSpec::memo_columns, one byte for each of that column's entries. The runtime
@@ -83,6 +93,7 @@ struct KernelCall {
   uint32_t output_capacity = 0;  ///< in pairs
   /// 0 for a new span. Otherwise the build row at which the first probe row goes on; the kernel
   /// sets it when it stops for lack of room or budget, and is then offered the unconsumed rows.
+  /// A scan that stops early sets it to the number of the next row, and leaves `consumed` alone.
   uint32_t resume_at = 0;
 
   // Results.

@@ -23,10 +23,17 @@ namespace hotshard {
 /// An index into the module's exports.
 using KernelId = uint32_t;
 
-/// A chunk with no value of the column in the range is skipped.
+/// Only rows with a value in the range are read.
 struct ChunkRange {
-  uint32_t storage_id = 0;
+  uint32_t column = 0;  ///< an index into ScanSpec::columns
   Bounds bounds;
+};
+
+/// A join's filter over a column whose values are their own row hashes. NULL does not pass.
+struct ScanFilter {
+  uint32_t column = 0;
+  uint32_t table = 0;
+  bool is_lasting = false;  ///< see JoinSpec::keeps_filter
 };
 
 struct StoredColumn {
@@ -43,10 +50,11 @@ struct ScanSpec {
   std::optional<std::vector<uint32_t>> shards;
   std::vector<StoredColumn> columns;
   std::vector<ChunkRange> ranges;
+  std::vector<ScanFilter> filters;
   std::vector<uint32_t> memo_columns;  ///< indexes into `columns`
 
   void wire(auto& a) {
-    a(kernel, records, origins, replicated, shards, columns, ranges, memo_columns);
+    a(kernel, records, origins, replicated, shards, columns, ranges, filters, memo_columns);
   }
 };
 
@@ -108,6 +116,15 @@ struct AggregateSpec {
   void wire(auto& a) {
     a(reenter, table, key_bytes, partial, has_keys, estimated_groups, kept_offsets);
   }
+};
+
+/// Its input pipeline keeps the best sort prefixes of each partition in a table of groups, and
+/// gives only the rows that are among them so far. It passes those on.
+struct SieveSpec {
+  AggregateSpec groups;
+  RowLayout group_layout;
+
+  void wire(auto& a) { a(groups, group_layout); }
 };
 
 struct SortSpec {
@@ -203,7 +220,8 @@ struct WriteSpec {
 
 struct OperatorSpec {
   std::variant<ScanSpec, PipelineSpec, ValuesSpec, SeriesSpec, JoinSpec, AggregateSpec, SortSpec,
-               LimitSpec, WindowSpec, UnionSpec, SharedSpec, ReceiveSpec, WriteSpec, CopySpec>
+               LimitSpec, WindowSpec, UnionSpec, SharedSpec, ReceiveSpec, WriteSpec, CopySpec,
+               SieveSpec>
       details;
   /// The plan operator that it counts for. A pipeline counts for the operator at its source, and
   /// its `passed` is that operator's rows out.

@@ -1,30 +1,16 @@
 #include "runtime/kernel_support.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
 
 #include "base/error.h"
 #include "runtime/aggregate/group_table.h"
+#include "types/text/utf8.h"
 
 namespace hotshard {
 namespace {
-
-using EightRows [[gnu::vector_size(16)]] = uint16_t;
-
-/// For each byte, the positions of its set bits.
-const auto bit_positions = [] {
-  std::array<std::array<uint16_t, 8>, 256> table{};
-  for (uint32_t byte = 0; byte < table.size(); ++byte) {
-    size_t count = 0;
-    for (uint32_t rest = byte; rest != 0; rest &= rest - 1) {
-      table[byte][count++] = std::countr_zero(rest);
-    }
-  }
-  return table;
-}();
 
 /// Makes room for `size` bytes, keeping the present ones.
 void reserve_kept(TableView& table, KeptBytes& kept, uint64_t size) {
@@ -51,43 +37,19 @@ void raise_error(const char* sqlstate, const char* message) { fail(sqlstate, mes
 
 void reset_scratch(FunctionContext& context) { context.reset_scratch(); }
 
-uint32_t select_rows(const KernelCall& call, const uint8_t* bits, uint16_t* selection) {
-  const uint32_t first = call.first_row;
-  const uint32_t end = first + call.count;
-  const uint32_t bits_start = first / selection_alignment * selection_alignment;
-  const uint8_t* deleted = call.deleted;
-  uint32_t count = 0;
-  for (uint32_t row = first / 8 * 8; row < end; row += 8) {
-    uint32_t byte = bits != nullptr ? bits[(row - bits_start) / 8] : 0xFFU;
-    if (deleted != nullptr) {
-      byte &= ~uint32_t{deleted[row / 8]};
-    }
-    if (row < first) [[unlikely]] {
-      byte &= 0xFFU << (first - row);
-    }
-    if (row + 8 > end) [[unlikely]] {
-      byte &= (1U << (end - row)) - 1;
-    }
-    store(selection + count, load<EightRows>(&bit_positions[byte]) + static_cast<uint16_t>(row));
-    count += std::popcount(byte);
-  }
-  return count;
-}
-
 int32_t equal_long_bytes(Bytes a, Bytes b) {
   const size_t last = a.size() - 8;
-  for (size_t at = 0; at < last; at += 8) {
-    if (load<uint64_t>(a.data() + at) != load<uint64_t>(b.data() + at)) {
-      return 0;
-    }
+  uint64_t differing = load<uint64_t>(a.data() + last) ^ load<uint64_t>(b.data() + last);
+  for (size_t at = 0; at < last && differing == 0; at += 8) {
+    differing = load<uint64_t>(a.data() + at) ^ load<uint64_t>(b.data() + at);
   }
-  return static_cast<int32_t>(load<uint64_t>(a.data() + last) == load<uint64_t>(b.data() + last));
+  return static_cast<int32_t>(differing == 0);
 }
 
 uint64_t string_prefix(TypeId type, Bytes text) {
   std::string_view view = text.view();
   if (type == TypeId::bpchar) {
-    view = view.substr(0, view.find_last_not_of(' ') + 1);
+    view = without_padding(view);
   }
   if (view.size() >= 8) {
     return std::byteswap(load<uint64_t>(view.data()));

@@ -14,15 +14,6 @@ namespace hotshard {
 /// For a loop whose results refer to no scratch memory.
 void reset_scratch(FunctionContext& context);
 
-/// A scan's selection bits start at first_row rounded down to a multiple of this.
-inline constexpr uint32_t selection_alignment = 16;
-/// Room for a step's rows, the rounding at both ends, and the last whole-vector write.
-inline constexpr uint32_t selection_capacity = max_step_rows + (3 * selection_alignment);
-
-/// Lists the offered rows that are not deleted and whose bit is set; with no bits, all that are not
-/// deleted. Returns their count.
-uint32_t select_rows(const KernelCall& call, const uint8_t* bits, uint16_t* selection);
-
 /// The two have the same size, of more than 8 bytes.
 int32_t equal_long_bytes(Bytes a, Bytes b);
 

@@ -15,6 +15,7 @@ struct ScannedChunk {
   uint32_t shard = 0;
   int64_t first_row_id = 0;
   const ColumnView* columns = nullptr;  ///< one for each of ScanSpec::columns
+  const Bounds* bounds = nullptr;       ///< likewise, as in ColumnSummary
   const uint8_t* deleted = nullptr;     ///< a bit per row, or null
 };
 
@@ -34,6 +35,7 @@ class ScanCursor {
   size_t next_ = 0;
   uint32_t pruned_chunks_ = 0;
   std::vector<ColumnView> views_;
+  std::vector<Bounds> bounds_;
   ScannedChunk current_;
 };
 

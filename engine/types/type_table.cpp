@@ -15,6 +15,7 @@
 #include "types/output.h"
 #include "types/parse.h"
 #include "types/text/ascii.h"
+#include "types/text/order.h"
 #include "types/text/utf8.h"
 #include "types/time/datetime.h"
 #include "types/time/interval.h"
@@ -139,11 +140,9 @@ Value read_string(std::string_view text, Type type) {
   return kept;
 }
 void print_string(std::string& out, Datum value, TypeId /*type*/) { out += text_of(value); }
-int32_t compare_bytes(Datum a, Datum b) { return text_of(a).compare(text_of(b)); }
+int32_t compare_bytes(Datum a, Datum b) { return compare_text(text_of(a), text_of(b)); }
 uint64_t hash_of_bytes(Datum value) { return hash_bytes(std::bit_cast<Bytes>(value)); }
-int32_t compare_unpadded(Datum a, Datum b) {
-  return without_padding(text_of(a)).compare(without_padding(text_of(b)));
-}
+int32_t compare_unpadded(Datum a, Datum b) { return compare_padded(text_of(a), text_of(b)); }
 uint64_t hash_unpadded(Datum value) { return hash_bytes(Bytes(without_padding(text_of(value)))); }
 
 Value read_uuid(std::string_view text, Type /*type*/) { return box_value(parse_uuid(text)); }

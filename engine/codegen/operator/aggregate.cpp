@@ -10,7 +10,7 @@
 #include "codegen/compiler.h"
 #include "codegen/operator/accumulator.h"
 #include "codegen/operator/group_memo.h"
-#include "emit/comparison.h"
+#include "codegen/operator/group_search.h"
 #include "program/kernel.h"
 
 namespace hotshard {
@@ -155,7 +155,7 @@ class AggregateCompiler {
         staged ? e.i32(0) : e.load(WasmType::i32, view, offsetof(TableView, defers));
     const Scalar group = e.variable(WasmType::i32);
     e.block([&](Label found) {
-      e.when(!defers, [&] { search(view, hash, values.keys, group, found); });
+      e.when(!defers, [&] { search_groups(view, hash, values.keys, group_, group, found); });
       e.store(row.output, offsetof(RowHeader, hash), hash);
       uint32_t field = 0;
       for (const SqlValue& key : values.keys) {
@@ -174,28 +174,6 @@ class AggregateCompiler {
       e.jump(row.skip);
     });
     return group;
-  }
-
-  /// Jumps to `found` with `group` set, if the keys have a group.
-  void search(Scalar view, Scalar hash, std::span<const SqlValue> keys, Scalar group,
-              Label found) const {
-    Emitter& e = *view.emitter;
-    const Scalar link = e.variable(
-        emit_bucket_address(hash, e.load(WasmType::i32, view, offsetof(TableView, directory)),
-                            e.load(WasmType::i32, view, offsetof(TableView, mask))));
-    e.loop([&](Label next) {
-      e.set(group, e.load(WasmType::i32, link));
-      e.when(group, [&] {
-        e.set(link, group + offsetof(RowHeader, link));
-        e.jump_if(e.load(WasmType::i32, group, offsetof(RowHeader, hash)) != hash, next);
-        for (uint32_t i = 0; i < keys.size(); ++i) {
-          const size_t mark = e.mark();
-          e.jump_if(!emit_not_distinct(keys[i], group_.load(group, i)), next);
-          e.release(mark, {});
-        }
-        e.jump(found);
-      });
-    });
   }
 
   Compiler& compiler_;

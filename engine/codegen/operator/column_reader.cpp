@@ -2,8 +2,6 @@
 
 #include <cstddef>
 
-#include "base/function_ref.h"
-#include "emit/simd.h"
 #include "program/column_view.h"
 #include "types/field.h"
 #include "types/numeric/numeric.h"
@@ -32,7 +30,6 @@ SqlValue boxed_column(Scalar bits, Type type, std::optional<Scalar> null) {
 ColumnReader::ColumnReader(Scalar view, const Shape& shape)
     : emitter_(*view.emitter),
       shape_(shape),
-      view_(view),
       codes_(emitter_.load(WasmType::i32, view, offsetof(ColumnView, codes))),
       width_(emitter_.load(WasmType::i32, view, offsetof(ColumnView, width))),
       mask_(convert(largest_code(width_), code_type())) {
@@ -75,55 +72,6 @@ SqlValue ColumnReader::value(Scalar row) const {
   const Scalar start = emitter_.load(WasmType::i32, entry);
   const Scalar bytes = make_bytes(heap_ + start, emitter_.load(WasmType::i32, entry, 4) - start);
   return with_shape(shape_, is_null ? select(*is_null, emitter_.i64(0), bytes) : bytes, is_null);
-}
-
-void ColumnReader::test_range(Scalar range, Scalar start, Scalar end, Scalar bits,
-                              bool narrows) const {
-  Emitter& e = emitter_;
-  const size_t mark = e.mark();
-  const Scalar min = e.load(WasmType::i64, range, offsetof(Bounds, min));
-  const Scalar max = e.load(WasmType::i64, range, offsetof(Bounds, max));
-  const Scalar base = e.load(WasmType::i64, view_, offsetof(ColumnView, base));
-  const Scalar largest = largest_code(width_);
-  const Scalar lowest = select(min > base, min - base, e.i64(0));
-  const Scalar highest = select(below(max - base, largest), max - base, largest);
-  const Scalar is_possible = (max >= base) & at_most(lowest, highest) & (min <= max);
-
-  const Scalar row = e.variable(start);
-  const Scalar word = e.variable(bits);
-  const auto for_each_word = [&](const FunctionRef<Scalar()>& test) {
-    e.count_up(row, end, SimdRange::lanes, [&] {
-      Scalar passed = test();
-      if (shape_.nullable) {
-        passed = passed & (e.load(WasmType::i32, nulls_ + shift_unsigned(row, 3), 0, 2) ^ -1);
-      }
-      e.store(word, 0, narrows ? passed & e.load(WasmType::i32, word, 0, 2) : passed, 2);
-      e.set(word, word + 2);
-    });
-  };
-  e.block([&](Label done) {
-    const Scalar low = convert(lowest, WasmType::i32);
-    const Scalar span = convert(highest - lowest, WasmType::i32);
-    for (const uint32_t width : {1U, 2U, 4U}) {
-      e.when((width_ == width) & is_possible, [&] {
-        const SimdRange simd(width, low, span);
-        for_each_word([&] { return simd.test(codes_ + (row * width)); });
-        e.jump(done);
-      });
-    }
-    // Constant and 8-byte columns, and ranges that no code is in.
-    for_each_word([&] {
-      const Scalar passed = e.variable(e.i32(0));
-      const Scalar lane = e.variable(row);
-      const Scalar next = row + SimdRange::lanes;
-      e.count_up(lane, select(below(next, end), next, end), 1, [&] {
-        const Scalar number = convert(base_ + code(lane), WasmType::i64);
-        e.set(passed, passed | (((number >= min) & (number <= max)) << (lane & 15)));
-      });
-      return passed;
-    });
-  });
-  e.release(mark, {});
 }
 
 }  // namespace hotshard

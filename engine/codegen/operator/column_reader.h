@@ -11,16 +11,10 @@ class ColumnReader {
   ColumnReader(Scalar view, const Shape& shape);
 
   [[nodiscard]] const Shape& shape() const { return shape_; }
-  [[nodiscard]] Scalar view() const { return view_; }
 
   [[nodiscard]] SqlValue value(Scalar row) const;
   [[nodiscard]] Scalar code(Scalar row) const;
   [[nodiscard]] std::optional<Scalar> null(Scalar row) const;
-
-  /// Tests the rows from `start`, a multiple of 16, to `end`. Each 16 rows have a 16-bit word at
-  /// `bits`, in which a bit is set for a value in the range; with `narrows`, only if it was set.
-  /// `range` is the address of its Bounds.
-  void test_range(Scalar range, Scalar start, Scalar end, Scalar bits, bool narrows) const;
 
  private:
   /// The widest code of this column, as a wasm type.
@@ -28,7 +22,6 @@ class ColumnReader {
 
   Emitter& emitter_;
   Shape shape_;
-  Scalar view_;
   Scalar codes_;
   Scalar width_;
   Scalar mask_;

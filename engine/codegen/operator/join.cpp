@@ -107,7 +107,11 @@ class JoinCompiler {
     if (compiler_.settings.debug_rewrites && !join_.is_sampled &&
         !keeps_unmatched(join_.kind, Side::probe) && !probe_keys.empty() &&
         std::ranges::all_of(probe_keys, [&](ExpressionId id) { return is_harmless(id); })) {
-      filters(Side::probe).push_back({.table = table, .keys = probe_keys, .use = &use});
+      filters(Side::probe)
+          .push_back({.table = table,
+                      .keys = probe_keys,
+                      .use = &use,
+                      .nulls_match = std::ranges::any_of(join_.keys, &JoinKey::nulls_match)});
     }
   }
 

@@ -7,8 +7,7 @@
 #include "catalog/partitions.h"
 #include "codegen/operator/column_range.h"
 #include "codegen/operator/column_reader.h"
-#include "runtime/join/filter_scan.h"
-#include "runtime/kernel_support.h"
+#include "program/kernel.h"
 
 namespace hotshard {
 namespace {
@@ -31,9 +30,9 @@ class ScanCompiler {
       : compiler_(compiler),
         kernel_(compiler),
         emitter_(kernel_.emitter),
-        first_row_(emitter_.call_member(offsetof(KernelCall, first_row))),
-        selection_(emitter_.workspace() + compiler.module.add_workspace(selection_capacity * 2)),
-        selection_end_(emitter_.variable(WasmType::i32)) {
+        selection_(emitter_.variable(emitter_.call_member(offsetof(KernelCall, input)))),
+        selection_end_(emitter_.variable(
+            selection_ + (emitter_.call_member(offsetof(KernelCall, count)) << 1))) {
     const Table& table = *scan.table;
     list_records(scan);
     spec_.replicated = table.distribution == DistributionKind::replicated;
@@ -47,7 +46,7 @@ class ScanCompiler {
 
   OperatorSpec compile(uint32_t id, std::span<const KeyFilter> filters,
                        std::span<const ExpressionId> conditions, const RowBody& body) {
-    const std::vector<ExpressionId> others = select_by_ranges(id, conditions);
+    const std::vector<ExpressionId> others = leave_ranges(id, conditions);
     for (const KeyFilter& filter : filters) {
       narrow_by_join(filter);
     }
@@ -64,8 +63,9 @@ class ScanCompiler {
       }
       return body(row);
     };
-    const RowLayout layout = kernel_.emit_loop(cursor, selection_end_, 2, emit_row,
-                                               [&] { return selected_row() + 1 - first_row_; });
+    const RowLayout layout = kernel_.emit_loop(cursor, selection_end_, 2, emit_row, [&] {
+      emitter_.store(emitter_.parameter(0), offsetof(KernelCall, resume_at), selected_row() + 1);
+    });
     spec_.kernel = kernel_.finish("scan", layout);
     return {.details = std::move(spec_), .id = id, .layout = layout};
   }
@@ -138,9 +138,10 @@ class ScanCompiler {
     }
   }
 
-  /// Makes the first selection, and gives the conditions that are not ranges.
-  std::vector<ExpressionId> select_by_ranges(uint32_t operator_id,
-                                             std::span<const ExpressionId> conditions) {
+  /// Hands the ranges to the runtime, and gives the other conditions. A range is data, so queries
+  /// that differ only in it share one module and its optimised code.
+  std::vector<ExpressionId> leave_ranges(uint32_t operator_id,
+                                         std::span<const ExpressionId> conditions) {
     std::vector<ExpressionId> others;
     std::map<ColumnId, Bounds> ranges;
     std::map<ColumnId, std::vector<ExpressionId>> sources;
@@ -153,34 +154,21 @@ class ScanCompiler {
         others.push_back(condition);
       }
     }
-    Scalar bits = emitter_.i32(0);
-    if (!ranges.empty()) {
-      bits = emitter_.workspace() + compiler_.module.add_workspace(selection_capacity / 8);
-      const Scalar start = first_row_ & ~(selection_alignment - 1);
-      const Scalar end = first_row_ + emitter_.call_member(offsetof(KernelCall, count));
-      for (const auto& [id, bounds] : ranges) {
-        const OpenColumn& column = stored_.at(id);
-        // The range is data, so queries that differ only in it share one module and its optimised
-        // code.
-        const uint32_t offset =
-            compiler_.module.add_constant({reinterpret_cast<const char*>(&bounds), sizeof bounds});
-        column.reader.test_range(emitter_.call_member(offsetof(KernelCall, constants)) + offset,
-                                 start, end, bits, !spec_.ranges.empty());
-        compiler_.sites.ranges.push_back(
-            {operator_id, static_cast<uint32_t>(spec_.ranges.size()), offset, sources[id]});
-        spec_.ranges.push_back({spec_.columns[column.index].storage_id, bounds});
-      }
+    for (const auto& [id, bounds] : ranges) {
+      compiler_.sites.ranges.push_back(
+          {operator_id, static_cast<uint32_t>(spec_.ranges.size()), sources[id]});
+      spec_.ranges.push_back({stored_.at(id).index, bounds});
     }
-    const Scalar count =
-        emitter_.call("select_rows", select_rows, emitter_.parameter(0), bits, selection_);
-    emitter_.set(selection_end_, selection_ + (count << 1));
     return others;
   }
 
   /// One pass: keeps the selected rows for which `test` gives 1.
   void narrow(const FunctionRef<Scalar(Evaluator& values, Scalar row)>& test) {
+    // The runtime offers its own list again if the kernel stops early, so that one is left alone.
+    if (!own_list_) own_list_ = compiler_.module.add_workspace(max_step_rows * sizeof(uint16_t));
     const size_t mark = emitter_.mark();
     const Scalar cursor = emitter_.variable(selection_);
+    emitter_.set(selection_, emitter_.workspace() + *own_list_);
     const Scalar kept_end = emitter_.variable(selection_);
     emitter_.count_up(cursor, selection_end_, 2, [&] {
       with_scratch_reset(emitter_, [&] {
@@ -195,31 +183,31 @@ class ScanCompiler {
     emitter_.release(mark, {});
   }
 
-  /// The stored column that is the only key, if its values are their own row hashes.
-  [[nodiscard]] const ColumnReader* self_hashing_column(std::span<const ExpressionId> keys) const {
-    const Expression& key = compiler_.expressions[keys.front()];
+  /// The stored column that is the only key, if the runtime can test its codes.
+  [[nodiscard]] const OpenColumn* self_hashing_column(const KeyFilter& filter) const {
+    const Expression& key = compiler_.expressions[filter.keys.front()];
     const auto column =
         key.kind == ExpressionKind::column ? stored_.find(key.index) : stored_.end();
-    if (keys.size() != 1 || column == stored_.end() ||
+    if (filter.keys.size() != 1 || column == stored_.end() ||
         compiler_.hash_use(HashUse::join) == HashUse::constant) {
       return nullptr;
     }
-    const ColumnReader& reader = column->second.reader;
-    return is_own_row_hash(reader.shape()) ? &reader : nullptr;
+    const Shape& shape = column->second.reader.shape();
+    return is_own_row_hash(shape) && !(shape.nullable && filter.nulls_match) ? &column->second
+                                                                             : nullptr;
   }
 
   void narrow_by_join(const KeyFilter& filter) {
+    if (const OpenColumn* column = self_hashing_column(filter)) {
+      filter.note_use();
+      spec_.filters.push_back({column->index, filter.table, filter.must_last});
+      return;
+    }
     const FilterProbe probe(emitter_, filter);
     const auto selected = [&] { return shift_unsigned(selection_end_ - selection_, 1); };
     emitter_.when(probe.bits, [&] {
       const Scalar tested = selected();
-      if (const ColumnReader* column = self_hashing_column(filter.keys)) {
-        const Scalar kept = emitter_.call("filter_selection", filter_selection, probe.view,
-                                          column->view(), selection_, tested);
-        emitter_.set(selection_end_, selection_ + (kept << 1));
-      } else {
-        narrow([&](Evaluator& values, Scalar) { return probe.test(compiler_, values); });
-      }
+      narrow([&](Evaluator& values, Scalar) { return probe.test(compiler_, values); });
       probe.count(tested, selected());
     });
   }
@@ -255,9 +243,10 @@ class ScanCompiler {
   Compiler& compiler_;
   PipelineKernel kernel_;
   Emitter& emitter_;
-  Scalar first_row_;
-  Scalar selection_;      ///< the address of the selected rows' 16-bit numbers
-  Scalar selection_end_;  ///< a variable
+  // Variables: the ends of the list of selected rows' 16-bit numbers.
+  Scalar selection_;
+  Scalar selection_end_;
+  std::optional<uint32_t> own_list_;  ///< its place in the workspace
   ScanSpec spec_;
   std::map<ColumnId, OpenColumn> stored_;
   std::vector<ScanColumn> hidden_;

@@ -1,6 +1,7 @@
-// A pipeline that starts at a table. It narrows a list of rows in passes that do not branch on the
-// data: ranges by SIMD, then join filters, then the other conditions. The rest of the pipeline runs
-// for the rows that are left, and only it reads the other columns.
+// A pipeline that starts at a table. The runtime lists the rows that are in its ranges and pass the
+// join filters on integer columns (runtime/scan/selection.h). The kernel narrows that list in
+// passes that do not branch on the data: the other join filters, then the other conditions. The
+// rest of the pipeline runs for the rows that are left, and only it reads the other columns.
 #pragma once
 
 #include <span>

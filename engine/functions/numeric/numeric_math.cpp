@@ -89,7 +89,7 @@ Numeric square_root(Numeric x) {
   const BigDecimal value(x);
   const int32_t weight = x.coefficient == 0 ? 0 : value.exponent() >> 2;
   const int32_t scale = result_scale((2 * weight) + 1, x.scale);
-  return value.square_root(scale + 1).to_numeric(scale);
+  return numeric_root(x, scale);
 }
 
 Numeric natural_power(const BigDecimal& x, int32_t least_scale) {
@@ -189,18 +189,37 @@ Numeric average(Bytes sum, int64_t count) {
   return total.divided_by(BigDecimal(count), scale + 1).to_numeric(scale);
 }
 
+/// Nothing unless every step fits 38 digits.
+std::optional<Numeric> short_variance(int64_t count, Bytes sum, Bytes sum_of_squares,
+                                      int64_t freedom) {
+  if (!is_plain_numeric(sum) || !is_plain_numeric(sum_of_squares)) return std::nullopt;
+  const auto total = load<Numeric>(sum.data());
+  const auto squares = exact_product({count, 0}, load<Numeric>(sum_of_squares.data()));
+  const auto square = exact_product(total, negate_numeric(total));
+  const auto spread = squares && square ? exact_addition(*squares, *square) : std::nullopt;
+  if (!spread || spread->coefficient > INT64_MAX || spread->scale > max_narrow_precision) {
+    return std::nullopt;
+  }
+  if (spread->coefficient <= 0) return Numeric{};
+  return divide_numerics(*spread, {__int128{count} * freedom, 0});
+}
+
 template <bool takes_root>
 std::optional<Numeric> variance(int64_t count, Bytes sum, Bytes sum_of_squares, bool of_sample) {
   if (count < (of_sample ? 2 : 1)) {
     return std::nullopt;
   }
   if (!load<Numeric>(sum.data()).is_finite()) return numeric_nan;
+  const int64_t freedom = of_sample ? count - 1 : count;
+  if (const auto result = short_variance(count, sum, sum_of_squares, freedom)) {
+    return takes_root ? numeric_root(*result, result->scale) : result;
+  }
   const BigDecimal total = total_of(sum);
   const BigDecimal spread = (BigDecimal(count) * total_of(sum_of_squares)) - (total * total);
   if (spread.sign() <= 0) {
     return Numeric{};
   }
-  const BigDecimal divisor = BigDecimal(count) * BigDecimal(of_sample ? count - 1 : count);
+  const BigDecimal divisor = BigDecimal(count) * BigDecimal(freedom);
   const int32_t scale = quotient_scale(spread, divisor);
   const BigDecimal result = spread.divided_by(divisor, scale + 1);
   return (takes_root ? result.rescaled(scale, Rounding::nearest).square_root(scale + 1) : result)

@@ -20,6 +20,10 @@ constexpr double min_partial_reduction = 0.3;
 /// Among this many possible groups for each row, rows seldom meet.
 constexpr double sparse_combinations_per_row = 100;
 constexpr size_t max_selected_hashes = 4096;
+// A sieve beneath a window pays for many rows, of which it keeps few.
+constexpr double min_rows_to_sieve = 5000;
+constexpr int64_t max_sieved_ranks = 1000;
+constexpr double max_sieved_share = 0.25;
 
 Slots key_slots(std::vector<SortKey>& keys) {
   Slots slots;
@@ -104,7 +108,7 @@ Placement Distributor::visit(PlanPointer& op, bool ordered) {
     return {Locality::leader};
   }
   if (is<Aggregate>(*op)) return visit_aggregate(*op);
-  if (is<Window>(*op)) return visit_window(*op);
+  if (is<Window>(*op)) return visit_window(*op, {});
   if (is<Sort>(*op)) return visit_sort(*op);
   if (is<Limit>(*op)) return visit_limit(*op);
   if (is<SetOperation>(*op)) return visit_union(*op, ordered);
@@ -115,7 +119,9 @@ Placement Distributor::visit(PlanPointer& op, bool ordered) {
 
 Placement Distributor::visit_row_by_row(PlanOperator& op, bool ordered) {
   PlanPointer& input = op.inputs[0];
-  Placement placement = visit(input, ordered);
+  Placement placement = is<Filter>(op) && is<Window>(*input)
+                            ? visit_window(*input, wanted_ranks(*as<Filter>(op), *input))
+                            : visit(input, ordered);
   if (is_on_every_node(placement.locality) && is_volatile(plan_, op)) {
     return to_leader(input, placement);
   }
@@ -178,11 +184,14 @@ Placement Distributor::visit_aggregate(PlanOperator& op) {
   PlanPointer& input = is<Sort>(*op.inputs[0]) ? op.inputs[0]->inputs[0] : op.inputs[0];
   const bool is_sorted = &input != op.inputs.data();
   Placement placement = visit(input, !is_sorted && input_order_matters(op, false));
+  // Copies of a partial aggregate could part their groups differently.
+  if (is_on_every_node(placement.locality)) aggregate.partial = false;
   if (is_on_every_node(placement.locality) && !is_repeatable(plan_, op)) {
     return to_leader(input, placement);
   }
   const ExpressionList keys = key_expressions(aggregate);
-  if (has_groups_together(placement, keys)) return placement_after(plan_, op, std::move(placement));
+  if (aggregate.partial || has_groups_together(placement, keys))
+    return placement_after(plan_, op, std::move(placement));
   if (settings_.debug_rewrites && !is_sorted && can_split(aggregate) &&
       partial_phase_reduces(aggregate, input->estimated_rows)) {
     const double rows = std::min(input->estimated_rows, op.estimated_rows * nodes());
@@ -200,7 +209,38 @@ Placement Distributor::visit_aggregate(PlanOperator& op) {
   return placement_after(plan_, op, to_groups(input, {}, key_expressions(aggregate)));
 }
 
-Placement Distributor::visit_window(PlanOperator& op) {
+/// The greatest rank that the filter lets through, if the window computes nothing from later rows
+/// and most of them could be dropped.
+std::optional<uint32_t> Distributor::wanted_ranks(const Filter& filter,
+                                                  const PlanOperator& op) const {
+  const Window& window = *as<Window>(op);
+  const double rows = op.inputs[0]->estimated_rows;
+  if (!settings_.debug_rewrites || window.order.empty() || rows < min_rows_to_sieve ||
+      is_volatile(plan_, op) ||
+      std::ranges::any_of(
+          window.calls,
+          [](const WindowCall& call) { return call.kind > WindowKind::dense_rank; })) {
+    return std::nullopt;
+  }
+  for (const ExpressionId condition : filter.conditions) {
+    const auto test = as_literal_comparison(plan_, condition);
+    if (!test || (test->kind != ExpressionKind::equal && test->kind != ExpressionKind::less &&
+                  test->kind != ExpressionKind::less_equal))
+      continue;
+    const auto call =
+        std::ranges::find(window.calls, as_column(plan_, test->tested), &WindowCall::column);
+    if (call == window.calls.end() || call->kind == WindowKind::dense_rank) continue;
+    const int64_t ranks = as_integer(plan_, test->literal).value_or(0);
+    if (ranks > 0 && ranks <= max_sieved_ranks &&
+        estimator_.groups(window.partition, rows) * static_cast<double>(ranks) * nodes() <
+            rows * max_sieved_share) {
+      return ranks;
+    }
+  }
+  return std::nullopt;
+}
+
+Placement Distributor::visit_window(PlanOperator& op, std::optional<uint32_t> ranks) {
   Window& window = *as<Window>(op);
   PlanPointer& input = op.inputs[0];
   Slots keys = key_slots(window.order);
@@ -211,6 +251,11 @@ Placement Distributor::visit_window(PlanOperator& op) {
   }
   compute_above(plan_, input, keys);
   Placement placement = visit(input, input_order_matters(op, false));
+  if (ranks) {
+    wrap(input, Window{window.partition, window.order, {}, ranks});
+    input->estimated_rows =
+        estimator_.groups(window.partition, input->estimated_rows) * *ranks * nodes();
+  }
   // Copies could order their ties differently, and a window over all rows is read in its order.
   placement = is_on_every_node(placement.locality) || window.partition.empty()
                   ? to_leader(input, placement)

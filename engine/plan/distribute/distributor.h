@@ -22,7 +22,7 @@ class Distributor {
   Placement visit(PlanPointer& op, bool ordered);
   Placement visit_row_by_row(PlanOperator& op, bool ordered);
   Placement visit_aggregate(PlanOperator& op);
-  Placement visit_window(PlanOperator& op);
+  Placement visit_window(PlanOperator& op, std::optional<uint32_t> ranks);
   Placement visit_sort(PlanOperator& op);
   Placement visit_limit(PlanOperator& op);
   Placement visit_union(PlanOperator& op, bool ordered);
@@ -40,6 +40,8 @@ class Distributor {
                                          const ExpressionList& keys) const;
   [[nodiscard]] bool partial_phase_reduces(const Aggregate& aggregate, double rows) const;
   [[nodiscard]] bool are_measured(const ExpressionList& keys) const;
+  [[nodiscard]] std::optional<uint32_t> wanted_ranks(const Filter& filter,
+                                                     const PlanOperator& op) const;
   void select_shards(Scan& scan, const Filter& filter) const;
 
   Placement move_side(PlanPointer& side, const Placement& from, Move move, ExpressionList keys);

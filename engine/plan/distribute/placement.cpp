@@ -125,7 +125,8 @@ Placement expected_placement(Plan& plan, const PlanOperator& op) {
   if (input.locality == Locality::partitioned && (aggregate != nullptr || window != nullptr)) {
     const ExpressionList keys = window != nullptr ? window->partition : key_expressions(*aggregate);
     if (keys.empty()) return {Locality::leader};
-    if (match_keys(plan, input, keys).empty()) input = hashed_on(plan, keys);
+    const bool stays = aggregate != nullptr && aggregate->partial;
+    if (!stays && match_keys(plan, input, keys).empty()) input = hashed_on(plan, keys);
   }
   if (is<Sort, Limit>(op)) return {Locality::leader};
   return placement_after(plan, op, std::move(input));

@@ -34,17 +34,68 @@ double typical_positive(const ValueFacts& facts, Type type) {
   return sum / static_cast<double>(count);
 }
 
+std::optional<double> find_by_name(std::span<const std::pair<std::string_view, double>> table,
+                                   const Value& wanted) {
+  const auto* name = std::get_if<std::string>(&wanted);
+  for (const auto& [known, number] : table) {
+    if (name != nullptr && *name == known) return number;
+  }
+  return std::nullopt;
+}
+
 /// How many values a part of a date can have, such as its month; none for an unknown part.
 std::optional<double> values_of_part(const Value& part) {
   // Years are a guess.
   constexpr std::pair<std::string_view, double> counts[]{
       {"year", 10}, {"quarter", 4}, {"month", 12}, {"week", 53},
       {"day", 31},  {"dow", 7},     {"hour", 24},  {"minute", 60}};
-  const auto* name = std::get_if<std::string>(&part);
-  for (const auto& [known, count] : counts) {
-    if (name != nullptr && *name == known) return count;
+  return find_by_name(counts, part);
+}
+
+/// The days in a unit of date_trunc; none for an unknown one.
+std::optional<double> days_in(const Value& unit) {
+  constexpr std::pair<std::string_view, double> lengths[]{
+      {"year", 365}, {"quarter", 91},    {"month", 30},          {"week", 7},
+      {"day", 1},    {"hour", 1.0 / 24}, {"minute", 1.0 / 1440}, {"second", 1.0 / 86400}};
+  return find_by_name(lengths, unit);
+}
+
+/// From the least to the greatest value of a stored integer, date or time that its conditions
+/// leave.
+std::optional<double> span_of(const ValueFacts& facts) {
+  if (facts.statistics == nullptr) return std::nullopt;
+  Bounds bounds{INT64_MAX, INT64_MIN};
+  for (const Value& value : facts.statistics->histogram) {
+    const auto* number = std::get_if<int64_t>(&value);
+    if (number != nullptr) bounds = {std::min(bounds.min, *number), std::max(bounds.max, *number)};
   }
-  return std::nullopt;
+  if (bounds.min > bounds.max) return std::nullopt;
+  return (static_cast<double>(bounds.max) - static_cast<double>(bounds.min)) * facts.domain /
+         std::max(facts.statistics->distinct, 1.0);
+}
+
+/// Whether the sample orders two integer or time columns of one table alike, as a calendar does its
+/// key and its year.
+bool rise_together(const ValueFacts& a, const ValueFacts& b) {
+  constexpr size_t rows = 24;
+  if (a.statistics == nullptr || b.statistics == nullptr || a.scan != b.scan) return false;
+  const size_t size = std::min(a.statistics->sample.size(), b.statistics->sample.size());
+  if (size < rows) return false;
+  const auto order = [&](const ValueFacts& facts, size_t i, size_t j) {
+    const auto* x = std::get_if<int64_t>(&facts.statistics->sample[i * size / rows]);
+    const auto* y = std::get_if<int64_t>(&facts.statistics->sample[j * size / rows]);
+    return x == nullptr || y == nullptr || *x == *y ? 0 : *x < *y ? -1 : 1;
+  };
+  size_t agreeing = 0;
+  for (size_t i = 0; i < rows; ++i) {
+    for (size_t j = 0; j < i; ++j) {
+      const int agreement = order(a, i, j) * order(b, i, j);
+      if (agreement < 0) return false;
+      agreeing += agreement;
+    }
+  }
+  // Ties say nothing, so nearly half of the pairs must be without one.
+  return agreeing * 5 >= rows * (rows - 1);
 }
 
 }  // namespace
@@ -88,16 +139,36 @@ ValueFacts Estimator::facts_of(ExpressionId id, int depth) const {
     facts.source_rows = std::max(facts.source_rows, part.source_rows);
     if (node.kind == ExpressionKind::cast) facts.is_measured = part.is_measured;
   }
-  const std::string_view name = node.kind == ExpressionKind::call ? node.function->name : "";
-  std::optional<double> most;
-  if (name == "%") most = as_integer(plan_, node.arguments[1]);
-  if (name == "extract" || name == "date_part")
-    most = values_of_part(plan_.expressions[node.arguments[0]].value);
+  const std::optional<double> most = most_values(node);
   if (most > 0 && *most <= facts.domain) {
     facts.domain = *most;
     facts.is_measured = true;
   }
   return facts;
+}
+
+std::optional<double> Estimator::most_values(const Expression& node) const {
+  const std::string_view name = node.kind == ExpressionKind::call ? node.function->name : "";
+  const auto first_value = [&]() -> const Value& {
+    return plan_.expressions[node.arguments[0]].value;
+  };
+  const auto steps = [&](ExpressionId id, std::optional<double> size) -> std::optional<double> {
+    constexpr double microseconds_per_day = 86400e6;
+    while (plan_.expressions[id].kind == ExpressionKind::cast)
+      id = plan_.expressions[id].arguments[0];
+    const TypeId type = plan_.expressions[id].type.id;
+    const auto span = as_column(plan_, id) ? span_of(facts_of(id)) : std::nullopt;
+    if (!span || !(size > 0)) return std::nullopt;
+    return 1 +
+           (*span / *size / (is_integer(type) || type == TypeId::date ? 1 : microseconds_per_day));
+  };
+  if (name == "%") return as_integer(plan_, node.arguments[1]);
+  if (name == "extract" || name == "date_part") return values_of_part(first_value());
+  if (name == "date_trunc") return steps(node.arguments[1], days_in(first_value()));
+  if (name == "/" && is_integer(node.type.id))
+    return steps(node.arguments[0], as_integer(plan_, node.arguments[1]));
+  const bool is_day = node.kind == ExpressionKind::cast && node.type.id == TypeId::date;
+  return is_day ? steps(node.arguments[0], 1) : std::nullopt;
 }
 
 double Estimator::distinct(ExpressionId id, double rows) const {
@@ -191,23 +262,37 @@ double Estimator::estimate_scan(const Scan& scan) {
   return rows;
 }
 
-double Estimator::estimate_filter(const Filter& filter, double rows) {
-  const double share = selectivity(filter.conditions);
+double Estimator::estimate_filter(const PlanOperator& op) {
+  const ExpressionList& conditions = as<Filter>(op)->conditions;
+  const double share = selectivity(conditions);
+  // For each column, the conditions that leave it fewer values: those on it alone, and those on a
+  // column that rises with it. A year of a calendar is a run of its keys, and so likely to lie
+  // among the few years that the facts have.
+  const Scan* scan = as<Scan>(*op.inputs[0]);
   std::map<ColumnId, ExpressionList> by_column;
-  for (const ExpressionId id : filter.conditions) {
+  for (const ExpressionId id : conditions) {
     const std::vector<ColumnId> read = columns_of(plan_, id);
     if (read.size() == 1) by_column[read[0]].push_back(id);
+    for (size_t i = 0; scan != nullptr && i < scan->columns.size(); ++i) {
+      const ColumnId other = scan->columns[i].column;
+      if (!contains(read, other) && std::ranges::any_of(read, [&](ColumnId column) {
+            return rise_together(facts_[column], facts_[other]);
+          })) {
+        by_column[other].push_back(id);
+      }
+    }
   }
-  for (const auto& [column, conditions] : by_column) {
+  std::vector<std::pair<ColumnId, double>> shares;
+  for (const auto& [column, own] : by_column) {
+    shares.emplace_back(column, own.size() == conditions.size() ? share : selectivity(own));
+  }
+  for (const auto [column, kept] : shares) {
     ValueFacts facts = facts_of(plan_.read(column));
-    const double kept = by_column.size() == 1 && conditions.size() == filter.conditions.size()
-                            ? share
-                            : selectivity(conditions);
     facts.domain = std::max(facts.domain * kept, 1.0);
     facts.source_rows = std::max(facts.source_rows * kept, 1.0);
     learn(column, facts);
   }
-  return rows * share;
+  return op.inputs[0]->estimated_rows * share;
 }
 
 double Estimator::estimate_series(const Series& series, double rows) {
@@ -288,8 +373,8 @@ void Estimator::estimate(PlanOperator& op) {
     }
   } else if (const auto* series = as<Series>(op)) {
     rows = estimate_series(*series, rows);
-  } else if (const auto* filter = as<Filter>(op)) {
-    rows = estimate_filter(*filter, rows);
+  } else if (is<Filter>(op)) {
+    rows = estimate_filter(op);
   } else if (const auto* project = as<Project>(op)) {
     for (const Definition& each : project->columns) learn(each.column, facts_of(each.expression));
   } else if (const auto* aggregate = as<Aggregate>(op)) {

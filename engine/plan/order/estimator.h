@@ -14,7 +14,8 @@ struct ValueFacts {
   const ColumnStatistics* statistics = nullptr;  ///< of a stored column
   const Scan* scan = nullptr;                    ///< only to tell which columns share a sample
   /// How many values they are drawn from. A condition on the column itself lowers it, and one on
-  /// another column does not, so that `1 / domain` stays the chance that two of them are equal.
+  /// an unrelated column does not, so that `1 / domain` stays the chance that two of them are
+  /// equal.
   double domain = 0;
   double source_rows = 0;  ///< among which the whole domain occurs
   bool is_measured = false;
@@ -65,9 +66,11 @@ class Estimator {
   [[nodiscard]] ValueFacts facts_of(ExpressionId id, int depth) const;
   [[nodiscard]] double selectivity(const ExpressionList& conditions, int depth) const;
   [[nodiscard]] double selectivity_of(ExpressionId id, int depth) const;
+  /// Of a function that is known to leave few.
+  [[nodiscard]] std::optional<double> most_values(const Expression& node) const;
   void learn(ColumnId column, const ValueFacts& facts);
   double estimate_scan(const Scan& scan);
-  double estimate_filter(const Filter& filter, double rows);
+  double estimate_filter(const PlanOperator& op);
   double estimate_series(const Series& series, double rows);
   double estimate_aggregate(const Aggregate& aggregate, double rows);
   double estimate_union(const PlanOperator& op);

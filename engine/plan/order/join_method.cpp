@@ -14,6 +14,8 @@ constexpr double match_cost = 15;
 constexpr double build_cost = 25;
 constexpr double move_cost = 25;
 constexpr double byte_cost = 0.5;
+/// Slight, but it puts the joins that widen a row last, above an early aggregate.
+constexpr double carried_byte_cost = 0.1;
 constexpr double pair_cost = 3;
 /// Starting a stage, so that small inputs take the plan with fewer motions.
 constexpr double motion_cost = 2000;
@@ -81,7 +83,9 @@ bool may_copy_probe(JoinKind kind) {
   return kind != JoinKind::mark && may_copy_build(mirrored(kind));
 }
 
-double output_cost(double rows) { return rows * match_cost; }
+double output_cost(double rows, double row_bytes) {
+  return rows * (match_cost + (row_bytes * carried_byte_cost));
+}
 
 bool filtering_first_pays(const JoinShape& shape, double matched, double nodes) {
   // The estimate of a match is the least sure figure here.
@@ -90,7 +94,7 @@ bool filtering_first_pays(const JoinShape& shape, double matched, double nodes) 
   const double saved = probe * (1 - matched) * (move_cost + (shape.probe.row_bytes * byte_cost));
   const double sharing = move_cost + (shape.build.row_bytes * byte_cost);
   const double listing = shape.build.rows * (sharing + (nodes * (move_cost + build_cost)));
-  const double testing = (probe * probe_cost) + output_cost(probe * matched);
+  const double testing = (probe * probe_cost) + output_cost(probe * matched, 0);
   return saved > margin * (listing + testing + filter_stages_cost);
 }
 

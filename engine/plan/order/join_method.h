@@ -47,7 +47,7 @@ bool may_copy_build(JoinKind kind);
 bool may_copy_probe(JoinKind kind);
 
 JoinMethod cheapest_method(const JoinShape& shape, const PlannerContext& context);
-double output_cost(double rows);
+double output_cost(double rows, double row_bytes);
 /// Whether to broadcast the build side's keys, and drop the probe rows with no partner before they
 /// are redistributed. `matched` is the share that has one.
 bool filtering_first_pays(const JoinShape& shape, double matched, double nodes);

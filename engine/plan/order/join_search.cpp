@@ -176,7 +176,7 @@ class JoinSearch {
     result.side.rows = std::max(result.exact_rows, 1.0);
     const bool adds_columns = kind == JoinKind::inner || kind == JoinKind::left;
     result.side.row_bytes = a.side.row_bytes + (adds_columns ? b.side.row_bytes : 0);
-    result.cost = a.cost + b.cost + output_cost(result.side.rows);
+    result.cost = a.cost + b.cost + output_cost(result.side.rows, result.side.row_bytes);
     result.left = left;
     result.right = right;
     if (relation != nullptr) between = {1, relation->join_keys, !relation->join.keys.empty()};

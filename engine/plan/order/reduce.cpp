@@ -1,25 +1,20 @@
-// Two rewrites of an ordered plan that shrink the input of an aggregate or of a join.
-//
 // An aggregate beneath a join computes many groups that the join then drops. If a small, cheap part
 // of the other side already lists the keys that can match, a copy of it filters the aggregate's
-// input. And an aggregate above a join that reads only one side can first run on that side, grouped
-// by the join's keys.
+// input.
 #include <algorithm>
 
+#include "plan/order/early_aggregate.h"
 #include "plan/order/estimator.h"
 #include "plan/passes.h"
-#include "plan/rewrite/aggregates.h"
 
 namespace hotshard::planning {
 namespace {
 
-/// Neither rewrite pays for its extra operators on fewer rows.
+/// The extra operators do not pay on fewer rows.
 constexpr double min_rows = 5000;
 /// A key list must keep at most this share of the rows, and read at most this share as many.
 constexpr double max_kept_share = 0.3;
 constexpr double max_read_share = 1.5;
-/// An early aggregate must leave at most this share of the rows that the join would have given.
-constexpr double max_group_share = 0.25;
 
 ExpressionId key_of(const JoinKey& key, size_t side) { return side == 0 ? key.probe : key.build; }
 
@@ -62,42 +57,6 @@ class Reducer {
           each->estimated_rows = std::max(each->estimated_rows * best.share, 1.0);
         break;
       }
-    }
-  }
-
-  void aggregate_early(PlanOperator& op) {
-    Aggregate& aggregate = *as<Aggregate>(op);
-    PlanOperator& joined = *op.inputs[0];
-    Join* join = as<Join>(joined);
-    if (join == nullptr || join->kind > JoinKind::right || join->keys.empty() ||
-        !join->conditions.empty() || !can_split(aggregate) || is_volatile(plan_, op)) {
-      return;
-    }
-    for (size_t side = 0; side < 2; ++side) {
-      PlanPointer& input = joined.inputs[side];
-      const ColumnSet columns(output_columns(*input));
-      const bool is_padded = join->kind == (side == 0 ? JoinKind::right : JoinKind::left);
-      if (input->estimated_rows < min_rows || !reads_only(aggregate, columns, is_padded)) continue;
-      ExpressionList keys;
-      for (const JoinKey& key : join->keys) keys.push_back(key_of(key, side));
-      for (const ColumnId column : plan_.expressions.columns_of(key_expressions(aggregate))) {
-        if (columns.contains(column) && !contains(keys, plan_.read(column)))
-          keys.push_back(plan_.read(column));
-      }
-      // A key such as x::text tells apart what grouping by x would merge.
-      if (std::ranges::any_of(keys,
-                              [&](ExpressionId key) { return is_told_apart(aggregate, key); }))
-        continue;
-      const double groups = estimator_.groups(keys, input->estimated_rows);
-      if (groups > max_group_share * std::min(input->estimated_rows, joined.estimated_rows) ||
-          input->estimated_rows * max_group_share * 2 > joined.estimated_rows) {
-        continue;
-      }
-      const double share = groups / input->estimated_rows;
-      add_early_aggregate(aggregate, *join, side, input, keys);
-      joined.estimated_rows = std::max(joined.estimated_rows * share, op.estimated_rows);
-      if (joined.inputs[0]->estimated_rows < joined.inputs[1]->estimated_rows) mirror(joined);
-      return;
     }
   }
 
@@ -145,45 +104,6 @@ class Reducer {
     }
   }
 
-  [[nodiscard]] bool is_told_apart(const Aggregate& aggregate, ExpressionId key) const {
-    ExpressionList others = key_expressions(aggregate);
-    std::erase(others, key);
-    return has_unlike_equals(plan_.expressions[key].type) &&
-           contains(plan_.expressions.reachable(others), key);
-  }
-
-  /// Whether the calls read only these columns, and ignore a padded row.
-  bool reads_only(const Aggregate& aggregate, const ColumnSet& columns, bool is_padded) const {
-    return std::all_of(aggregate.calls.begin(), aggregate.calls.end(),
-                       [&](const AggregateCall& call) {
-                         ExpressionList read = call.arguments;
-                         if (is_padded && (read.empty() || !null_with(plan_, read, columns)[0]))
-                           return false;
-                         if (call.filter) read.push_back(*call.filter);
-                         return columns.contains_all(plan_.expressions.columns_of(read)) &&
-                                !needs_guard(plan_, read);
-                       });
-  }
-
-  void add_early_aggregate(Aggregate& aggregate, Join& join, size_t side, PlanPointer& input,
-                           const ExpressionList& keys) {
-    Aggregate lower;
-    ColumnMap grouped;
-    for (const ExpressionId key : keys) {
-      const ExpressionId column = add_key(plan_, lower, key);
-      if (const auto original = as_column(plan_, key)) grouped[*original] = column;
-    }
-    for (JoinKey& key : join.keys) {
-      ExpressionId& own = side == 0 ? key.probe : key.build;
-      own = add_key(plan_, lower, own);
-    }
-    for (Definition& key : aggregate.keys)
-      key.expression = substitute(plan_, key.expression, grouped);
-    for (AggregateCall& call : aggregate.calls) split_call(plan_, call, lower);
-    wrap(input, std::move(lower));
-    estimator_.estimate(*input);
-  }
-
   Plan& plan_;
   Estimator& estimator_;
 };
@@ -197,7 +117,7 @@ void reduce_early(Plan& plan, Estimator& estimator, const PlannerContext& contex
   for_each_tree(plan, [&](PlanPointer& root, const Slots&) {
     transform(root, [&](PlanPointer& op) {
       if (is<Join>(*op)) reducer.filter_groups(*op);
-      if (is<Aggregate>(*op)) reducer.aggregate_early(*op);
+      if (is<Aggregate>(*op)) aggregate_early(plan, estimator, *op, context.shard_map.nodes);
     });
   });
 }

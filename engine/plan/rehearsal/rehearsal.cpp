@@ -136,6 +136,8 @@ class Rehearser {
       return stream;
     }
     if (op->inputs.empty()) return {};
+    // What a sieve drops depends on the order in which a slice would meet its rows.
+    if (is<Window>(*op) && as<Window>(*op)->wanted_ranks) op->details = Limit{};
     wants.is_placed = wants.is_placed || is<Window>(*op);
     Stream stream = visit(op->inputs[0], wants);
     if (const auto* write = as<Write>(*op)) {

@@ -218,11 +218,13 @@ bool can_split(const Aggregate& aggregate) {
   return std::all_of(aggregate.calls.begin(), aggregate.calls.end(), can_combine);
 }
 
+AggregateKind combining_kind(AggregateKind kind) {
+  if (is_count(kind)) return AggregateKind::sum_counts;
+  return kind == AggregateKind::exact_squares ? AggregateKind::exact_sum : kind;
+}
+
 void split_call(Plan& plan, AggregateCall& call, Aggregate& lower) {
-  const AggregateKind combining = is_count(call.kind) ? AggregateKind::sum_counts
-                                  : call.kind == AggregateKind::exact_squares
-                                      ? AggregateKind::exact_sum
-                                      : call.kind;
+  const AggregateKind combining = combining_kind(call.kind);
   // A part of a sum may be out of range where the whole is not.
   if (call.kind == AggregateKind::sum &&
       form_of(plan.expressions[call.arguments[0]].type) == Form::bytes) {

@@ -9,6 +9,8 @@ namespace hotshard::planning {
 bool can_combine(const AggregateCall& call);
 bool can_split(const Aggregate& aggregate);
 
+/// The kind of call that combines those results.
+AggregateKind combining_kind(AggregateKind kind);
 /// Moves the call to `lower`, and leaves one that combines its results.
 void split_call(Plan& plan, AggregateCall& call, Aggregate& lower);
 /// Gives an aggregate with the same keys, and leaves one that combines its results.

@@ -4,13 +4,11 @@
 
 #include "base/error.h"
 #include "plan/passes.h"
-#include "plan/rewrite/aggregates.h"
+#include "plan/rewrite/grouping_sets.h"
 #include "plan/sequence_calls.h"
 
 namespace hotshard::planning {
 namespace {
-
-constexpr Type integer_type{TypeId::int4};
 
 /// The same for cells that one branch of a CASE can serve. That runs once per row, so those that
 /// only call the same volatile function, or draw on the same sequence, are alike.
@@ -114,69 +112,6 @@ void lower_set_operation(Plan& plan, PlanPointer& op) {
     wrap(op,
          Series{plan.add_column("copy", bigint_type), bigint(plan, 1), copies, bigint(plan, 1)});
   }
-}
-
-/// An empty grouping set has a row even without input, so the input gets one more row, which no
-/// call counts. Gives the condition that holds for the other rows.
-ExpressionId add_placeholder_row(Plan& plan, PlanOperator& op) {
-  SetOperation both{.columns = {}, .sources = {{}, {}}};
-  ColumnMap renamed;
-  for (const ColumnId column : output_columns(*op.inputs[0])) {
-    const Definition copy = define(plan, plan.read(column));
-    both.columns.push_back(copy.column);
-    both.sources[0].push_back(copy.expression);
-    both.sources[1].push_back(null_of(plan, plan.columns[column].type));
-    renamed[column] = plan.read(copy.column);
-  }
-  both.columns.push_back(plan.add_column("is_input", boolean_type));
-  both.sources[0].push_back(boolean(plan, true));
-  both.sources[1].push_back(boolean(plan, false));
-  const ExpressionId is_input = plan.read(both.columns.back());
-  wrap(op.inputs[0], std::move(both));
-  op.inputs[0]->inputs.push_back(make_unit());
-  substitute(plan, expression_slots(op), renamed);
-  for (AggregateCall& call : as<Aggregate>(op)->calls) {
-    call.filter = call.filter ? conjunction(plan, {is_input, *call.filter}) : is_input;
-  }
-  return is_input;
-}
-
-/// Each row is repeated once per set, with NULL for the keys that the set leaves out.
-void lower_grouping_sets(Plan& plan, PlanOperator& op) {
-  Aggregate& aggregate = *as<Aggregate>(op);
-  const auto sets = std::exchange(aggregate.grouping_sets, {});
-  if (can_split(aggregate) && !aggregate.keys.empty()) {
-    wrap(op.inputs[0], split_aggregate(plan, aggregate));
-  } else {
-    Slots keys;
-    for (Definition& key : aggregate.keys) keys.push_back(&key.expression);
-    compute_above(plan, op.inputs[0], keys);
-  }
-  const Type type = is_integer(plan.columns[aggregate.set_column].type.id)
-                        ? plan.columns[aggregate.set_column].type
-                        : integer_type;
-  Values numbers{.columns = {plan.add_column("grouping_set", type)}, .rows = sets.size()};
-  const ExpressionId number = plan.read(numbers.columns[0]);
-  ExpressionList empty_sets;
-  for (size_t i = 0; i < sets.size(); ++i) {
-    numbers.cells.push_back(plan.expressions.constant(static_cast<int64_t>(i), type));
-    if (sets[i].empty()) empty_sets.push_back(numbers.cells.back());
-  }
-  Join repeat;
-  if (!empty_sets.empty()) {
-    const ExpressionId is_input = add_placeholder_row(plan, op);
-    repeat.conditions.push_back(disjunction(plan, {is_input, one_of(plan, number, empty_sets)}));
-  }
-  for (size_t k = 0; k < aggregate.keys.size(); ++k) {
-    ExpressionList with_key;
-    for (size_t i = 0; i < sets.size(); ++i) {
-      if (contains(sets[i], k)) with_key.push_back(numbers.cells[i]);
-    }
-    ExpressionId& key = aggregate.keys[k].expression;
-    if (with_key.size() < sets.size()) key = only_when(plan, one_of(plan, number, with_key), key);
-  }
-  aggregate.keys.push_back({aggregate.set_column, number});
-  add_join(op.inputs[0], std::move(repeat), make_operator(std::move(numbers)));
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 // joins: within it, a condition may stand anywhere above the columns that it reads. All conditions
 // of a region are gathered, completed with those they imply, and scattered again. Lists keep their
 // order, inner conditions first, so a guard stays before what it guards.
+//
+// A shared plan comes after its readers, and need not give the rows that all of them filter away.
 #include <algorithm>
 #include <ranges>
 
@@ -34,7 +36,51 @@ ExpressionList joined(ExpressionList first, const ExpressionList& second) {
 class Pusher {
  public:
   Pusher(Plan& plan, const PlannerContext& context)
-      : plan_(plan), context_(context), rewrites_(context.settings.debug_rewrites) {}
+      : plan_(plan),
+        context_(context),
+        rewrites_(context.settings.debug_rewrites),
+        readers_(plan.shared.size()) {}
+
+  void run() {
+    push(plan_.root, {});
+    for (size_t index = plan_.shared.size(); index-- > 0;) {
+      push(plan_.shared[index].root, wanted_of(index));
+    }
+  }
+
+ private:
+  /// A scan of a shared plan, with the conditions just above it.
+  struct Reader {
+    std::vector<ColumnId> columns;
+    ExpressionList conditions;
+  };
+
+  /// For each output that every reader tests by itself, the OR of those tests.
+  ExpressionList wanted_of(size_t index) {
+    const SharedPlan& shared = plan_.shared[index];
+    ExpressionList wanted;
+    if (!rewrites_ || readers_[index].empty() || !may_inline(plan_, shared)) return wanted;
+    for (size_t i = 0; i < shared.outputs.size(); ++i) {
+      if (needs_guard(plan_, {shared.outputs[i]}) ||
+          plan_.expressions[shared.outputs[i]].is_volatile)
+        continue;
+      ExpressionList branches;
+      const bool all_test = std::ranges::all_of(readers_[index], [&](const Reader& reader) {
+        ExpressionList own = reader.conditions;
+        std::erase_if(own, [&](ExpressionId id) {
+          return columns_of(plan_, id) != std::vector{reader.columns[i]} ||
+                 needs_guard(plan_, {id});
+        });
+        if (own.empty()) return false;
+        const ExpressionId branch =
+            substitute(plan_, conjunction(plan_, own), {{reader.columns[i], shared.outputs[i]}});
+        if (!contains(branches, branch)) branches.push_back(branch);
+        return true;
+      });
+      if (all_test) wanted.push_back(disjunction(plan_, std::move(branches)));
+    }
+    return wanted;
+  }
 
   void push(PlanPointer& op, ExpressionList conditions) {
     context_.check_deadline();
@@ -58,7 +104,6 @@ class Pusher {
     scatter(op, std::move(placed), conditions);
   }
 
- private:
   [[nodiscard]] bool is_never_true(ExpressionId id) const {
     return is_literal(plan_.expressions[id]) && as_integer(plan_, id) != 1;
   }
@@ -226,6 +271,9 @@ class Pusher {
   }
 
   void push_through(PlanPointer& op, const ExpressionList& conditions) {
+    if (const auto* scan = as<SharedScan>(*op)) {
+      readers_[scan->index].push_back({scan->columns, conditions});
+    }
     ExpressionList beneath;
     ExpressionList above;
     ColumnMap passing;
@@ -250,13 +298,14 @@ class Pusher {
   Plan& plan_;
   const PlannerContext& context_;
   bool rewrites_;
+  std::vector<std::vector<Reader>> readers_;  ///< by shared plan
 };
 
 }  // namespace
 
 void push_down_filters(Plan& plan, const PlannerContext& context) {
-  Pusher pusher(plan, context);
-  for_each_tree(plan, [&](PlanPointer& root, const Slots&) { pusher.push(root, {}); });
+  sort_shared_plans(plan);
+  Pusher(plan, context).run();
 }
 
 }  // namespace hotshard::planning

@@ -71,16 +71,22 @@ void FilterBuilder::add(RowSpan rows, uint32_t stride) {
   if (bits == nullptr) {
     return;
   }
-  const JoinFilter filter = filter_;
+  JoinFilter filter = filter_;
   const std::byte* row = rows.rows;
   for (uint32_t i = 0; i < rows.count; ++i, row += stride) {
-    const uint32_t bit =
-        ((header_of(row).hash - filter.lowest) * filter.multiplier) >> filter.shift;
+    const uint32_t hash = header_of(row).hash;
+    filter.keys += filter.passes(hash) ? 0 : 1;
+    const uint32_t bit = filter.bit_of(hash);
     bits[bit / 8] |= std::byte{1} << (bit % 8);
   }
+  filter_.keys = filter.keys;
 }
 
-void FilterBuilder::publish() { published_ = filter_; }
+void FilterBuilder::publish() {
+  published_ = filter_;
+  published_.least = lowest_;
+  published_.greatest = highest_;
+}
 
 void FilterBuilder::review(bool may_withdraw) {
   if (published_.bits == nullptr) {

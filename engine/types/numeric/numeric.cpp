@@ -208,6 +208,21 @@ Numeric numeric_remainder(Numeric a, Numeric b) {
   return (dividend - (dividend.divided_by(divisor, 0) * divisor)).to_numeric();
 }
 
+Numeric numeric_root(Numeric value, int32_t scale) {
+  const auto square = try_shift(value.coefficient, (2 * scale) - value.scale);
+  if (!square || *square == 0 || bit_count(*square) > 124) {
+    return BigDecimal(value).square_root(scale + 1).to_numeric(scale);
+  }
+  // A double gives 53 bits of the root, and one step of Newton's method all but the last.
+  const double guess = std::sqrt(static_cast<double>(*square));
+  Wide root = static_cast<int64_t>(guess);
+  root += static_cast<int64_t>(static_cast<double>(*square - (root * root)) / (2 * guess));
+  // The nearest root is the one whose square is at most that root away.
+  while (*square - (root * root) > root) ++root;
+  while (*square - (root * root) <= -root) --root;
+  return {root, scale};
+}
+
 int compare_numerics(Numeric a, Numeric b) {
   if (!are_finite(a, b)) [[unlikely]] {
     const auto rank = [](Numeric x) { return x.is_finite() ? 0 : static_cast<int>(x.coefficient); };

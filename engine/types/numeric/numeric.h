@@ -69,6 +69,8 @@ Numeric divide_numerics(Numeric a, Numeric b);
 /// The quotient cut to a whole number, and what it leaves.
 Numeric whole_quotient(Numeric a, Numeric b);
 Numeric numeric_remainder(Numeric a, Numeric b);
+/// Of a finite number that is not negative, rounded to a scale that is at least its own.
+Numeric numeric_root(Numeric value, int32_t scale);
 Numeric negate_numeric(Numeric value);
 int compare_numerics(Numeric a, Numeric b);
 /// For sorting: the sign, the exponent and the first digits. No bytes count as 0.

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cwctype>
 
+#include <wasm_simd128.h>
 #include "base/bytes.h"
 #include "base/error.h"
 #include "types/text/ascii.h"
@@ -138,7 +139,15 @@ char32_t upper_case(char32_t character) {
 }
 
 std::string_view without_padding(std::string_view text) {
-  return {text.data(), text.find_last_not_of(' ') + 1};
+  size_t size = text.size();
+  for (; size >= 16; size -= 16) {
+    const v128_t tail = wasm_v128_load(text.data() + size - 16);
+    if (const uint32_t others = wasm_i8x16_bitmask(wasm_i8x16_ne(tail, wasm_i8x16_splat(' ')))) {
+      return {text.data(), size - 16 + std::bit_width(others)};
+    }
+  }
+  while (size > 0 && text[size - 1] == ' ') --size;
+  return {text.data(), size};
 }
 
 std::string_view fit_length(std::string_view text, Type type, bool may_cut) {
