@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <algorithm>
 #include "types/value.h"
 
 namespace hotshard {
@@ -22,6 +23,11 @@ struct ColumnStatistics {
   std::vector<Value> histogram;
   /// A small uniform sample of rows. Index i is the same row in every column of the table.
   std::vector<Value> sample;
+
+  /// Of the most common value, NULL included.
+  [[nodiscard]] double top_share() const {
+    return std::max(null_share, most_common.empty() ? 0 : most_common[0].share);
+  }
 };
 
 struct TableStatistics {

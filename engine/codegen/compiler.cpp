@@ -14,6 +14,10 @@
 namespace hotshard {
 namespace {
 
+// Each takes workspace and code.
+constexpr uint32_t max_memos = 8;
+constexpr double min_rows_for_memos = 10'000;
+
 void collect_expressions(const PlanOperator& op, std::vector<ExpressionId>& roots) {
   std::ranges::copy(expressions_of(op), std::back_inserter(roots));
   for (const PlanPointer& input : op.inputs) {
@@ -49,6 +53,9 @@ Compiler::Compiler(const Plan& plan, const Settings& settings, const ShardMap& s
 Program Compiler::compile(std::string* text) {
   program_.operator_count = plan.operator_count;
   program_.tally_count = plan.tally_count;
+  for (const PlanOperator* op : operators_of(plan)) {
+    if (settings.debug_rewrites && op->estimated_rows >= min_rows_for_memos) memos_left = max_memos;
+  }
   program_.stages.emplace_back();
   add_shared_stages();
   Stage result{.root = materialize(*plan.root, {.leading = output_expressions(plan)}).spec,
@@ -147,7 +154,9 @@ double Compiler::row_limit(const PlanOperator& op) {
   const auto input = [&](size_t index) { return row_limit(*op.inputs[index]); };
   const double limit = std::visit(
       Overloaded{[&](const Scan& scan) { return static_cast<double>(scan.table->row_count()); },
-                 [&](const Values& values) { return static_cast<double>(values.rows); },
+                 [&](const Values& values) {
+                   return values.is_fed_back ? HUGE_VAL : static_cast<double>(values.rows);
+                 },
                  [&](const Series&) { return HUGE_VAL; },
                  [&](const Join& join) {
                    if (join.kind <= JoinKind::full) {

@@ -130,6 +130,7 @@ class Compiler {
   InputSites sites;           ///< without `data`, which the module has
   uint32_t open_sources = 0;  ///< each inside the one before, which takes stack
   bool in_serial_union = false;
+  uint32_t memos_left = 0;  ///< see codegen/expression/string_memo.h
 
  private:
   RowSource open(const PlanOperator& op, Demand demand);

@@ -121,7 +121,7 @@ RowLayout PipelineKernel::emit_loop(Scalar cursor, Scalar end, uint32_t step, co
     emitter.count_up(cursor, end, step, [&] {
       const uint32_t context_uses = emitter.context_uses();
       emitter.block([&](Label skip) {
-        Evaluator values(emitter, compiler_.bodies);
+        Evaluator values(emitter, compiler_.bodies, &compiler_.memos_left);
         Row row{emitter, values, skip, output_, passed_};
         layout = body(row);
       });

@@ -64,7 +64,14 @@ RowSource Compiler::open_motion(const PlanOperator& op, const Motion& motion,
 // Each comes after those that it reads, so a long chain of them is no nesting.
 void Compiler::add_shared_stages() {
   for (const SharedPlan& shared : plan.shared) {
-    Materialized rows = materialize(*shared.root, {.leading = shared.outputs});
+    RowRequest request{.leading = shared.outputs};
+    // A loop's reader is compiled before the shapes of its rows are known.
+    if (plan.is_loop && &shared == &plan.shared.back()) {
+      request.prepare = [](Row&, std::vector<SqlValue>& values) {
+        for (SqlValue& value : values) value = reshape(value, general_shape(value.type));
+      };
+    }
+    Materialized rows = materialize(*shared.root, std::move(request));
     const uint32_t stage =
         add_stage({.root = std::move(rows.spec), .output = StageOutput::shared}, shared.site);
     shared_stages_.push_back({stage, std::move(rows.format), row_limit(*shared.root)});

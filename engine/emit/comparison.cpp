@@ -56,8 +56,12 @@ Scalar equal_strings(Scalar a, Scalar b) {
   const Scalar equal = emitter.variable(size == size_of(b));
   emitter.when(equal, [&] {
     emitter.when(
-        at_most(size, 8),
-        [&] { emitter.set(equal, load_short_string(a, size) == load_short_string(b, size)); },
+        at_most(size, 16),
+        [&] {
+          const auto [a_first, a_last] = load_short_string(a, size);
+          const auto [b_first, b_last] = load_short_string(b, size);
+          emitter.set(equal, !((a_first ^ b_first) | (a_last ^ b_last)));
+        },
         [&] { emitter.set(equal, emitter.call("equal_long_bytes", equal_long_bytes, a, b)); });
   });
   return equal;
@@ -73,12 +77,15 @@ Scalar less_aligned(const SqlValue& a, const SqlValue& b) {
 
 }  // namespace
 
-Scalar load_short_string(Scalar bytes, Scalar size) {
+std::pair<Scalar, Scalar> load_short_string(Scalar bytes, Scalar size) {
   Emitter& emitter = *bytes.emitter;
+  const Scalar address = address_of(bytes);
+  const Scalar is_long = !at_most(size, 8);
   // Two shifts, because one of 64 bits would be taken as none.
   const Scalar half = zero_extend(size << 2);
-  const Scalar mask = ((emitter.i64(1) << half) << half) - 1;
-  return emitter.load(WasmType::i64, address_of(bytes)) & mask;
+  const Scalar mask = select(is_long, emitter.i64(-1), ((emitter.i64(1) << half) << half) - 1);
+  const Scalar last = select(is_long, address + size - 8, address);
+  return {emitter.load(WasmType::i64, address) & mask, emitter.load(WasmType::i64, last) & mask};
 }
 
 Scalar emit_equal(const SqlValue& a, const SqlValue& b) {

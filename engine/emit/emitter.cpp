@@ -164,7 +164,9 @@ void Emitter::fill_zero(Scalar address, Scalar size) {
 void* Emitter::sequence(const Code& code, const char* label) {
   // Binaryen only reads the list, though its C API does not say so.
   auto* statements = reinterpret_cast<BinaryenExpressionRef*>(const_cast<void**>(code.data()));
-  return BinaryenBlock(module_of(*this), label, statements, code.size(), BinaryenTypeAuto());
+  // To work out the type of a block with a label, Binaryen would walk all that is in it.
+  return BinaryenBlock(module_of(*this), label, statements, code.size(),
+                       label != nullptr ? BinaryenTypeNone() : BinaryenTypeAuto());
 }
 
 void* Emitter::sequence(const Body& body, const char* label) {

@@ -4,6 +4,7 @@
 #include "emit/comparison.h"
 #include "emit/shape.h"
 #include "program/kernel.h"
+#include "runtime/kernel_support.h"
 
 namespace hotshard {
 namespace {
@@ -25,7 +26,7 @@ Scalar hash_string(Scalar bytes) {
   emitter.when(
       at_most(size, 8),
       [&] {
-        emitter.set(hash, emit_hash_word(load_short_string(bytes, size) + zero_extend(size)));
+        emitter.set(hash, emit_hash_word(load_short_string(bytes, size).first + zero_extend(size)));
       },
       [&] { emitter.set(hash, emitter.call("hash_bytes", hash_bytes, bytes)); });
   return hash;
@@ -67,6 +68,29 @@ Scalar integer_row_hash(const SqlValue& key) {
   return key.null ? select(*key.null, low.emitter->i32(null_row_hash), hash) : hash;
 }
 
+/// Any other key. Two words hold most strings, and need no call.
+Scalar other_row_hash(const SqlValue& key) {
+  Emitter& emitter = *key.value.emitter;
+  const auto high_half = [](Scalar word) {
+    return convert(shift_unsigned(word, 32), WasmType::i32);
+  };
+  if (!is_string(key.type.id)) return high_half(emit_hash(key));
+  const auto by_call = [&] { return emitter.call("string_row_hash", string_row_hash, key.value); };
+  if (key.type.id == TypeId::bpchar) return by_call();
+  const Scalar size = size_of(key.value);
+  const Scalar hash = emitter.variable(WasmType::i32);
+  emitter.when(
+      at_most(size, 16),
+      [&] {
+        const auto [first, last] = load_short_string(key.value, size);
+        const Scalar product = last * hash_finisher;
+        emitter.set(hash, high_half(emit_hash_word(first + zero_extend(size) +
+                                                   (product ^ shift_unsigned(product, 32)))));
+      },
+      [&] { emitter.set(hash, by_call() + size); });
+  return hash;
+}
+
 }  // namespace
 
 Scalar emit_hash(const SqlValue& value) {
@@ -101,9 +125,7 @@ Scalar emit_row_hash(Emitter& emitter, std::span<const SqlValue> keys, HashUse u
       key.type = {.id = TypeId::int8};
       key.scale = 0;
     }
-    const Scalar part = is_integral(shape_of(key))
-                            ? integer_row_hash(key)
-                            : convert(shift_unsigned(emit_hash(key), 32), WasmType::i32);
+    const Scalar part = is_integral(shape_of(key)) ? integer_row_hash(key) : other_row_hash(key);
     hash = hash ? (*hash * key_multiplier) + part : part;
     emitter.release(mark, {&*hash, 1});
   }

@@ -8,6 +8,7 @@
 #include "functions/definition.h"
 #include "functions/native.h"
 #include "types/numeric/numeric.h"
+#include "types/numeric/percentile.h"
 #include "types/output.h"
 #include "types/text/ascii.h"
 
@@ -146,6 +147,9 @@ constexpr FunctionDefinition definitions[] = {
     {"$range_bound(float8, float8, boolean) float8", native<float_bound>, never_fails},
     {"$sample_share(float8) float8", native<sample_share>},
     {"$percentile_fraction(float8) float8", native<percentile_fraction>},
+    {"$percentile_cont(bytea, float8, boolean) float8", native<continuous_percentile>, never_fails},
+    {"$percentile_disc(bytea, float8, boolean) float8", native<discrete_percentile>, never_fails},
+    {"$whole_percentile(bytea, float8, boolean) int8", native<whole_percentile>, never_fails},
     {"$series_last(numeric, numeric, numeric) int8", native<last_number_index>},
     {"$series_value(numeric, numeric, int8) numeric", native<number_at>},
     // For plan/rehearsal/.

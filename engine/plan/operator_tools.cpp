@@ -276,7 +276,8 @@ bool is_repeatable(const Plan& plan, const PlanOperator& tree) {
     // A sum of floats depends on the order of its terms too.
     return aggregate != nullptr &&
            std::any_of(aggregate->calls.begin(), aggregate->calls.end(), [&](const auto& call) {
-             return depends_on_arrival(call) || is_float(plan.columns[call.column].type.id);
+             return depends_on_arrival(call) || call.kind == AggregateKind::deviation_state ||
+                    is_float(plan.columns[call.column].type.id);
            });
   });
 }

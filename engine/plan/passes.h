@@ -43,7 +43,7 @@ void push_down_filters(Plan& plan, const PlannerContext& context);
 ColumnSet prune(Plan& plan);
 
 /// Leaves no DISTINCT, ordered or percentile aggregate. Tells whether there was one.
-bool lower_aggregates(Plan& plan);
+bool lower_aggregates(Plan& plan, const Settings& settings);
 
 /// Estimates every operator, orders joins and conditions, and finds each join's keys.
 void order_joins(Plan& plan, Estimator& estimator, const PlannerContext& context);

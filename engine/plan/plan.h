@@ -27,6 +27,8 @@ struct SortKey {
   ExpressionId expression = 0;
   bool descending = false;
   bool nulls_first = false;
+
+  bool operator==(const SortKey&) const = default;
 };
 
 struct ScanColumn {
@@ -57,6 +59,9 @@ struct Values {
   /// A system view or table function, whose rows the leader fills in before planning.
   const SystemView* view = nullptr;
   std::vector<Value> view_arguments{};
+  /// In the place of cells, it has the rows that the shared plan which it is part of has given so
+  /// far, and ends when it has caught up with them. See plan/rewrite/loop.h.
+  bool is_fed_back = false;
 };
 
 /// For each input row: that row with each integer from start to stop. The three are bigint.
@@ -98,6 +103,11 @@ struct Join {
   /// Of a rehearsal: the build side is a sample, so what it lacks must not keep probe rows from
   /// being read and counted.
   bool is_sampled = false;
+  /// Physical: pairs are sought in sorted build rows, as plan/order/sorted_join.h tells.
+  bool is_sorted = false;
+  /// Not 0: a probe row needs only so many of its partners, those that come nearest to failing the
+  /// first condition. It may be given more.
+  uint32_t nearest = 0;
 };
 
 enum class AggregateKind : uint8_t {
@@ -112,14 +122,18 @@ enum class AggregateKind : uint8_t {
   bit_and,
   bit_or,
   bit_xor,
-  min,         ///< also bool_and
-  max,         ///< also bool_or
+  min,  ///< also bool_and
+  max,  ///< also bool_or
+  /// Of double precision values, the sum of squared deviations from the mean. Of two arguments,
+  /// the sum of the products of their deviations. It also combines the states that the next gives.
+  deviations,
+  deviation_state,  ///< a bytea
+  /// Its bigint or double precision values in no order, or those of such lists: a bytea for
+  /// `$percentile_cont` and `$percentile_disc`.
+  numbers,
   first,       ///< the first value to arrive, NULL or not
   string_agg,  ///< value and separator, in order of arrival
   collect,     ///< every value, NULL or not, in order of arrival: a bytea for `$collected`
-  /// Of double precision values, the sum of squared deviations from the mean. Of two arguments,
-  /// the sum of the products of their deviations.
-  deviations,
   // Logical only. The binder itself writes avg and the variances in terms of those above.
   percentile_cont,  ///< the fraction is the argument, and the value is in `order`
   percentile_disc,
@@ -173,13 +187,17 @@ struct Window {
   std::vector<ExpressionId> partition;
   std::vector<SortKey> order;
   std::vector<WindowCall> calls;
-  /// Physical, with no calls and no sort: it drops some of the rows whose rank is greater.
+  /// Physical, with no calls and no sort: it drops some of the rows whose rank is greater. With no
+  /// order either, it keeps exactly the first row of each partition.
   std::optional<uint32_t> wanted_ranks{};
 };
 
 struct Sort {
   std::vector<SortKey> keys;
   std::optional<uint64_t> limit{};  ///< physical: only this many rows are wanted
+  /// Physical: the first this many keys need only bring equal values together, in any order.
+  uint32_t grouping_keys = 0;
+  double estimated_groups = 0;  ///< by those keys
 };
 
 /// Logical: constant bigint expressions. Physical: constants or parameters; NULL means none.
@@ -281,7 +299,8 @@ struct Plan {
   std::vector<Subquery> subqueries;
   std::vector<SharedPlan> shared;
   uint32_t operator_count = 0;  ///< physical: one more than the largest id
-  uint32_t tally_count = 0;     ///< of a rehearsal: the counters that `$tally` adds to
+  bool is_loop = false;  ///< its last shared plan reads its own rows, and nothing in it may spill
+  uint32_t tally_count = 0;  ///< of a rehearsal: the counters that `$tally` adds to
 
   ColumnId add_column(std::string name, Type type) {
     columns.push_back({std::move(name), type});

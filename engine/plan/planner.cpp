@@ -2,6 +2,7 @@
 
 #include "plan/order/estimator.h"
 #include "plan/passes.h"
+#include "plan/rewrite/loop.h"
 #include "plan/verify.h"
 
 namespace hotshard {
@@ -17,10 +18,11 @@ void number_tree(PlanOperator& op, uint32_t& next) {
 
 }  // namespace
 
-void plan_statement(Plan& plan, const PlannerContext& context) {
+void plan_statement(Plan& plan, const PlannerContext& context, const Loop* loop) {
   const auto verify = [&](Pass after) {
     if (context.settings.debug_verify_plans) verify_plan(plan, after, context.settings);
   };
+  if (loop != nullptr) open_loop(plan, *loop);
   fold_values(plan, context);
   expand_subqueries(plan, context);
   verify(Pass::expand_subqueries);
@@ -38,13 +40,13 @@ void plan_statement(Plan& plan, const PlannerContext& context) {
   verify(Pass::push_down_filters);
   ColumnSet carried = prune(plan);
   verify(Pass::prune);
-  if (lower_aggregates(plan)) carried = prune(plan);
+  if (lower_aggregates(plan, context.settings)) carried = prune(plan);
   verify(Pass::lower_aggregates);
 
   Estimator estimator(plan, std::move(carried));
   order_joins(plan, estimator, context);
   verify(Pass::order_joins);
-  reduce_early(plan, estimator, context);
+  loop != nullptr ? close_loop(plan, *loop) : reduce_early(plan, estimator, context);
   verify(Pass::reduce_early);
   distribute(plan, estimator, context);
   verify(Pass::distribute);

@@ -11,6 +11,14 @@
 
 namespace hotshard {
 
+/// The rounds of a recursion that one query is to run.
+struct Loop {
+  ExpressionId round = 0;  ///< the parameter by which the plan of one round knows its number
+  int64_t first = 0;
+  int64_t last = 0;
+  bool is_distinct = false;  ///< UNION, and not UNION ALL
+};
+
 struct PlannerContext {
   const Settings& settings;
   const ShardMap& shard_map;
@@ -22,7 +30,7 @@ struct PlannerContext {
   std::function<void()> check_deadline;
 };
 
-void plan_statement(Plan& plan, const PlannerContext& context);
+void plan_statement(Plan& plan, const PlannerContext& context, const Loop* loop = nullptr);
 /// Its last step: gives each operator of a physical plan its id.
 void number_operators(Plan& plan);
 

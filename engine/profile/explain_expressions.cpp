@@ -18,9 +18,10 @@ constexpr size_t max_text_length = 400;
 constexpr size_t max_label_length = 70;
 constexpr size_t max_listed_values = 20;
 
-constexpr std::array<std::string_view, 15> aggregate_names{
-    "count",   "count", "sum", "sum",   "sum",        "sum_of_squares", "bit_and",   "bit_or",
-    "bit_xor", "min",   "max", "first", "string_agg", "collect",        "deviations"};
+constexpr std::array<std::string_view, 17> aggregate_names{
+    "count",      "count",   "sum",     "sum",        "sum",    "sum_of_squares",
+    "bit_and",    "bit_or",  "bit_xor", "min",        "max",    "deviations",
+    "deviations", "numbers", "first",   "string_agg", "collect"};
 constexpr std::array<std::string_view, 11> window_names{
     "row_number", "rank", "dense_rank",  "percent_rank", "cume_dist", "ntile",
     "lag",        "lead", "first_value", "last_value",   "nth_value"};

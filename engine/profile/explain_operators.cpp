@@ -40,6 +40,7 @@ class OperatorExplainer {
   }
 
   void operator()(const Values& values) {
+    if (values.is_fed_back) return name(OperatorKind::values, "WorkTable Scan");
     if (values.view != nullptr)
       return name(OperatorKind::values, "Function Scan",
                   concat("Function Scan on ", values.view->name));
@@ -73,7 +74,9 @@ class OperatorExplainer {
   void operator()(const Join& join) {
     const std::string_view kind = join_names[static_cast<size_t>(join.kind)];
     const std::string suffix = join.kind == JoinKind::inner ? "" : concat(' ', kind);
-    if (join.keys.empty()) {
+    if (join.is_sorted) {
+      name(OperatorKind::hash_join, "Sorted Join", concat("Sorted", suffix, " Join"));
+    } else if (join.keys.empty()) {
       name(OperatorKind::hash_join, "Nested Loop",
            concat("Nested Loop", suffix, suffix.empty() ? "" : " Join"));
     } else {
@@ -88,6 +91,7 @@ class OperatorExplainer {
     }
     add("Hash Cond", std::move(keys));
     add_conditions("Join Filter", join.conditions);
+    if (join.nearest > 0) add("Nearest", concat(join.nearest));
   }
 
   void operator()(const Aggregate& aggregate) {

@@ -59,6 +59,7 @@ struct TableView {
   JoinFilter filter;
   /// Not 0: an aggregate's input pipeline stages every row, and looks for no group.
   uint32_t defers = 0;
+  uint32_t numbered = 0;  ///< of a window's partitions: how many have been given a number
   /// Of a sort with a limit, which has no table: rows with a greater prefix are not wanted.
   uint64_t last_prefix = UINT64_MAX;
 };
@@ -100,6 +101,13 @@ struct KernelCall {
   uint32_t consumed = 0;  ///< rows that are done with; offer the rest again
   uint32_t produced = 0;  ///< rows in `output`
   uint32_t passed = 0;    ///< rows that reached the pipeline's end, be it `output` or an aggregate
+};
+
+/// A build row is a candidate for a probe row with the same hash, and neither number smaller.
+struct [[gnu::packed]] SearchKeys {
+  uint32_t hash;
+  uint64_t first;
+  uint64_t second;
 };
 
 /// What a hash join gives: rows of this shape, with no header. Null stands for the missing side.

@@ -98,6 +98,13 @@ struct JoinSpec {
   bool keeps_filter = false;
   bool reads_whole_probe = false;   ///< even when there is no build row
   double estimated_build_rows = 0;  ///< on one node
+  /// Not 0: there are no chains. Each row has so many SearchKeys at these offsets, and the match
+  /// kernel asks runtime/join/sorted_index.h for its candidates.
+  uint32_t searches = 0;
+  uint32_t probe_search_offset = 0;
+  uint32_t build_search_offset = 0;
+  bool has_search_hashes = false;  ///< or else all are 0
+  uint32_t nearest = 0;            ///< as in the plan's Join
 };
 
 /// Its input pipeline updates the groups in place, and gives only the rows for which insert_group
@@ -118,9 +125,9 @@ struct AggregateSpec {
   }
 };
 
-/// Its input pipeline keeps the best sort prefixes of each partition in a table of groups, and
-/// gives only the rows that are among them so far. It passes those on.
-struct SieveSpec {
+/// Holds a table of groups for its input pipeline, which notes something of each partition of a
+/// window there, and passes that pipeline's rows on.
+struct PartitionTableSpec {
   AggregateSpec groups;
   RowLayout group_layout;
 
@@ -131,6 +138,7 @@ struct SortSpec {
   KernelId compare = 0;  ///< a RowKernel: negative, zero or positive
   std::optional<uint64_t> limit;
   uint32_t table = 0;
+  bool has_exact_prefix = false;  ///< rows that share one are equal, unless it is the greatest
 };
 
 struct LimitSpec {
@@ -186,6 +194,8 @@ struct UnionSpec {
 /// Reads, from the start, all that this worker's part of that stage gave.
 struct SharedSpec {
   uint32_t stage = 0;
+  /// It reads its own stage instead, as that grows, and ends when it has caught up.
+  bool is_fed_back = false;
 };
 
 /// Reads what that stage sends to this worker.
@@ -221,7 +231,7 @@ struct WriteSpec {
 struct OperatorSpec {
   std::variant<ScanSpec, PipelineSpec, ValuesSpec, SeriesSpec, JoinSpec, AggregateSpec, SortSpec,
                LimitSpec, WindowSpec, UnionSpec, SharedSpec, ReceiveSpec, WriteSpec, CopySpec,
-               SieveSpec>
+               PartitionTableSpec>
       details;
   /// The plan operator that it counts for. A pipeline counts for the operator at its source, and
   /// its `passed` is that operator's rows out.

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "runtime/aggregate/group_table.h"
 #include "types/text/utf8.h"
 
@@ -31,6 +32,30 @@ void reserve_kept(TableView& table, KeptBytes& kept, uint64_t size) {
   kept.capacity = capacity;
 }
 
+[[gnu::always_inline]] void merge_into(Deviations& state, const Deviations& other) {
+  if (state.count == 0) {
+    state = other;
+    return;
+  }
+  if (other.count == 0) {
+    return;
+  }
+  const double count = state.count + other.count;
+  const auto merge = [&](Deviations::Side& side, Deviations::Side added) {
+    const double gap = (added.sum * state.count) - (side.sum * other.count);
+    const bool is_constant = side.only == added.only;
+    side = {side.sum + added.sum, is_constant ? side.only : NAN};
+    return is_constant ? 0 : gap;
+  };
+  const double gap = merge(state.value, other.value);
+  const double partner_gap = merge(state.partner, other.partner);
+  state.squares += other.squares + (gap * partner_gap / (count * state.count * other.count));
+  state.count = count;
+  if (std::isinf(state.squares)) {
+    fail("22003", "value out of range: overflow");
+  }
+}
+
 }  // namespace
 
 void raise_error(const char* sqlstate, const char* message) { fail(sqlstate, message); }
@@ -44,6 +69,29 @@ int32_t equal_long_bytes(Bytes a, Bytes b) {
     differing = load<uint64_t>(a.data() + at) ^ load<uint64_t>(b.data() + at);
   }
   return static_cast<int32_t>(differing == 0);
+}
+
+uint32_t string_row_hash(Bytes text) {
+  constexpr uint64_t blanks = 0x2020202020202020;
+  uint64_t sum = 0;
+  uint64_t weight = hash_finisher;
+  const auto add = [&](uint64_t word) {
+    word *= hash_multiplier;
+    sum += (word ^ (word >> 32U)) * weight;
+    weight *= hash_finisher;
+  };
+  const size_t size = text.size();
+  size_t at = 0;
+#pragma clang loop unroll(disable) vectorize(disable)
+  for (; at + 8 < size; at += 8) add(load<uint64_t>(text.data() + at) ^ blanks);
+  if (size >= 8) {
+    add((load<uint64_t>(text.data() + size - 8) ^ blanks) >> (8 * (at + 8 - size)));
+  } else {
+    uint64_t word = blanks;
+    copy_short(&word, text.data(), size);
+    add(word ^ blanks);
+  }
+  return sum >> 32U;
 }
 
 uint64_t string_prefix(TypeId type, Bytes text) {
@@ -68,39 +116,23 @@ void replace_kept(TableView& table, KeptBytes& kept, Bytes value) {
 
 void append_kept(TableView& table, KeptBytes& kept, Bytes value) {
   reserve_kept(table, kept, uint64_t{kept.size} + value.size());
-  std::copy_n(value.data(), value.size(), kept.data + kept.size);
+  copy_short(kept.data + kept.size, value.data(), value.size());
   kept.size += value.size();
 }
 
-void add_deviation(Deviations& state, double value, double partner) {
-  merge_deviations(state, {1,
-                           {value, value},
-                           {partner, partner},
-                           std::isfinite(value) && std::isfinite(partner) ? 0.0 : NAN});
+void append_word(TableView& table, KeptBytes& kept, int64_t word) {
+  if (kept.size + sizeof word > kept.capacity) reserve_kept(table, kept, kept.size + sizeof word);
+  store(kept.data + kept.size, word);
+  kept.size += sizeof word;
 }
 
-void merge_deviations(Deviations& state, const Deviations& other) {
-  if (state.count == 0) {
-    state = other;
-    return;
-  }
-  if (other.count == 0) {
-    return;
-  }
-  const double count = state.count + other.count;
-  const auto merge = [&](Deviations::Side& side, Deviations::Side added) {
-    const double gap = (added.sum * state.count) - (side.sum * other.count);
-    const bool is_constant = side.only == added.only;
-    side = {side.sum + added.sum, is_constant ? side.only : NAN};
-    return is_constant ? 0 : gap;
-  };
-  const double gap = merge(state.value, other.value);
-  const double partner_gap = merge(state.partner, other.partner);
-  state.squares += other.squares + (gap * partner_gap / (count * state.count * other.count));
-  state.count = count;
-  if (std::isinf(state.squares)) {
-    fail("22003", "value out of range: overflow");
-  }
+void add_deviation(Deviations& state, double value, double partner) {
+  merge_into(state, {1,
+                     {value, value},
+                     {partner, partner},
+                     std::isfinite(value) && std::isfinite(partner) ? 0.0 : NAN});
 }
+
+void merge_deviations(Deviations& state, const Deviations& other) { merge_into(state, other); }
 
 }  // namespace hotshard

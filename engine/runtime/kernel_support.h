@@ -17,6 +17,10 @@ void reset_scratch(FunctionContext& context);
 /// The two have the same size, of more than 8 bytes.
 int32_t equal_long_bytes(Bytes a, Bytes b);
 
+/// For tables in memory, and quicker than the hash that places a row. Blanks add nothing to it, so
+/// padding needs no trimming.
+uint32_t string_row_hash(Bytes text);
+
 /// The first 8 bytes as a big-endian number, so that its order agrees with the strings'.
 uint64_t string_prefix(TypeId type, Bytes text);
 
@@ -29,6 +33,7 @@ struct [[gnu::packed]] KeptBytes {
 
 void replace_kept(TableView& table, KeptBytes& kept, Bytes value);
 void append_kept(TableView& table, KeptBytes& kept, Bytes value);
+void append_word(TableView& table, KeptBytes& kept, int64_t word);
 
 /// Youngs and Cramer's running sums, which do not cancel when the mean is large.
 struct [[gnu::packed]] Deviations {

@@ -13,7 +13,7 @@ OperatorPointer make_operator(OperatorSetup& setup, const ValuesSpec& spec);
 OperatorPointer make_operator(OperatorSetup& setup, const SeriesSpec& spec);
 OperatorPointer make_operator(OperatorSetup& setup, const JoinSpec& spec);
 OperatorPointer make_operator(OperatorSetup& setup, const AggregateSpec& spec);
-OperatorPointer make_operator(OperatorSetup& setup, const SieveSpec& spec);
+OperatorPointer make_operator(OperatorSetup& setup, const PartitionTableSpec& spec);
 OperatorPointer make_operator(OperatorSetup& setup, const SortSpec& spec);
 OperatorPointer make_operator(OperatorSetup& setup, const LimitSpec& spec);
 OperatorPointer make_operator(OperatorSetup& setup, const WindowSpec& spec);

@@ -68,6 +68,9 @@ Tally tally_for(QueryContext& query, const OperatorSpec& spec, const OperatorSpe
   if (is<ReceiveSpec>(*source) ? source == &spec : !fused) {
     tally.own_rows_out = &own.rows_out;
   }
+  // A table that serves a sort is part of that operator.
+  if (reader != nullptr && is<PartitionTableSpec>(spec) && reader->id == spec.id && !fused)
+    return {};
   if (is<CopySpec>(spec)) {
     tally.reader_rows_in = &own.rows_in;
   } else if (reader != nullptr && !fused) {

@@ -30,7 +30,12 @@ class SharedWriter final : public TreeOperator {
 class SharedReader final : public TreeOperator {
  public:
   SharedReader(OperatorSetup& setup, const SharedSpec& spec)
-      : TreeOperator(setup), shared_(query_.shared[spec.stage]), cursor_(account_) {
+      : TreeOperator(setup),
+        shared_(query_.shared[spec.is_fed_back ? &setup.stage - query_.program.stages.data()
+                                               : spec.stage]),
+        is_fed_back_(spec.is_fed_back),
+        cursor_(account_) {
+    if (is_fed_back_) query_.options.enable_spill = false;
     // The rows count against the work_mem of their first reader.
     if (shared_.readers++ == 0) {
       shared_.spool = std::make_unique<Spool>(account_, layout_, 1, 0);
@@ -47,7 +52,7 @@ class SharedReader final : public TreeOperator {
   }
 
   Poll next(RowSpan& out) override {
-    if (!shared_.complete) {
+    if (!shared_.complete && !is_fed_back_) {
       return Poll::blocked;
     }
     if (position_ == shared_.spool->count()) {
@@ -61,6 +66,7 @@ class SharedReader final : public TreeOperator {
 
  private:
   SharedRows& shared_;
+  bool is_fed_back_;
   Spool::Cursor cursor_;
   uint64_t position_ = 0;
 };

@@ -176,7 +176,8 @@ struct Prelude {
   Kind kind = Kind::fill;
   uint32_t subquery = 0;
   std::vector<Output> outputs;
-  ExpressionId round = 0;  ///< of `repeat`: a parameter that counts its runs from 1
+  ExpressionId round = 0;    ///< of `repeat`: a parameter that counts its runs from 1
+  bool is_distinct = false;  ///< of `repeat`: it adds only rows that the table lacks
   /// Neighbours that have one take their rounds in turn, since one probe may read them all.
   std::optional<EarlyEnd> early_end{};
   bool counts_rows = false;  ///< as those that the statement affected

@@ -128,25 +128,6 @@ Dictionary build_dictionary(Texts texts, std::span<const uint16_t> null_rows,
   return dictionary;
 }
 
-/// Most values are short, and for those a call of memcpy costs more than the copy.
-void copy_bytes(char* to, Bytes from) {
-  const char* data = from.data();
-  const size_t size = from.size();
-  if (size > 64) {
-    std::memcpy(to, data, size);
-  } else if (size >= 8) {
-    for (size_t at = 0; at + 8 < size; at += 8) store(to + at, load<uint64_t>(data + at));
-    store(to + size - 8, load<uint64_t>(data + size - 8));
-  } else if (size >= 4) {
-    store(to, load<uint32_t>(data));
-    store(to + size - 4, load<uint32_t>(data + size - 4));
-  } else if (size > 0) {
-    to[0] = data[0];
-    to[size / 2] = data[size / 2];
-    to[size - 1] = data[size - 1];
-  }
-}
-
 }  // namespace
 
 void ColumnBuilder::reserve(Block& buffer, size_t used_bytes, size_t wanted_bytes) {
@@ -176,7 +157,7 @@ void ColumnBuilder::append_bytes(uint32_t count, Read read) {
   for (uint32_t i = 0; i < count; ++i) {
     const Bytes bytes = read(i);
     offsets[i] = end;
-    copy_bytes(heap + end, bytes);
+    copy_short(heap + end, bytes.data(), bytes.size());
     end += bytes.size();
   }
   offsets[count] = heap_bytes_ = end;
@@ -294,7 +275,7 @@ void ColumnBuilder::seal_bytes(ChunkColumn& column) {
   offsets[0] = 0;
   for (uint32_t code = 0; code < entries; ++code) {
     const Bytes text = texts.at(dictionary.first_rows[code]);
-    copy_bytes(heap + offsets[code], text);
+    copy_short(heap + offsets[code], text.data(), text.size());
     offsets[code + 1] = offsets[code] + text.size();
   }
 }

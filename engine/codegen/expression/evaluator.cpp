@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "base/error.h"
+#include "codegen/expression/string_memo.h"
 
 namespace hotshard {
 namespace {
@@ -114,7 +115,7 @@ SqlValue Evaluator::evaluate_region(ExpressionId root, const NodeSet* owned) {
     } else if (owned != nullptr && node.tree_size > max_repeated_nodes && !owned->contains(id)) {
       called_shared_body_ = true;
       remember(id, bodies_.call(emitter_, id));
-    } else {
+    } else if (!remember_by_memo(id)) {
       const size_t waiting = pending.size();
       const std::span arguments = unguarded_arguments(node);
       std::copy_if(arguments.rbegin(), arguments.rend(), std::back_inserter(pending),
@@ -125,6 +126,21 @@ SqlValue Evaluator::evaluate_region(ExpressionId root, const NodeSet* owned) {
     }
   }
   return known_.at(root);
+}
+
+bool Evaluator::remember_by_memo(ExpressionId id) {
+  const auto key = memos_ != nullptr && *memos_ > 0 ? memo_key_of(bodies_, id) : std::nullopt;
+  if (!key) return false;
+  --*memos_;
+  uint32_t* const memos = std::exchange(memos_, nullptr);
+  const SqlValue result = remembered_value(evaluate_region(*key, nullptr), [&] {
+    SqlValue value;
+    under_guard([&] { value = evaluate_region(id, nullptr); });
+    return value;
+  });
+  memos_ = memos;
+  remember(id, result);
+  return true;
 }
 
 SqlValue Evaluator::evaluate_guarded(ExpressionId root) {

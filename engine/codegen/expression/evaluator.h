@@ -26,8 +26,9 @@ class Evaluator {
   /// Emits a column's value. It may be called several times, anywhere in the row's code.
   using Loader = std::function<SqlValue()>;
 
-  Evaluator(Emitter& emitter, SharedBodies& bodies)
-      : emitter_(emitter), bodies_(bodies), expressions_(bodies.expressions()) {}
+  /// With `memos`, it may make that many as string_memo.h says, and counts them down.
+  Evaluator(Emitter& emitter, SharedBodies& bodies, uint32_t* memos = nullptr)
+      : emitter_(emitter), bodies_(bodies), expressions_(bodies.expressions()), memos_(memos) {}
 
   void bind(ColumnId column, Loader loader) { loaders_[column] = std::move(loader); }
   SqlValue column(ColumnId column);
@@ -55,6 +56,8 @@ class Evaluator {
   SqlValue with_shared_bodies(ExpressionId root, const FunctionRef<SqlValue()>& emit);
   /// Emits the root and what it surely needs. With `owned`, other large nodes are called.
   SqlValue evaluate_region(ExpressionId root, const NodeSet* owned);
+  /// Tells whether it has made the node known, through a memo.
+  bool remember_by_memo(ExpressionId id);
   SqlValue evaluate_guarded(ExpressionId root);
   [[nodiscard]] NodeSet owned_by(ExpressionId root) const;
   /// Runs `body`, then forgets the values that it computed.
@@ -75,6 +78,7 @@ class Evaluator {
   Emitter& emitter_;
   SharedBodies& bodies_;
   const Expressions& expressions_;
+  uint32_t* memos_;
   std::unordered_map<ColumnId, Loader> loaders_;
   std::unordered_map<ExpressionId, SqlValue> known_;
   std::vector<ExpressionId> known_order_;

@@ -146,6 +146,35 @@ class Collection final : public Folding {
   }
 };
 
+/// The keys of types/numeric/percentile.h.
+class NumberList final : public Folding {
+ public:
+  explicit NumberList(const Setup& setup) : Folding(setup, sizeof(KeptBytes)) {}
+
+  [[nodiscard]] bool grows() const override { return true; }
+
+ private:
+  void add(Scalar state, const SqlValue& value, std::span<const SqlValue>) const override {
+    Emitter& emitter = *state.emitter;
+    const Scalar table = table_view(emitter, setup().table);
+    if (value.form == Form::bytes) {
+      emitter.call("append_kept", append_kept, table, state, value.value);
+      return;
+    }
+    Scalar key = value.value;
+    if (is_float(value.type.id)) {
+      const Scalar bits = reinterpret(value.value);
+      const Scalar is_nan = binary(Binary::not_equal, value.value, value.value);
+      key = select(is_nan, emitter.i64(INT64_MAX), bits ^ ((bits >> 63) & INT64_MAX));
+    }
+    emitter.call("append_word", append_word, table, state, key);
+  }
+
+  [[nodiscard]] SqlValue result(Scalar state) const override {
+    return make_value(setup().result, state.emitter->load(WasmType::i64, state));
+  }
+};
+
 }  // namespace
 
 std::unique_ptr<Accumulator> Accumulator::make(const Setup& setup) {
@@ -158,6 +187,7 @@ std::unique_ptr<Accumulator> Accumulator::make(const Setup& setup) {
     case AggregateKind::first: return std::make_unique<Choice>(setup);
     case AggregateKind::string_agg: return std::make_unique<StringJoin>(setup);
     case AggregateKind::collect: return std::make_unique<Collection>(setup);
+    case AggregateKind::numbers: return std::make_unique<NumberList>(setup);
     default: return make_sum(setup);
   }
 }

@@ -13,7 +13,7 @@ RowSource open_values(Compiler& compiler, const PlanOperator& op, const Demand& 
   std::vector<size_t> needed;
   std::vector<Shape> shapes;
   for (size_t i = 0; i < width; ++i) {
-    if (demand.columns.contains(values.columns[i])) {
+    if (values.is_fed_back || demand.columns.contains(values.columns[i])) {
       rows.field_of.emplace(values.columns[i], needed.size());
       needed.push_back(i);
       shapes.push_back(general_shape(compiler.plan.columns[values.columns[i]].type));
@@ -33,6 +33,7 @@ RowSource open_values(Compiler& compiler, const PlanOperator& op, const Demand& 
     }
   }
   OperatorSpec source{.details = std::move(spec), .id = op.id, .layout = rows.format.layout()};
+  if (values.is_fed_back) source.details = SharedSpec{.is_fed_back = true};
   return std::move(rows).read_from(std::move(source));
 }
 

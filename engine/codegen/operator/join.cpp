@@ -5,6 +5,8 @@
 
 #include "codegen/compiler.h"
 #include "codegen/operator/join_match.h"
+#include "codegen/operator/sort_prefix.h"
+#include "plan/order/sorted_join.h"
 #include "program/kernel.h"
 
 namespace hotshard {
@@ -39,14 +41,18 @@ Side other(Side side) { return side == Side::probe ? Side::build : Side::probe; 
 class JoinCompiler {
  public:
   JoinCompiler(Compiler& compiler, const PlanOperator& op)
-      : compiler_(compiler), op_(op), join_(std::get<Join>(op.details)) {}
+      : compiler_(compiler), op_(op), join_(std::get<Join>(op.details)) {
+    if (join_.is_sorted) searches_ = planning::searches_of(compiler.plan, op);
+  }
 
   RowSource compile(const Demand& demand) {
     JoinSpec spec{.kind = join_.kind,
                   .table = compiler_.add_table(),
                   .key_count = static_cast<uint32_t>(join_.keys.size()),
                   .reads_whole_probe = join_.is_sampled,
-                  .estimated_build_rows = compiler_.per_node(input(Side::build).estimated_rows)};
+                  .estimated_build_rows = compiler_.per_node(input(Side::build).estimated_rows),
+                  .searches = static_cast<uint32_t>(searches_.size()),
+                  .nearest = join_.nearest};
     ColumnSet needed = demand.columns;
     compiler_.add_columns(needed, join_.conditions);
     RowSource source;
@@ -58,8 +64,8 @@ class JoinCompiler {
     }
     FilterUse use;
     offer_filter(spec.table, use);
-    const auto build = compile_side(Side::build, needed, spec.build_matched_offset);
-    const auto probe = compile_side(Side::probe, needed, spec.probe_matched_offset);
+    const auto build = compile_side(Side::build, needed, spec);
+    const auto probe = compile_side(Side::probe, needed, spec);
     spec.wants_filter = use.is_read;
     // In a rehearsal, a filter that only one real node withdrew would show as skew on its slices.
     spec.keeps_filter = use.is_lasting || compiler_.plan.tally_count > 0;
@@ -146,8 +152,7 @@ class JoinCompiler {
     return filter;
   }
 
-  std::shared_ptr<Materialized> compile_side(Side side, const ColumnSet& needed,
-                                             uint32_t& matched_offset) {
+  std::shared_ptr<Materialized> compile_side(Side side, const ColumnSet& needed, JoinSpec& spec) {
     RowRequest request{.leading = keys(side), .carried = {.filters = filters(side)}};
     std::ranges::set_intersection(
         needed, compiler_.columns_of(input(side)),
@@ -161,14 +166,43 @@ class JoinCompiler {
       }
     };
     request.finish = [&](Row& row, std::span<const SqlValue> values, RowFormat& format) {
-      row.emitter.store(row.output, offsetof(RowHeader, hash),
-                        emit_row_hash(row.emitter, values, compiler_.hash_use(HashUse::join)));
+      const Scalar hash = emit_row_hash(row.emitter, values, compiler_.hash_use(HashUse::join));
+      row.emitter.store(row.output, offsetof(RowHeader, hash), hash);
+      (side == Side::probe ? spec.probe_search_offset : spec.build_search_offset) = format.stride();
+      for (const planning::SortedSearch& search : searches_) {
+        spec.has_search_hashes |= !values.empty() || !search.keys.empty();
+        store_search(row, side, search, hash, format.add_bytes(sizeof(SearchKeys)));
+      }
       if (records_matches(join_.kind, side)) {
+        uint32_t& matched_offset =
+            side == Side::probe ? spec.probe_matched_offset : spec.build_matched_offset;
         matched_offset = format.add_bytes(1);
         row.emitter.store(row.output, matched_offset, row.emitter.i32(0), 1);
       }
     };
     return std::make_shared<Materialized>(compiler_.materialize(input(side), std::move(request)));
+  }
+
+  /// A NULL makes the numbers as unlikely to pass as they can be.
+  void store_search(Row& row, Side side, const planning::SortedSearch& search, Scalar hash,
+                    uint32_t offset) const {
+    Emitter& e = row.emitter;
+    std::vector<SqlValue> read;
+    for (const JoinKey& key : search.keys) read.push_back(row.values.evaluate(key_of(key, side)));
+    hash = hash + emit_row_hash(e, read, compiler_.hash_use(HashUse::join));
+    const Scalar passing = e.i64(side == Side::probe ? -1 : 0);
+    std::array numbers{passing, passing};
+    for (size_t i = 0; i < search.bounds.size(); ++i) {
+      const planning::JoinBound& bound = search.bounds[i];
+      read.push_back(row.values.evaluate(side == Side::probe ? bound.probe : bound.build));
+      numbers[i] = emit_ordinal(read.back()) ^ (bound.build_is_less ? 0 : -1);
+    }
+    if (const std::optional<Scalar> null = any_null(read)) {
+      numbers[0] = select(*null, passing ^ -1, numbers[0]);
+    }
+    e.store(row.output, offset + offsetof(SearchKeys, hash), hash);
+    e.store(row.output, offset + offsetof(SearchKeys, first), numbers[0]);
+    e.store(row.output, offset + offsetof(SearchKeys, second), numbers[1]);
   }
 
   static void bind_side(Evaluator& values, const Materialized& rows, Scalar row, bool is_padded) {
@@ -186,6 +220,7 @@ class JoinCompiler {
   Compiler& compiler_;
   const PlanOperator& op_;
   const Join& join_;
+  std::vector<planning::SortedSearch> searches_;
   std::array<std::vector<KeyFilter>, 2> filters_;
 };
 

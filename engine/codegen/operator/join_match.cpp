@@ -5,6 +5,7 @@
 #include "codegen/pipeline.h"
 #include "emit/comparison.h"
 #include "program/kernel.h"
+#include "runtime/join/sorted_index.h"
 
 namespace hotshard {
 namespace {
@@ -36,7 +37,7 @@ class MatchKernel {
     const Scalar resume_at = e_.call_member(offsetof(KernelCall, resume_at));
     e_.when(
         resume_at, [&] { e_.store(first_, offsetof(RowHeader, link), resume_at); },
-        [&] { find_buckets(); });
+        [&] { spec_.searches > 0 ? search_index() : find_buckets(); });
     e_.block([&](Label stop) {
       e_.count_up(probe_row_, end_, probe_.format.stride(), [&] { match_row(stop); });
       e_.set(candidate_, e_.i32(0));
@@ -75,6 +76,14 @@ class MatchKernel {
     e_.store(e_.workspace(), compiler_.module.add_workspace(4), touched);
   }
 
+  void search_index() {
+    const Scalar row = e_.variable(first_);
+    e_.count_up(row, end_, probe_.format.stride(), [&] {
+      e_.store(row, offsetof(RowHeader, link),
+               e_.call("first_candidate", first_candidate, table_view(e_, spec_.table), row));
+    });
+  }
+
   void match_row(Label stop) {
     e_.block([&](Label next_row) {
       if (ends_at_first_match()) {
@@ -93,14 +102,23 @@ class MatchKernel {
         e_.jump_if(!candidate_, next_row);
         e_.jump_if(gives_pairs() ? (!budget_) | (output_ == output_end_) : !budget_, stop);
         e_.set(budget_, budget_ - 1);
-        const Scalar build_row = e_.variable(candidate_);
-        e_.set(candidate_, e_.load(WasmType::i32, build_row, offsetof(RowHeader, link)));
+        const bool is_sorted = spec_.searches > 0;
+        const Scalar build_row =
+            is_sorted ? e_.load(WasmType::i32, candidate_) : e_.variable(candidate_);
+        if (!is_sorted) {
+          e_.set(candidate_, e_.load(WasmType::i32, build_row, offsetof(RowHeader, link)));
+        }
+        const Scalar pairs_end = e_.variable(output_);
         with_scratch_reset(e_, [&] {
           e_.block([&](Label differs) {
             test_pair(keys, build_row, differs);
             record_match(build_row, next_row);
           });
         });
+        if (is_sorted) {
+          e_.set(candidate_, e_.call("next_candidate", next_candidate, table_view(e_, spec_.table),
+                                     probe_row_, candidate_, output_ != pairs_end));
+        }
         e_.jump(again);
       });
     });

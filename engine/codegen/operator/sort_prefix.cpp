@@ -44,12 +44,20 @@ Ordinal ascending(const SqlValue& value) {
 
 }  // namespace
 
-Scalar emit_sort_prefix(Emitter& emitter, std::span<const SqlValue> values,
-                        std::span<const SortKey> keys) {
+Scalar emit_ordinal(const SqlValue& value) {
+  const bool is_whole = value.form <= Form::i64 && value.type.id != TypeId::numeric;
+  return is_whole ? convert(value.value, WasmType::i64) ^ INT64_MIN
+                  : ascending(boxed(value)).number;
+}
+
+SortPrefix emit_sort_prefix(Emitter& emitter, std::span<const SqlValue> values,
+                            std::span<const SortKey> keys, int taken_bits) {
   Scalar prefix = emitter.i64(0);
-  int free_bits = prefix_bits;
+  int free_bits = prefix_bits - taken_bits;
+  bool is_exact = true;
   const auto append = [&](Ordinal part, bool reversed) {
     const int taken = std::min(part.bits, free_bits);
+    is_exact &= taken == part.bits;
     if (taken > 0) {
       const Scalar at_top = (reversed ? part.number ^ -1 : part.number)
                             << (prefix_bits - part.bits);
@@ -57,7 +65,8 @@ Scalar emit_sort_prefix(Emitter& emitter, std::span<const SqlValue> values,
       prefix = prefix | (shift_unsigned(at_top, prefix_bits - taken) << free_bits);
     }
   };
-  for (size_t i = 0; i < keys.size() && free_bits > 0; ++i) {
+  for (size_t i = 0; i < keys.size() && (free_bits > 0 || is_exact); ++i) {
+    is_exact &= values[i].form != Form::bytes;
     Ordinal part = ascending(values[i]);
     if (const std::optional<Scalar> null = values[i].null) {
       append({zero_extend(*null), 1}, keys[i].nulls_first);
@@ -65,7 +74,7 @@ Scalar emit_sort_prefix(Emitter& emitter, std::span<const SqlValue> values,
     }
     append(part, keys[i].descending);
   }
-  return prefix;
+  return {prefix, is_exact};
 }
 
 }  // namespace hotshard

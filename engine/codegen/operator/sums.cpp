@@ -221,6 +221,7 @@ class DeviationSum final : public Folding {
 
  private:
   void add(Scalar state, const SqlValue& value, std::span<const SqlValue> all) const override {
+    if (value.form == Form::bytes) return add_state(state, address_of(value.value));
     state.emitter->call("add_deviation", add_deviation, state, convert(value.value, WasmType::f64),
                         convert(all.back().value, WasmType::f64));
   }
@@ -230,6 +231,9 @@ class DeviationSum final : public Folding {
   }
 
   [[nodiscard]] SqlValue result(Scalar state) const override {
+    if (setup().kind == AggregateKind::deviation_state) {
+      return make_value(setup().result, make_bytes(state, state.emitter->i32(sizeof(Deviations))));
+    }
     return make_value(setup().result,
                       state.emitter->load(WasmType::f64, state, offsetof(Deviations, squares)));
   }
@@ -259,7 +263,8 @@ std::unique_ptr<Accumulator> make_sum(const Accumulator::Setup& setup) {
         return std::make_unique<IntegerSum>(*narrow);
       }
       return std::make_unique<BoxedSum>(setup);
-    case AggregateKind::deviations: return std::make_unique<DeviationSum>(setup);
+    case AggregateKind::deviations:
+    case AggregateKind::deviation_state: return std::make_unique<DeviationSum>(setup);
     default: fail("XX000", "internal error: a logical aggregate was left in the plan");
   }
 }

@@ -32,7 +32,8 @@ class UnionCompiler {
       rows.field_of.emplace(set_.columns[i], needed_.size());
       needed_.push_back(i);
     }
-    const bool is_serial = compiler_.settings.union_all_mode == UnionAllMode::serial;
+    const bool is_serial =
+        compiler_.settings.union_all_mode == UnionAllMode::serial || compiler_.plan.is_loop;
     const bool was_serial = compiler_.in_serial_union;
     compiler_.in_serial_union |= is_serial;
     compile_branches();

@@ -6,6 +6,8 @@
 #include "functions/definition.h"
 #include "functions/native.h"
 #include "types/text/search.h"
+#include "types/text/strings.h"
+#include "types/text/utf8.h"
 
 namespace hotshard {
 namespace {
@@ -65,16 +67,29 @@ void match_pieces(Scalar text, std::span<const std::string> pieces, Label differ
   }
 }
 
+std::string in_lower_case(std::string_view text) {
+  std::string lower;
+  for (size_t at = 0; at < text.size();)
+    append_character(lower, lower_case(next_character(text, at)));
+  return lower;
+}
+
+template <bool ignores_case>
 SqlValue like(const FunctionCall& call) {
   const auto* pattern = std::get_if<std::string>(call.constants[1]);
-  const auto pieces = pattern != nullptr ? split_pattern(*pattern) : std::vector<std::string>{};
+  const auto pieces = pattern != nullptr
+                          ? split_pattern(ignores_case ? in_lower_case(*pattern) : *pattern)
+                          : std::vector<std::string>{};
   if (pieces.empty()) {
-    return native<like_matches>(call);
+    return ignores_case ? native<ilike_matches>(call) : native<like_matches>(call);
   }
+  const SqlValue text =
+      ignores_case ? call_native<text_to_lower>("lower", call.arguments.first(1), {TypeId::text})
+                   : call.arguments[0];
   Emitter& emitter = call.emitter;
   const Scalar result = emitter.variable(emitter.i32(0));
   emitter.block([&](Label differs) {
-    match_pieces(call.arguments[0].value, pieces, differs);
+    match_pieces(text.value, pieces, differs);
     emitter.set(result, emitter.i32(1));
   });
   return make_value({TypeId::boolean}, result);
@@ -82,14 +97,14 @@ SqlValue like(const FunctionCall& call) {
 
 // A pattern that ends in its escape character does fail, but is wrong for any row.
 constexpr FunctionDefinition definitions[] = {
-    {"~~(text, text) boolean", like, never_fails},
-    {"~~(bpchar, text) boolean", like, never_fails},
-    {"!~~(text, text) boolean", opposite<like>, never_fails},
-    {"!~~(bpchar, text) boolean", opposite<like>, never_fails},
-    {"~~*(text, text) boolean", native<ilike_matches>, never_fails},
-    {"~~*(bpchar, text) boolean", native<ilike_matches>, never_fails},
-    {"!~~*(text, text) boolean", opposite<native<ilike_matches>>, never_fails},
-    {"!~~*(bpchar, text) boolean", opposite<native<ilike_matches>>, never_fails},
+    {"~~(text, text) boolean", like<false>, never_fails},
+    {"~~(bpchar, text) boolean", like<false>, never_fails},
+    {"!~~(text, text) boolean", opposite<like<false>>, never_fails},
+    {"!~~(bpchar, text) boolean", opposite<like<false>>, never_fails},
+    {"~~*(text, text) boolean", like<true>, never_fails},
+    {"~~*(bpchar, text) boolean", like<true>, never_fails},
+    {"!~~*(text, text) boolean", opposite<like<true>>, never_fails},
+    {"!~~*(bpchar, text) boolean", opposite<like<true>>, never_fails},
     {"like_escape(text, text) text", native<like_escape>},
 };
 

@@ -11,7 +11,7 @@
 #include "functions/definition.h"
 #include "functions/native.h"
 #include "types/text/ascii.h"
-#include "types/text/search.h"
+#include "types/text/parts.h"
 #include "types/text/utf8.h"
 
 namespace hotshard {
@@ -19,38 +19,8 @@ namespace {
 
 using Text = std::string_view;
 
-constexpr size_t not_found = Text::npos;
-
-Text first_character(Text text) { return text.substr(0, skip_characters(text, 1)); }
-
-Text last_character(Text text) {
-  size_t start = text.size() - 1;
-  while (start > 0 && is_continuation(text[start])) {
-    --start;
-  }
-  return text.substr(start);
-}
-
 SqlValue octet_length(const FunctionCall& call) {
   return make_value({TypeId::int4}, size_of(call.arguments[0].value));
-}
-
-/// The offset that leaves that many characters after it.
-size_t offset_from_end(Text text, int64_t count) {
-  return skip_characters(text, std::max<int64_t>(count_characters(text) - count, 0));
-}
-
-Text left(Text text, int64_t count) {
-  return text.substr(0, count >= 0 ? skip_characters(text, count) : offset_from_end(text, -count));
-}
-
-Text right(Text text, int64_t count) {
-  return text.substr(count >= 0 ? offset_from_end(text, count) : skip_characters(text, -count));
-}
-
-int32_t position(Text text, Text needle) {
-  const size_t at = find_text(text, needle);
-  return at == not_found ? 0 : count_characters(text.substr(0, at)) + 1;
 }
 
 std::string overlay(Text text, Text replacement, int32_t start, int32_t count) {
@@ -63,27 +33,6 @@ std::string overlay(Text text, Text replacement, int32_t start, int32_t count) {
   const Text tail = substring_from(Bytes(text), start + count).view();
   check_text_size(text.size() + replacement.size());
   return concat(left(text, start - 1), replacement, tail);
-}
-
-/// A set of characters is searched a word at a time.
-size_t comparisons_in(Text characters) { return 1 + (characters.size() / sizeof(uint64_t)); }
-
-Text trim_left(Text text, Text characters) {
-  SearchBudget budget(text.size());
-  while (!text.empty() && characters.contains(first_character(text))) {
-    budget.spend(comparisons_in(characters));
-    text.remove_prefix(first_character(text).size());
-  }
-  return text;
-}
-
-Text trim_right(Text text, Text characters) {
-  SearchBudget budget(text.size());
-  while (!text.empty() && characters.contains(last_character(text))) {
-    budget.spend(comparisons_in(characters));
-    text.remove_suffix(last_character(text).size());
-  }
-  return text;
 }
 
 Bytes repeat(FunctionContext& context, Text text, int32_t times) {
@@ -108,41 +57,6 @@ Bytes pad(FunctionContext& context, Text text, int32_t length, Text fill) {
   return on_left ? concatenate(context, padding, kept) : concatenate(context, kept, padding);
 }
 
-std::string replace(Text text, Text from, Text to) {
-  std::string result;
-  for (size_t at = 0; !from.empty() && (at = find_text(text, from)) != not_found;) {
-    count_work(1);
-    result.append(text.substr(0, at)).append(to);
-    text.remove_prefix(at + from.size());
-    check_text_size(result.size() + text.size());
-  }
-  result += text;
-  return result;
-}
-
-std::string translate(Text text, Text from, Text to) {
-  std::string result;
-  SearchBudget budget(text.size());
-  while (!text.empty()) {
-    budget.spend(comparisons_in(from));
-    const Text character = first_character(text);
-    const int32_t index = position(from, character);
-    result += index == 0 ? character : substring_for(Bytes(to), index, 1).view();
-    text.remove_prefix(character.size());
-  }
-  check_text_size(result.size());
-  return result;
-}
-
-std::string reverse(Text text) {
-  std::string result;
-  for (; !text.empty(); text.remove_suffix(last_character(text).size())) {
-    count_work(1);
-    result += last_character(text);
-  }
-  return result;
-}
-
 std::string initcap(Text text) {
   std::string result;
   bool in_word = false;
@@ -153,31 +67,6 @@ std::string initcap(Text text) {
     in_word = std::iswalnum(character) != 0;
   }
   return result;
-}
-
-Text split_part(Text text, Text separator, int64_t number) {
-  if (number == 0) {
-    fail("22023", "field position must not be zero");
-  }
-  const auto next_separator = [&](size_t from) {
-    return separator.empty() ? not_found : find_text(text, separator, from);
-  };
-  if (number < 0) {
-    number += 2;
-    for (size_t at = next_separator(0); at != not_found;
-         at = next_separator(at + separator.size())) {
-      ++number;
-    }
-  }
-  size_t start = 0;
-  for (; number > 1; --number) {
-    start = next_separator(start);
-    if (start == not_found) {
-      return {};
-    }
-    start += separator.size();
-  }
-  return number == 1 ? text.substr(start, next_separator(start) - start) : Text{};
 }
 
 int32_t code_of(Text text) {
@@ -279,9 +168,9 @@ constexpr FunctionDefinition definitions[] = {
     {"lpad(text, int4, text=' ') text", native<pad<true>>},
     {"rpad(text, int4, text=' ') text", native<pad<false>>},
     {"repeat(text, int4) text", native<repeat>},
-    {"replace(text, text, text) text", native<replace>},
+    {"replace(text, text, text) text", native<replace_text>},
     {"translate(text, text, text) text", native<translate>},
-    {"reverse(text) text", native<reverse>, never_fails},
+    {"reverse(text) text", native<reverse_text>, never_fails},
     {"split_part(text, text, int4) text", native<split_part>},
     {"ascii(text) int4", native<code_of>, never_fails},
     {"chr(int4) text", native<character_of>},

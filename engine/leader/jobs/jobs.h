@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "leader/running_statement.h"
+#include "plan/planner.h"
 
 namespace hotshard {
 
@@ -39,6 +40,7 @@ std::unique_ptr<Job> start_fault(RunningStatement& statement, const FaultCommand
 std::unique_ptr<Job> start_compaction(RunningStatement& statement);
 
 /// Rewrites a logical plan into a physical one, under the statement's settings and deadline.
-void optimise(const RunningStatement& statement, Plan& plan, const ShardMap& shard_map);
+void optimise(const RunningStatement& statement, Plan& plan, const ShardMap& shard_map,
+              const Loop* loop = nullptr);
 
 }  // namespace hotshard

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "leader/jobs/jobs.h"
 #include "leader/jobs/prelude_run.h"
+#include "plan/operator_tools.h"
 
 namespace hotshard {
 namespace {
@@ -14,6 +15,12 @@ constexpr int64_t max_rounds = 10'000;
 /// The rounds between two probes grow with those that have run, which bounds the share of both the
 /// probes and the needless rounds.
 constexpr int64_t rounds_per_skipped_probe = 16;
+
+// Rounds are run together on the leader once a recursion has shown itself deep and narrow, and has
+// already cost as much as gathering the tables that it reads.
+constexpr int64_t first_looped_round = 4;
+constexpr int64_t max_looped_round_rows = 5000;
+constexpr int64_t gathered_rows_per_round = 20'000;
 
 SqlError endless_error(int64_t rounds) {
   return {
@@ -77,18 +84,54 @@ class RoundsJob final : public Job {
     return has_doubled || round_ > probed_round_ + (probed_round_ / rounds_per_skipped_probe);
   }
 
+  [[nodiscard]] const Table& table_of(const Recursion& recursion) const {
+    return *std::get<Write>(plan_.subqueries[recursion.prelude->subquery].root->details).table;
+  }
+
+  /// How many rounds the next query is to run.
+  [[nodiscard]] int64_t rounds_at_once(const Recursion& recursion, int64_t last_allowed) const {
+    if (recursions_.size() > 1 || round_ < next_loop_ || last_rows_ > max_looped_round_rows ||
+        !statement_.settings.debug_rewrites)
+      return 1;
+    int64_t rows = 0;
+    const PlanOperator& term = *plan_.subqueries[recursion.prelude->subquery].root;
+    planning::any_operator(term, [&](const PlanOperator& op) {
+      if (const auto* scan = std::get_if<Scan>(&op.details)) rows += scan->table->row_count();
+      return false;
+    });
+    if (rows > round_ * gathered_rows_per_round) return 1;
+    // Its readers may want only a few more rounds.
+    return std::min(recursion.prelude->early_end ? 4 * round_ : last_allowed,
+                    last_allowed - round_ + 1);
+  }
+
   Poll run_round(Recursion& recursion, double until_ms) {
     const std::optional<EarlyEnd>& end = recursion.prelude->early_end;
     try {
       if (recursion.can_go_on()) {
-        if (round_ > max_rounds + (end ? end->rows_wanted : 0)) throw endless_error(round_ - 1);
-        if (!run_) run_.emplace(statement_, plan_, *recursion.prelude, round_);
+        const int64_t last_allowed = max_rounds + (end ? end->rows_wanted : 0);
+        if (!run_) {
+          rounds_ = 1;
+          if (round_ > last_allowed) throw endless_error(round_ - 1);
+          rounds_ = rounds_at_once(recursion, last_allowed);
+          run_.emplace(statement_, plan_, *recursion.prelude, round_, rounds_);
+        }
         if (const Poll poll = run_->run(until_ms); poll != Poll::done) return poll;
+        last_rows_ = run_->rows() / rounds_;
         recursion.rows += run_->rows();
-        recursion.has_ended = run_->rows() == 0;
+        round_ += rounds_ - 1;
+        const Table& table = table_of(recursion);
+        recursion.has_ended =
+            run_->rows() == 0 || table.summary(table.columns.back()).bounds.max <= round_;
       }
     } catch (const SqlError& error) {
       const bool is_of_the_data = error.code.starts_with('2') || error.code.starts_with("54");
+      // Single rounds can spill, take any term, and tell in which round an error lies.
+      if (rounds_ > 1 && (is_of_the_data || error.code == "0A000" || error.code == "53200")) {
+        next_loop_ = 4 * round_;
+        end_run();
+        return Poll::working;
+      }
       if (!end || !is_of_the_data) throw;
       recursion.error = error;
     }
@@ -121,6 +164,9 @@ class RoundsJob final : public Job {
   std::vector<Recursion> recursions_;
   size_t turn_ = 0;
   int64_t round_ = 1;
+  int64_t rounds_ = 1;     ///< that the query at hand runs
+  int64_t last_rows_ = 0;  ///< of a round
+  int64_t next_loop_ = first_looped_round;
   int64_t probed_round_ = 0;
   std::vector<std::pair<uint32_t, const Recursion*>> probes_;  ///< that are still to be run
   std::optional<PreludeRun> run_;

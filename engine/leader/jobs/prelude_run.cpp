@@ -44,7 +44,7 @@ std::unique_ptr<Plan> plan_of(const Plan& whole, const Prelude& prelude, int64_t
   for (const SharedPlan& each : whole.shared) {
     plan->shared.push_back({each.name, copy_tree(*each.root), each.outputs, each.materialized});
   }
-  if (prelude.kind != Prelude::Kind::repeat) return plan;
+  if (round == 1) return plan;
   Expression counter = plan->expressions[prelude.round];
   counter.value = Value(round);
   const ExpressionId current = plan->expressions.intern(std::move(counter));
@@ -73,12 +73,15 @@ std::shared_ptr<const PackedProgram> compile_planned(RunningStatement& statement
 }
 
 PreludeRun::PreludeRun(RunningStatement& statement, Plan& plan, const Prelude& prelude,
-                       int64_t round)
+                       int64_t round, int64_t rounds)
     : statement_(statement),
       plan_(plan),
       counts_rows_(prelude.counts_rows),
       duties_(prelude.duties) {
-  const auto packed = compile_side_query(statement_, plan_of(plan_, prelude, round));
+  const Loop loop{prelude.round, round, round + rounds - 1, prelude.is_distinct};
+  const std::shared_ptr<Plan> own = plan_of(plan_, prelude, rounds > 1 ? 1 : round);
+  optimise(statement_, *own, statement_.catalog->shard_map, rounds > 1 ? &loop : nullptr);
+  const auto packed = compile_planned(statement_, own);
   if (const auto* write = std::get_if<Write>(&plan_.subqueries[prelude.subquery].root->details)) {
     write_.emplace(statement_, packed, write->table, statement_.catalog->shard_map,
                    prelude.kind == Prelude::Kind::write ? duties_ : nullptr);

@@ -21,8 +21,10 @@ std::unique_ptr<Plan> plan_of(const Plan& whole, const Prelude& prelude, int64_t
 
 class PreludeRun final : private RowSink {
  public:
-  /// Starts at once. One that does not write only has its rows counted.
-  PreludeRun(RunningStatement& statement, Plan& plan, const Prelude& prelude, int64_t round = 1);
+  /// Starts at once. One that does not write only has its rows counted. One that repeats runs
+  /// that many rounds from this one, or fails as plan/rewrite/loop.h says.
+  PreludeRun(RunningStatement& statement, Plan& plan, const Prelude& prelude, int64_t round = 1,
+             int64_t rounds = 1);
 
   /// As Job::run. Once it is done, the plan writes the table as this has left it, and reads it so
   /// if it is a scratch table.

@@ -221,11 +221,12 @@ class QueryJob final : public Job {
 
 }  // namespace
 
-void optimise(const RunningStatement& statement, Plan& plan, const ShardMap& shard_map) {
+void optimise(const RunningStatement& statement, Plan& plan, const ShardMap& shard_map,
+              const Loop* loop) {
   const auto fold = [&](const Expressions& expressions, std::span<const ExpressionId> roots) {
     return fold_constants(statement.cluster.modules, expressions, roots);
   };
-  plan_statement(plan, {statement.settings, shard_map, fold, check_interrupts});
+  plan_statement(plan, {statement.settings, shard_map, fold, check_interrupts}, loop);
 }
 
 ResultField plan_field(const RunningStatement& statement, const ExplainOptions& options) {

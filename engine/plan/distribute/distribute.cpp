@@ -6,6 +6,7 @@
 #include "plan/distribute/partition_pruning.h"
 #include "plan/passes.h"
 #include "plan/rewrite/aggregates.h"
+#include "plan/rewrite/ranks.h"
 #include "plan/sequence_calls.h"
 
 namespace hotshard::planning {
@@ -20,9 +21,9 @@ constexpr double min_partial_reduction = 0.3;
 /// Among this many possible groups for each row, rows seldom meet.
 constexpr double sparse_combinations_per_row = 100;
 constexpr size_t max_selected_hashes = 4096;
-// A sieve beneath a window pays for many rows, of which it keeps few.
-constexpr double min_rows_to_sieve = 5000;
-constexpr int64_t max_sieved_ranks = 1000;
+/// For fewer, a table of a window's partitions costs more than it saves the sort.
+constexpr double min_rows_to_hash_partitions = 5000;
+/// A sieve must be expected to drop most rows.
 constexpr double max_sieved_share = 0.25;
 
 Slots key_slots(std::vector<SortKey>& keys) {
@@ -32,13 +33,6 @@ Slots key_slots(std::vector<SortKey>& keys) {
 }
 
 constexpr double tolerated_group_skew = 0.1;
-
-/// Of the most common value, NULL included.
-double top_share(const ColumnStatistics* statistics) {
-  if (statistics == nullptr) return 0;
-  const auto& common = statistics->most_common;
-  return std::max(statistics->null_share, common.empty() ? 0 : common[0].share);
-}
 
 }  // namespace
 
@@ -120,7 +114,7 @@ Placement Distributor::visit(PlanPointer& op, bool ordered) {
 Placement Distributor::visit_row_by_row(PlanOperator& op, bool ordered) {
   PlanPointer& input = op.inputs[0];
   Placement placement = is<Filter>(op) && is<Window>(*input)
-                            ? visit_window(*input, wanted_ranks(*as<Filter>(op), *input))
+                            ? visit_window(*input, wanted_ranks(plan_, op))
                             : visit(input, ordered);
   if (is_on_every_node(placement.locality) && is_volatile(plan_, op)) {
     return to_leader(input, placement);
@@ -163,8 +157,10 @@ bool Distributor::partial_phase_reduces(const Aggregate& aggregate, double rows)
   const ExpressionList keys = key_expressions(aggregate);
   // However many groups there are, a heavy one would send all its rows to one node.
   double heaviest_share = 1;
-  for (const ExpressionId key : keys)
-    heaviest_share *= top_share(estimator_.facts_of(key).statistics);
+  for (const ExpressionId key : keys) {
+    const ColumnStatistics* stored = estimator_.facts_of(key).statistics;
+    heaviest_share *= stored != nullptr ? stored->top_share() : 0;
+  }
   if (heaviest_share * (nodes() - 1) > tolerated_group_skew) return true;
   if (aggregate.calls.empty() && are_measured(keys) &&
       estimator_.combinations(keys, rows) > rows * sparse_combinations_per_row) {
@@ -190,7 +186,13 @@ Placement Distributor::visit_aggregate(PlanOperator& op) {
     return to_leader(input, placement);
   }
   const ExpressionList keys = key_expressions(aggregate);
-  if (aggregate.partial || has_groups_together(placement, keys))
+  const auto is_local_row = [&](ExpressionId key) {
+    const Scan* scan = scan_in_place(plan_, *input, key);
+    return scan != nullptr && scan->table->distribution != DistributionKind::replicated &&
+           is_never_null(plan_, *input, key);
+  };
+  if (aggregate.partial || has_groups_together(placement, keys) ||
+      std::ranges::any_of(keys, is_local_row))
     return placement_after(plan_, op, std::move(placement));
   if (settings_.debug_rewrites && !is_sorted && can_split(aggregate) &&
       partial_phase_reduces(aggregate, input->estimated_rows)) {
@@ -209,40 +211,10 @@ Placement Distributor::visit_aggregate(PlanOperator& op) {
   return placement_after(plan_, op, to_groups(input, {}, key_expressions(aggregate)));
 }
 
-/// The greatest rank that the filter lets through, if the window computes nothing from later rows
-/// and most of them could be dropped.
-std::optional<uint32_t> Distributor::wanted_ranks(const Filter& filter,
-                                                  const PlanOperator& op) const {
-  const Window& window = *as<Window>(op);
-  const double rows = op.inputs[0]->estimated_rows;
-  if (!settings_.debug_rewrites || window.order.empty() || rows < min_rows_to_sieve ||
-      is_volatile(plan_, op) ||
-      std::ranges::any_of(
-          window.calls,
-          [](const WindowCall& call) { return call.kind > WindowKind::dense_rank; })) {
-    return std::nullopt;
-  }
-  for (const ExpressionId condition : filter.conditions) {
-    const auto test = as_literal_comparison(plan_, condition);
-    if (!test || (test->kind != ExpressionKind::equal && test->kind != ExpressionKind::less &&
-                  test->kind != ExpressionKind::less_equal))
-      continue;
-    const auto call =
-        std::ranges::find(window.calls, as_column(plan_, test->tested), &WindowCall::column);
-    if (call == window.calls.end() || call->kind == WindowKind::dense_rank) continue;
-    const int64_t ranks = as_integer(plan_, test->literal).value_or(0);
-    if (ranks > 0 && ranks <= max_sieved_ranks &&
-        estimator_.groups(window.partition, rows) * static_cast<double>(ranks) * nodes() <
-            rows * max_sieved_share) {
-      return ranks;
-    }
-  }
-  return std::nullopt;
-}
-
 Placement Distributor::visit_window(PlanOperator& op, std::optional<uint32_t> ranks) {
   Window& window = *as<Window>(op);
   PlanPointer& input = op.inputs[0];
+  if (window.wanted_ranks) return visit(input, false);
   Slots keys = key_slots(window.order);
   for (ExpressionId& key : window.partition) keys.push_back(&key);
   for (ExpressionId* slot : expression_slots(op)) {
@@ -251,10 +223,13 @@ Placement Distributor::visit_window(PlanOperator& op, std::optional<uint32_t> ra
   }
   compute_above(plan_, input, keys);
   Placement placement = visit(input, input_order_matters(op, false));
-  if (ranks) {
+  const double rows = input->estimated_rows;
+  const double groups = estimator_.groups(window.partition, rows);
+  const double kept = groups * ranks.value_or(0) * nodes();
+  if (ranks && settings_.debug_rewrites && rows >= min_rows_to_hash_partitions &&
+      kept < rows * max_sieved_share) {
     wrap(input, Window{window.partition, window.order, {}, ranks});
-    input->estimated_rows =
-        estimator_.groups(window.partition, input->estimated_rows) * *ranks * nodes();
+    input->estimated_rows = kept;
   }
   // Copies could order their ties differently, and a window over all rows is read in its order.
   placement = is_on_every_node(placement.locality) || window.partition.empty()
@@ -263,6 +238,10 @@ Placement Distributor::visit_window(PlanOperator& op, std::optional<uint32_t> ra
   Sort sort;
   for (const ExpressionId key : window.partition) sort.keys.push_back({key});
   sort.keys.insert(sort.keys.end(), window.order.begin(), window.order.end());
+  if (settings_.debug_rewrites && rows >= min_rows_to_hash_partitions) {
+    sort.grouping_keys = window.partition.size();
+    sort.estimated_groups = groups;
+  }
   if (!sort.keys.empty()) wrap(input, std::move(sort));
   return placement;
 }

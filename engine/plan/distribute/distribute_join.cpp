@@ -4,12 +4,15 @@
 #include <numeric>
 
 #include "plan/distribute/distributor.h"
+#include "plan/order/sorted_join.h"
 
 namespace hotshard::planning {
 namespace {
 
 /// A key is heavy when it alone would give its node this much more than the mean.
 constexpr double tolerated_skew = 0.05;
+/// So many build rows are tested as quickly as one search finds those that pass.
+constexpr double min_partners_to_sort = 32;
 
 ExpressionList side_keys(const Join& join, size_t side) {
   ExpressionList keys;
@@ -154,8 +157,28 @@ void Distributor::filter_before_motion(PlanOperator& op, const JoinShape& shape)
   op.inputs[0]->estimated_rows *= matched;
 }
 
-Placement Distributor::visit_join(PlanOperator& op) {
+/// Whether a probe row would otherwise meet many build rows.
+bool Distributor::sorting_pays(const PlanOperator& op) const {
   const Join& join = *as<Join>(op);
+  const PlanOperator& build = *op.inputs[1];
+  if (!settings_.debug_rewrites || has_exactly_one_row(build) || searches_of(plan_, op).empty())
+    return false;
+  if (join.keys.empty() || join.nearest > 0) return true;
+  const ExpressionList keys = side_keys(join, 1);
+  double commonest = 1;
+  for (const ExpressionId key : keys) {
+    const ColumnStatistics* stored = estimator_.facts_of(key).statistics;
+    commonest *=
+        stored == nullptr || stored->most_common.empty() ? 0 : stored->most_common[0].share;
+  }
+  const double share =
+      std::max(1 / estimator_.groups(keys, build.estimated_rows), commonest * commonest);
+  return build.estimated_rows * share >= min_partners_to_sort;
+}
+
+Placement Distributor::visit_join(PlanOperator& op) {
+  Join& join = *as<Join>(op);
+  join.is_sorted = sorting_pays(op);
   Placement probe = visit(op.inputs[0], false);
   Placement build = visit(op.inputs[1], false);
   if (is_on_every_node(std::max(probe.locality, build.locality)) && is_volatile(plan_, op)) {
@@ -170,9 +193,12 @@ Placement Distributor::visit_join(PlanOperator& op) {
     return JoinSide{input.estimated_rows, estimator_.row_bytes(input), placement.locality,
                     is_aligned};
   };
-  const JoinShape shape{join.kind, side(*op.inputs[0], probe, !by_probe.empty()),
-                        side(*op.inputs[1], build, !by_build.empty()), !join.keys.empty(),
-                        are_colocated(plan_, join, probe, build)};
+  const JoinShape shape{join.kind,
+                        side(*op.inputs[0], probe, !by_probe.empty()),
+                        side(*op.inputs[1], build, !by_build.empty()),
+                        !join.keys.empty(),
+                        are_colocated(plan_, join, probe, build),
+                        join.is_sorted};
   const JoinMethod method = cheapest_method(shape, context_);
   if (method.probe == Move::redistribute) filter_before_motion(op, shape);
   std::vector<size_t> keys(join.keys.size());

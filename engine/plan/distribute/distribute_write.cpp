@@ -7,15 +7,6 @@
 namespace hotshard::planning {
 namespace {
 
-/// Whether the column comes from a scan in this same stage.
-bool is_scanned_in_place(const PlanOperator& op, ColumnId column) {
-  if (const auto* scan = as<Scan>(op))
-    return !scan->table->is_scratch() && contains(output_columns(op), column);
-  return !is<Motion>(op) && std::any_of(op.inputs.begin(), op.inputs.end(), [&](const auto& input) {
-    return is_scanned_in_place(*input, column);
-  });
-}
-
 /// Adds a scan of the shared plan, and points the slots, which hold its outputs, at that scan.
 PlanPointer read_shared(Plan& plan, uint32_t index, const Slots& slots) {
   SharedScan scan{index, {}};
@@ -117,8 +108,7 @@ Placement Distributor::visit_write(PlanPointer& op) {
   }
   compute_above(plan_, op, slots_of(write));
   Placement placement = visit(op, false);
-  const auto row_id = write.row_id ? as_column(plan_, *write.row_id) : std::nullopt;
-  const bool is_in_place = row_id && is_scanned_in_place(*op, *row_id);
+  const bool is_in_place = write.row_id && scan_in_place(plan_, *op, *write.row_id) != nullptr;
   ExpressionId count = plan_.read(write.count);
   PlanPointer new_rows;
   if (!write.row_id) {

@@ -40,11 +40,10 @@ class Distributor {
                                          const ExpressionList& keys) const;
   [[nodiscard]] bool partial_phase_reduces(const Aggregate& aggregate, double rows) const;
   [[nodiscard]] bool are_measured(const ExpressionList& keys) const;
-  [[nodiscard]] std::optional<uint32_t> wanted_ranks(const Filter& filter,
-                                                     const PlanOperator& op) const;
   void select_shards(Scan& scan, const Filter& filter) const;
 
   Placement move_side(PlanPointer& side, const Placement& from, Move move, ExpressionList keys);
+  [[nodiscard]] bool sorting_pays(const PlanOperator& op) const;
   void filter_before_motion(PlanOperator& op, const JoinShape& shape);
   bool spread_skew(PlanOperator& op, const Placement& probe, const Placement& build,
                    const std::vector<size_t>& keys);

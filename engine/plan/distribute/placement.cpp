@@ -65,7 +65,14 @@ Placement placement_after(Plan& plan, const PlanOperator& op, Placement input) {
   if (const auto* aggregate = as<Aggregate>(op)) {
     std::vector<ColumnId> columns;
     for (const Definition& key : aggregate->keys) columns.push_back(key.column);
-    return renamed(plan, input, key_expressions(*aggregate), columns);
+    ExpressionList sources = key_expressions(*aggregate);
+    // A value that is taken from one of this node's rows still hashes to this node.
+    for (const AggregateCall& call : aggregate->calls) {
+      if (call.kind != AggregateKind::first || call.filter || aggregate->keys.empty()) continue;
+      sources.push_back(call.arguments[0]);
+      columns.push_back(call.column);
+    }
+    return renamed(plan, input, sources, columns);
   }
   if (const auto* project = as<Project>(op)) {
     for (ExpressionList& names : input.keys) {
@@ -103,6 +110,24 @@ Placement placement_after(const Plan& plan, const Join& join, const Placement& p
     }
   }
   return result;
+}
+
+const Scan* scan_in_place(const Plan& plan, const PlanOperator& op, ExpressionId row_id) {
+  const auto column = as_column(plan, row_id);
+  if (!column || is<Motion>(op)) return nullptr;
+  if (const auto* scan = as<Scan>(op)) {
+    const auto read = std::ranges::find(scan->columns, *column, &ScanColumn::column);
+    const bool is_row_id = read != scan->columns.end() && read->source == hidden_row_id;
+    return is_row_id && !scan->table->is_scratch() ? scan : nullptr;
+  }
+  if (const auto* aggregate = as<Aggregate>(op)) {
+    const auto key = std::ranges::find(aggregate->keys, *column, &Definition::column);
+    if (key != aggregate->keys.end()) row_id = key->expression;
+  }
+  for (const PlanPointer& input : op.inputs) {
+    if (const Scan* scan = scan_in_place(plan, *input, row_id)) return scan;
+  }
+  return nullptr;
 }
 
 Placement expected_placement(Plan& plan, const PlanOperator& op) {

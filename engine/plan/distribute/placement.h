@@ -35,6 +35,9 @@ Placement placement_after(const Plan& plan, const Join& join, const Placement& p
 Placement renamed(Plan& plan, const Placement& placement, const ExpressionList& sources,
                   const std::vector<ColumnId>& columns);
 
+/// The scan of a stored table whose row id the expression is, if no motion lies between.
+const Scan* scan_in_place(const Plan& plan, const PlanOperator& op, ExpressionId row_id);
+
 /// A guess, for costs, at what the operator's placement will be once motions are added.
 Placement expected_placement(Plan& plan, const PlanOperator& op);
 

@@ -12,15 +12,15 @@ namespace {
 // In nanoseconds, as the costs of joins are.
 constexpr double group_cost = 3;
 constexpr double narrow_key_cost = 1;
-constexpr double boxed_key_cost = 10;
+constexpr double boxed_key_cost = 15;
 constexpr double call_cost = 1;
 constexpr double choice_cost = 8;
 constexpr double new_group_cost = 10;
-constexpr double join_cost = 5;
+constexpr double join_cost = 7;
 /// Its code, and the operators' start.
 constexpr double start_cost = 40'000;
-/// The share of rows that several keys are hoped to leave, whatever the statistics say.
-constexpr double hoped_share = 0.6;
+/// Of the groups that several keys would have if they were independent.
+constexpr double hoped_share = 0.65;
 /// Calls are looked into this deep, and no deeper than a person would write them.
 constexpr double max_choice_nodes = 64;
 
@@ -54,7 +54,9 @@ class EarlyAggregator {
   /// `is_padded` tells whether a join so far gives rows in which this operator's columns are NULL.
   void search(PlanOperator& op, bool is_padded) {
     const Join* join = as<Join>(op);
-    if (join == nullptr || join->kind == JoinKind::full || is_volatile(plan_, op)) return;
+    if (join == nullptr || join->kind == JoinKind::full || join->nearest > 0 ||
+        is_volatile(plan_, op))
+      return;
     for (size_t side = 0; side < 2; ++side) {
       if (join->kind > JoinKind::full && (side == 0) != (join->kind <= JoinKind::mark)) continue;
       const bool pads = is_padded || join->kind == (side == 0 ? JoinKind::right : JoinKind::left);
@@ -93,6 +95,7 @@ class EarlyAggregator {
   }
 
   [[nodiscard]] bool can_lower(const AggregateCall& call, bool is_padded) const {
+    if (call.kind > AggregateKind::max) return false;
     // A padded row stands for no group, so the call must ignore it.
     if (is_padded && (call.arguments.empty() || !null_with(plan_, call.arguments, own_)[0])) {
       return false;
@@ -144,7 +147,7 @@ class EarlyAggregator {
     const bool is_placed = !match_keys(plan_, expected_placement(plan_, input), *keys).empty();
     const double rows_apart = input.estimated_rows / (is_placed ? 1 : nodes_);
     const double expected = estimator_.groups(*keys, rows_apart) / rows_apart;
-    const double share = keys->size() > 1 ? std::min(expected, hoped_share) : expected;
+    const double share = keys->size() > 1 ? expected * hoped_share : expected;
 
     // The filter of a join whose build side is everywhere passes beneath the early aggregate.
     double rows = input.estimated_rows;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "plan/distribute/placement.h"
+#include "plan/order/sorted_join.h"
 #include "plan/rewrite/implied.h"
 
 namespace hotshard::planning {
@@ -100,6 +101,7 @@ class GraphBuilder {
       }
     }
     predicate.selectivity = estimator_.selectivity({id});
+    predicate.may_be_searched = may_be_searched(plan_, id);
     for (RelationSet rest = predicate.relations; rest != 0; rest &= rest - 1) {
       // What it implies of one relation is already part of that relation's estimate.
       const auto implied = implied_by_or(plan_, id, columns_[std::countr_zero(rest)]);
@@ -168,21 +170,27 @@ JoinGraph make_join_graph(Plan& plan, PlanPointer region, Estimator& estimator,
   return builder.finish(prepare);
 }
 
-void extract_keys(const Plan& plan, Join& join, const ColumnSet& build_columns) {
-  const auto as_key = [&](ExpressionId id) -> std::optional<JoinKey> {
-    const Expression& node = plan.expressions[id];
-    const bool nulls_match = node.kind == ExpressionKind::not_distinct;
-    if ((node.kind != ExpressionKind::equal && !nulls_match) || node.is_volatile)
-      return std::nullopt;
-    for (size_t side = 0; side < 2; ++side) {
-      const std::vector<ColumnId> probe = columns_of(plan, node.arguments[side]);
-      const std::vector<ColumnId> build = columns_of(plan, node.arguments[1 - side]);
-      if (!probe.empty() && !build.empty() && !build_columns.contains_any(probe) &&
-          build_columns.contains_all(build)) {
-        return JoinKey{node.arguments[side], node.arguments[1 - side], nulls_match};
-      }
+std::optional<JoinKey> split_sides(const Plan& plan, ExpressionId comparison,
+                                   const ColumnSet& build_columns) {
+  const Expression& node = plan.expressions[comparison];
+  for (size_t side = 0; side < 2; ++side) {
+    const std::vector<ColumnId> probe = columns_of(plan, node.arguments[side]);
+    const std::vector<ColumnId> build = columns_of(plan, node.arguments[1 - side]);
+    if (!probe.empty() && !build.empty() && !build_columns.contains_any(probe) &&
+        build_columns.contains_all(build)) {
+      return JoinKey{node.arguments[side], node.arguments[1 - side],
+                     node.kind == ExpressionKind::not_distinct};
     }
-    return std::nullopt;
+  }
+  return std::nullopt;
+}
+
+void extract_keys(const Plan& plan, Join& join, const ColumnSet& build_columns) {
+  const auto as_key = [&](ExpressionId id) {
+    const Expression& node = plan.expressions[id];
+    const bool is_equality =
+        node.kind == ExpressionKind::equal || node.kind == ExpressionKind::not_distinct;
+    return is_equality && !node.is_volatile ? split_sides(plan, id, build_columns) : std::nullopt;
   };
   // A key is evaluated on every row, so one that needs a guard is used only for want of another.
   for (const bool takes_guarded : {false, true}) {

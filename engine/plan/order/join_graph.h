@@ -48,6 +48,7 @@ struct Predicate {
   double selectivity = 1;
   RelationSet one_side = 0;  ///< of an equality: the relations of its first argument
   RelationSet other_side = 0;
+  bool may_be_searched = false;
 };
 
 struct JoinGraph {
@@ -65,6 +66,9 @@ bool starts_region(const Plan& plan, const PlanOperator& op);
 JoinGraph make_join_graph(Plan& plan, PlanPointer region, Estimator& estimator,
                           const FunctionRef<void(PlanPointer&)>& prepare);
 
+/// The sides of a comparison, if each reads one side of a join.
+std::optional<JoinKey> split_sides(const Plan& plan, ExpressionId comparison,
+                                   const ColumnSet& build_columns);
 /// Moves the equalities between the two sides from a join's conditions to its keys.
 void extract_keys(const Plan& plan, Join& join, const ColumnSet& build_columns);
 

@@ -17,6 +17,8 @@ constexpr double byte_cost = 0.5;
 /// Slight, but it puts the joins that widen a row last, above an early aggregate.
 constexpr double carried_byte_cost = 0.1;
 constexpr double pair_cost = 3;
+constexpr double search_cost = 40;
+constexpr double sort_cost = 60;
 /// Starting a stage, so that small inputs take the plan with fewer motions.
 constexpr double motion_cost = 2000;
 /// The code and the two stages that a filter by the build side's keys adds.
@@ -32,7 +34,11 @@ class MethodChooser {
     double cost = moving(p, probe) + moving(b, build);
     cost += p.rows * probe_cost * repeats(p, probe, locality);
     cost += b.rows * (build_cost + (b.row_bytes * byte_cost)) * repeats(b, build, locality);
-    if (!shape_.has_keys) {
+    // A join that gives build rows visits each of them again for every probe row that it matches.
+    if (!shape_.has_keys && shape_.is_sorted && shape_.kind < JoinKind::right_semi) {
+      cost += p.rows * search_cost * repeats(p, probe, locality);
+      cost += b.rows * sort_cost * repeats(b, build, locality);
+    } else if (!shape_.has_keys) {
       cost += p.rows * b.rows * pair_cost * (locality == Locality::partitioned ? 1 : nodes_);
     }
     if (cost < best_.cost) best_ = {probe, build, locality, cost};

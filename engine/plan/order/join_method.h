@@ -31,6 +31,7 @@ struct JoinShape {
   JoinSide build;
   bool has_keys = false;
   bool is_colocated = false;  ///< both sides are hashed on the same keys
+  bool is_sorted = false;     ///< as in Join
 };
 
 enum class Move : uint8_t { stay, redistribute, deal, broadcast, gather };

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "plan/order/join_search.h"
+#include "plan/order/sorted_join.h"
 #include "plan/passes.h"
 
 namespace hotshard::planning {
@@ -39,6 +40,10 @@ class Orderer {
     Join* join = as<Join>(*op);
     if (join != nullptr) extract_keys(plan_, *join, ColumnSet(output_columns(*op->inputs[1])));
     if (auto* filter = as<Filter>(*op)) order_conditions(filter->conditions);
+    if (context_.settings.debug_rewrites && !as_written && want_nearest(plan_, *op) &&
+        is<Filter>(*op)) {
+      estimator_.estimate(*op->inputs[0]);
+    }
     estimator_.estimate(*op);
     if (join == nullptr || join->kind == JoinKind::mark) return;
     if (as_written ? join->mirrored

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "base/error.h"
+#include "plan/order/sorted_join.h"
 
 namespace hotshard::planning {
 namespace {
@@ -33,6 +34,7 @@ struct Link {
   double selectivity = 1;
   KeySet keys = 0;
   bool has_keys = false;
+  bool may_be_searched = false;
 };
 
 class JoinSearch {
@@ -128,6 +130,7 @@ class JoinSearch {
     for (const Predicate& p : graph_.predicates) {
       if (!applies(p, left, right)) continue;
       link.selectivity *= p.selectivity;
+      link.may_be_searched |= p.may_be_searched;
       link.has_keys |= p.one_side != 0 && p.other_side != 0 &&
                        ((includes(left, p.one_side) && includes(right, p.other_side)) ||
                         (includes(right, p.one_side) && includes(left, p.other_side)));
@@ -143,6 +146,7 @@ class JoinSearch {
       const Candidate& probe = candidates_[left_builds ? result.right : result.left];
       const Candidate& build = candidates_[left_builds ? result.left : result.right];
       JoinShape shape{left_builds ? mirrored(kind) : kind, probe.side, build.side, link.has_keys};
+      shape.is_sorted = link.may_be_searched;
       shape.probe.is_aligned = probe.hashed_on != 0 && includes(link.keys, probe.hashed_on);
       shape.build.is_aligned = build.hashed_on != 0 && includes(link.keys, build.hashed_on);
       shape.is_colocated = shape.probe.is_aligned && probe.hashed_on == build.hashed_on;
@@ -179,7 +183,11 @@ class JoinSearch {
     result.cost = a.cost + b.cost + output_cost(result.side.rows, result.side.row_bytes);
     result.left = left;
     result.right = right;
-    if (relation != nullptr) between = {1, relation->join_keys, !relation->join.keys.empty()};
+    if (relation != nullptr) {
+      between = {1, relation->join_keys, !relation->join.keys.empty(),
+                 std::ranges::any_of(relation->join.conditions,
+                                     [&](ExpressionId id) { return may_be_searched(plan_, id); })};
+    }
     choose_method(result, kind, between);
     return result;
   }

@@ -4,116 +4,10 @@
 #include <algorithm>
 
 #include "plan/passes.h"
+#include "plan/rewrite/percentiles.h"
 
 namespace hotshard::planning {
 namespace {
-
-constexpr Type double_type{TypeId::float8};
-
-/// A value's place among the values of its group that are not NULL.
-struct Ranking {
-  ExpressionId value;
-  ExpressionId number;  ///< from 1
-  ExpressionId count;
-};
-
-WindowCall count_in_partition(ColumnId column, ExpressionId value) {
-  return {.column = column,
-          .kind = WindowKind::aggregate,
-          .aggregate = {.column = column, .kind = AggregateKind::count, .arguments = {value}},
-          .end = {.kind = BoundKind::unbounded_following}};
-}
-
-Ranking rank_values(Plan& plan, PlanOperator& op, const AggregateCall& call) {
-  SortKey key = call.order[0];
-  if (call.filter) key.expression = only_when(plan, *call.filter, key.expression);
-  key.nulls_first = false;
-  Slots inputs{&key.expression};
-  for (Definition& group : as<Aggregate>(op)->keys) inputs.push_back(&group.expression);
-  compute_above(plan, op.inputs[0], inputs);
-  const ColumnId number = plan.add_column("", bigint_type);
-  const ColumnId count = plan.add_column("", bigint_type);
-  const WindowCall counting = count_in_partition(count, key.expression);
-  wrap(op.inputs[0],
-       Window{key_expressions(*as<Aggregate>(op)), {key}, {{.column = number}, counting}});
-  return {key.expression, plan.expressions.cast(plan.read(number), double_type),
-          plan.expressions.cast(plan.read(count), double_type)};
-}
-
-/// Adds the calls that pick the one or two values, and gives the percentile in terms of them.
-ExpressionId percentile_of(Plan& plan, Aggregate& aggregate, const AggregateCall& call,
-                           const Ranking& ranking) {
-  Expressions& e = plan.expressions;
-  const ExpressionId fraction = e.call("$percentile_fraction", {call.arguments[0]});
-  const auto least = [&](ExpressionId value, std::optional<ExpressionId> filter) {
-    return add_call(plan, aggregate,
-                    {.kind = AggregateKind::min, .arguments = {value}, .filter = filter},
-                    e[value].type);
-  };
-  const ExpressionId one = e.constant(1.0, double_type);
-  const auto value_at = [&](ExpressionId number) {
-    return least(ranking.value, compare(plan, ExpressionKind::equal, ranking.number, number));
-  };
-  if (call.kind == AggregateKind::percentile_disc) {
-    const ExpressionId number = e.call("ceil", {e.call("*", {fraction, ranking.count})});
-    return value_at(case_of(plan, {compare(plan, ExpressionKind::less, number, one), one, number}));
-  }
-  const ExpressionId place = e.call("*", {fraction, e.call("-", {ranking.count, one})});
-  const ExpressionId below = e.call("floor", {place});
-  const ExpressionId low = value_at(e.call("+", {below, one}));
-  const ExpressionId high = value_at(e.call("+", {e.call("ceil", {place}), one}));
-  const ExpressionId weight = least(e.call("-", {place, below}), std::nullopt);
-  const ExpressionId between = e.call("+", {low, e.call("*", {e.call("-", {high, low}), weight})});
-  const ExpressionId is_exact =
-      compare(plan, ExpressionKind::equal, weight, e.constant(0.0, double_type));
-  return case_of(plan, {is_exact, low, between});
-}
-
-bool same_order(const std::vector<SortKey>& a, const std::vector<SortKey>& b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const SortKey& x, const SortKey& y) {
-    return x.expression == y.expression && x.descending == y.descending &&
-           x.nulls_first == y.nulls_first;
-  });
-}
-
-/// The first value, once the most frequent are sorted to the front. NULL is counted 0 times.
-void lower_mode(Plan& plan, PlanOperator& op, AggregateCall& call) {
-  SortKey key = call.order[0];
-  if (call.filter) key.expression = only_when(plan, *call.filter, key.expression);
-  Slots inputs{&key.expression};
-  for (Definition& group : as<Aggregate>(op)->keys) inputs.push_back(&group.expression);
-  compute_above(plan, op.inputs[0], inputs);
-  const ColumnId count = plan.add_column("", bigint_type);
-  Window alike{
-      key_expressions(*as<Aggregate>(op)), {}, {count_in_partition(count, key.expression)}};
-  alike.partition.push_back(key.expression);
-  wrap(op.inputs[0], std::move(alike));
-  call = {.column = call.column,
-          .kind = AggregateKind::first,
-          .arguments = {key.expression},
-          .order = {{.expression = plan.read(count), .descending = true}, key}};
-}
-
-std::vector<Definition> lower_percentiles(Plan& plan, PlanOperator& op) {
-  Aggregate& aggregate = *as<Aggregate>(op);
-  std::vector<Definition> results;
-  std::vector<std::pair<AggregateCall, Ranking>> ranked;
-  for (AggregateCall& call : std::exchange(aggregate.calls, {})) {
-    if (call.kind >= AggregateKind::percentile_cont) check_plan_size(plan, op);
-    if (call.kind == AggregateKind::mode) lower_mode(plan, op, call);
-    if (call.kind < AggregateKind::percentile_cont) {
-      aggregate.calls.push_back(std::move(call));
-      continue;
-    }
-    const auto known = std::find_if(ranked.begin(), ranked.end(), [&](const auto& entry) {
-      return same_order(entry.first.order, call.order) && entry.first.filter == call.filter;
-    });
-    const Ranking ranking = known != ranked.end() ? known->second : rank_values(plan, op, call);
-    ranked.emplace_back(call, ranking);
-    results.push_back({call.column, percentile_of(plan, aggregate, call, ranking)});
-  }
-  return results;
-}
 
 void drop_needless_modifiers(AggregateCall& call) {
   if (call.kind == AggregateKind::min || call.kind == AggregateKind::max) call.distinct = false;
@@ -127,7 +21,7 @@ void drop_needless_modifiers(AggregateCall& call) {
 
 /// Whether one pass over the input, deduplicated and sorted once, serves both calls.
 bool share_a_pass(const AggregateCall& a, const AggregateCall& b) {
-  if (!a.order.empty() && !b.order.empty() && !same_order(a.order, b.order)) return false;
+  if (!a.order.empty() && !b.order.empty() && a.order != b.order) return false;
   if (a.distinct && b.distinct) return a.arguments == b.arguments && a.filter == b.filter;
   if (a.distinct || b.distinct) return can_combine(a.distinct ? b : a);
   return true;
@@ -211,7 +105,7 @@ void lower_passes(Plan& plan, PlanPointer& op) {
 }  // namespace
 
 bool can_combine(const AggregateCall& call) {
-  return call.kind <= AggregateKind::max && !call.distinct;
+  return call.kind <= AggregateKind::numbers && !call.distinct;
 }
 
 bool can_split(const Aggregate& aggregate) {
@@ -230,7 +124,12 @@ void split_call(Plan& plan, AggregateCall& call, Aggregate& lower) {
       form_of(plan.expressions[call.arguments[0]].type) == Form::bytes) {
     call.kind = AggregateKind::exact_sum;
   }
-  const ExpressionId part = add_call(plan, lower, call, plan.columns[call.column].type);
+  Type type = plan.columns[call.column].type;
+  if (call.kind == AggregateKind::deviations) {
+    call.kind = AggregateKind::deviation_state;
+    type = {TypeId::bytea};
+  }
+  const ExpressionId part = add_call(plan, lower, call, type);
   call = {.column = call.column, .kind = combining, .arguments = {part}, .combines = true};
 }
 
@@ -251,7 +150,7 @@ std::vector<Definition> restore_counts(Plan& plan, Aggregate& aggregate) {
   return counts;
 }
 
-bool lower_aggregates(Plan& plan) {
+bool lower_aggregates(Plan& plan, const Settings& settings) {
   bool found = false;
   const auto lower = [&](PlanPointer& op) {
     Aggregate* aggregate = as<Aggregate>(*op);
@@ -261,7 +160,7 @@ bool lower_aggregates(Plan& plan) {
       return;
     }
     found = true;
-    std::vector<Definition> percentiles = lower_percentiles(plan, *op);
+    std::vector<Definition> percentiles = lower_percentiles(plan, *op, settings);
     for (AggregateCall& call : aggregate->calls) drop_needless_modifiers(call);
     lower_passes(plan, op);
     add_project(op, std::move(percentiles));

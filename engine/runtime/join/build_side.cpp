@@ -26,7 +26,7 @@ Poll HashJoin::load() {
   while (!table_.fill(build_rows_)) {
     const size_t page_bytes = table_.next_page_bytes(build_rows_.rows);
     const size_t rows = table_.count() + (page_bytes / build_shape_.stride);
-    const uint64_t bytes = uint64_t{table_.bytes()} + page_bytes + (rows * Directory::bucket_bytes);
+    const uint64_t bytes = uint64_t{table_.bytes()} + page_bytes + index_bytes(rows);
     if (table_.count() > 0 && account_.can_spill() && bytes > table_limit_bytes()) {
       relieve_full_table();
       break;
@@ -111,7 +111,7 @@ void HashJoin::relieve_full_table() {
   }
   // The peak of a split: the table is still whole when the new batches get their buffers.
   const uint64_t doubled_bytes = uint64_t{table_.bytes()} + fixed_bytes() +
-                                 (table_.count() * Directory::bucket_bytes) +
+                                 index_bytes(table_.count()) +
                                  batches_.write_buffers_bytes(batches_.count() * 2);
   if (cold_bytes > bytes / 2 && batches_.can_double() &&
       doubled_bytes <= account_.memory.limit_bytes()) {
@@ -202,6 +202,10 @@ Poll HashJoin::set_aside() {
   return Poll::working;
 }
 
+size_t HashJoin::index_bytes(size_t rows) const {
+  return rows * (sorted_ ? SortedIndex::bytes_per_row(spec_) : Directory::bucket_bytes);
+}
+
 void HashJoin::start_index() {
   batches_.flush();
   const uint32_t rows = table_.count();
@@ -213,7 +217,11 @@ void HashJoin::start_index() {
   const uint32_t wanted = std::bit_ceil(rows <= most_sparse_rows ? rows * 4 : rows + (rows / 2));
   const uint32_t affordable =
       std::bit_floor(std::max<uint32_t>(room / Directory::bucket_bytes, rows));
-  directory_.start(std::max(std::min(wanted, affordable), least_buckets));
+  if (sorted_) {
+    sorted_->start(table_);
+  } else {
+    directory_.start(std::max(std::min(wanted, affordable), least_buckets));
+  }
   // A filter from one batch or fragment would turn away the matches of the others.
   if (is_whole && spec_.wants_filter) {
     filter_.start(rows);
@@ -222,8 +230,9 @@ void HashJoin::start_index() {
 }
 
 Poll HashJoin::index() {
-  filter_.add(directory_.build_step(table_), build_shape_.stride);
-  if (!directory_.is_ready()) {
+  filter_.add(sorted_ ? sorted_->build_step(table_) : directory_.build_step(table_),
+              build_shape_.stride);
+  if (!is_indexed()) {
     return Poll::working;
   }
   filter_.publish();

@@ -21,6 +21,7 @@ HashJoin::HashJoin(OperatorSetup& setup, const JoinSpec& spec)
       table_(account_, build_shape_),
       directory_(account_.memory, query_.tables[spec.table]),
       filter_(account_, query_.tables[spec.table].filter) {
+  if (spec.searches > 0) sorted_.emplace(account_, query_.tables[spec.table], spec, build_shape_);
   using enum JoinKind;
   const JoinKind kind = spec.kind;
   probe_owed_ = {.unmatched = kind == left || kind == full || kind == anti || kind == mark,
@@ -73,6 +74,7 @@ Poll HashJoin::end_fragment() {
   log_.add(std::move(done));
   table_.clear();
   directory_.clear();
+  if (sorted_) sorted_->clear();
   filter_.clear();
   if (build_rows_.count > 0) {
     ++fragment_;

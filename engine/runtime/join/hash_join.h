@@ -24,6 +24,9 @@
 //
 // A join with no equality has one hash for all rows, and so is one stuck batch.
 //
+// A join on a range or an OR has a sorted index (sorted_index.h) in the place of the directory, and
+// is otherwise the same.
+//
 //   load <-> split, set_aside
 //   load -> index -> probe -> give_build_rows -> load           (the next fragment)
 //                                             -> last_pass -> next_batch -> load
@@ -39,6 +42,7 @@
 #include "runtime/join/filter_builder.h"
 #include "runtime/join/join_log.h"
 #include "runtime/join/match_bits.h"
+#include "runtime/join/sorted_index.h"
 #include "runtime/rows/directory.h"
 #include "runtime/rows/row_store.h"
 
@@ -95,6 +99,10 @@ class HashJoin final : public TreeOperator {
   void start_emptying(State state);
   Poll split();
   Poll set_aside();
+  [[nodiscard]] size_t index_bytes(size_t rows) const;
+  [[nodiscard]] bool is_indexed() const {
+    return sorted_ ? sorted_->is_ready() : directory_.is_ready();
+  }
   void start_index();
   Poll index();
 
@@ -130,6 +138,7 @@ class HashJoin final : public TreeOperator {
 
   RowStore table_;
   Directory directory_;
+  std::optional<SortedIndex> sorted_;  ///< in its place
   FilterBuilder filter_;
   RowSpan build_rows_;            ///< of this batch, and not yet in the table
   uint64_t build_rows_read_ = 0;  ///< from this batch's file

@@ -95,7 +95,7 @@ uint32_t HashJoin::pair_alone(RowSpan& rows, Side side, uint32_t pairs) {
 
 Poll HashJoin::end_probe() {
   batches_.flush();
-  if (!directory_.is_ready()) {
+  if (!is_indexed()) {
     state_ = State::next_batch;  // batch 0 was postponed
     return Poll::working;
   }

@@ -53,7 +53,10 @@ bool Merger::wins_tie(uint32_t a, uint32_t b) const {
 }
 
 inline bool Merger::beats(Player a, Player b) const {
-  return a.prefix != b.prefix ? a.prefix < b.prefix : wins_tie(a.source, b.source);
+  if (a.prefix == b.prefix && !order_.settles(a.prefix)) return wins_tie(a.source, b.source);
+  return (static_cast<uint32_t>(a.prefix < b.prefix) |
+          (static_cast<uint32_t>(a.prefix == b.prefix) &
+           static_cast<uint32_t>(a.source < b.source))) != 0;
 }
 
 Merger::Player Merger::play_all(uint32_t node) {

@@ -75,6 +75,7 @@ void sort_entries(std::span<SortEntry> entries, SortEntry* spare, RowOrder order
     differing |= entries[i].prefix ^ entries[0].prefix;
     in_order &= entries[i - 1].prefix <= entries[i].prefix;
   }
+  if (differing == 0 && !entries.empty() && order.settles(entries[0].prefix)) return;
   if (entries.size() < least_radix_sorted || differing == 0) {
     merge_sort(entries.data(), entries.size(), spare, order);
     return;

@@ -20,10 +20,16 @@ struct [[gnu::packed, gnu::aligned(4)]] SortEntry {
 struct RowOrder {
   RowKernel kernel;
   KernelCall* call;
+  bool has_exact_prefix = false;  ///< as in SortSpec
+
+  [[nodiscard]] bool settles(uint64_t prefix) const {
+    return has_exact_prefix && prefix != UINT64_MAX;
+  }
 
   /// Whether `a` sorts strictly before `b`.
   [[nodiscard]] bool precedes(const SortEntry& a, const SortEntry& b) const {
-    return a.prefix != b.prefix ? a.prefix < b.prefix : kernel(call, a.row, b.row) < 0;
+    return a.prefix != b.prefix ? a.prefix < b.prefix
+                                : !settles(a.prefix) && kernel(call, a.row, b.row) < 0;
   }
 };
 

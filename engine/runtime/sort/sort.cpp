@@ -30,7 +30,9 @@ class SortOperator final : public TreeOperator {
         limit_(spec.limit.value_or(UINT64_MAX)),
         view_(query_.tables[spec.table]),
         frame_(query_),
-        order_{.kernel = query_.kernel<RowKernel>(spec.compare), .call = &frame_.call},
+        order_{.kernel = query_.kernel<RowKernel>(spec.compare),
+               .call = &frame_.call,
+               .has_exact_prefix = spec.has_exact_prefix},
         shape_(layout_),
         store_(account_, shape_),
         run_rows_(std::min(account_.page_bytes() * 2 / sizeof(SortEntry), longest_run_rows)) {}

@@ -114,7 +114,7 @@ class Expansion {
     call.arguments = std::move(arguments);
     for (const AggregateCall& known : calls_) {
       if (known.kind == kind && known.arguments == call.arguments && known.filter == call.filter &&
-          known.distinct == call.distinct && same_order(known.order, call.order)) {
+          known.distinct == call.distinct && known.order == call.order) {
         return binder_.read(known.column);
       }
     }

@@ -258,7 +258,7 @@ ExpressionId add_aggregate(Binder& binder, const FuncCall& syntax, AggregateCall
 
 Window& find_or_add(Level& level, Window window) {
   for (Window& known : level.windows) {
-    if (known.partition == window.partition && same_order(known.order, window.order)) return known;
+    if (known.partition == window.partition && known.order == window.order) return known;
   }
   return level.windows.emplace_back(std::move(window));
 }
@@ -276,13 +276,6 @@ SortKey sort_key(const SortBy& syntax, ExpressionId value) {
   return {value, descending,
           syntax.sortby_nulls == SORTBY_NULLS_DEFAULT ? descending
                                                       : syntax.sortby_nulls == SORTBY_NULLS_FIRST};
-}
-
-bool same_order(std::span<const SortKey> a, std::span<const SortKey> b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const SortKey& x, const SortKey& y) {
-    return x.expression == y.expression && x.descending == y.descending &&
-           x.nulls_first == y.nulls_first;
-  });
 }
 
 void check_window_clause(const List* windows) {

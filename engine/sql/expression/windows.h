@@ -17,6 +17,4 @@ ExpressionId add_ranking(Binder& binder, Rows& rows, WindowKind kind, Expression
                          std::vector<SortKey> order);
 SortKey sort_key(const SortBy& syntax, ExpressionId value);
 
-bool same_order(std::span<const SortKey> a, std::span<const SortKey> b);
-
 }  // namespace hotshard::sql

@@ -170,6 +170,7 @@ std::optional<CommonTable> bind_recursion(Binder& binder, const CommonTableExpr&
                      write_scratch_table(binder, std::move(*term), recursion->table)));
   }
   recursion->preludes.back().round = recursion->round;
+  recursion->preludes.back().is_distinct = !query.all;
   return CommonTable{.syntax = &syntax, .recursion = recursion};
 }
 

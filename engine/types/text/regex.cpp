@@ -5,6 +5,7 @@
 #include <cstring>
 #include <new>
 
+#include <utility>
 #include "base/error.h"
 #include "types/text/utf8.h"
 
@@ -95,13 +96,14 @@ RegexPattern::RegexPattern(MemoryTracker& tracker, std::string_view source,
   if (program == nullptr) {
     fail("2201B", concat("invalid regular expression: ", std::string_view(message.data())));
   }
+  if (options.empty() || options == "g") short_cut = GreedyPattern::parse(source);
 }
 
 Matches::Matches(RegexPattern& pattern, Buffers& buffers, std::string_view text)
     : pattern_(pattern),
       buffers_(buffers),
       text_(text),
-      length_(decode(text, buffers.characters)),
+      length_(count_characters(text)),
       span_count_(pattern.use == RegexUse::test     ? 0
                   : pattern.use == RegexUse::locate ? 1
                                                     : 1 + group_count()),
@@ -116,10 +118,17 @@ Matches::~Matches() {
 }
 
 bool Matches::next() {
+  std::optional<bool> verdict;
+  if (pattern_.short_cut && length_ == text_.size()) {
+    count_work(length_);
+    verdict = pattern_.short_cut->search(text_, from_, {buffers_.spans.data(), span_count_});
+  }
+  if (!verdict && !std::exchange(is_decoded_, true)) decode(text_, buffers_.characters);
   running_memory = &pattern_.memory;
   running_budget = &budget_;
-  const int outcome = regex_search(pattern_.program, buffers_.characters.data(), length_, from_,
-                                   buffers_.spans.data(), span_count_);
+  const int outcome = verdict ? static_cast<int>(*verdict)
+                              : regex_search(pattern_.program, buffers_.characters.data(), length_,
+                                             from_, buffers_.spans.data(), span_count_);
   if (outcome < 0) fail("2201B", "regular expression failed: regular expression is too complex");
   const RegexSpan match = span(0);
   from_ = outcome == 0 ? length_ + 1 : match.end + (match.end == match.start ? 1 : 0);

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "base/charged_vector.h"
+#include "types/text/greedy_pattern.h"
 #include "types/text/search.h"
 
 namespace hotshard {
@@ -55,6 +56,7 @@ struct RegexPattern {
   std::string_view options;
   RegexUse use;
   RegexProgram* program = nullptr;
+  std::optional<GreedyPattern> short_cut;
 };
 
 /// The matches of a pattern in one text, from left to right. They do not overlap.
@@ -98,6 +100,7 @@ class Matches {
   Buffers& buffers_;
   std::string_view text_;
   size_t length_;  ///< in characters
+  bool is_decoded_ = false;
   uint32_t span_count_;
   size_t from_ = 0;
   /// The last position that was turned into an offset. The next one is seldom far from it.

@@ -5,25 +5,37 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
-#include "types/text/ascii.h"
 #include "types/text/utf8.h"
 
 namespace hotshard {
 namespace {
 
-template <char (*map_ascii)(char)>
+/// `first` is the first of the 26 ASCII letters that change.
+template <char first>
 Bytes map_case(FunctionContext& context, std::string_view text, char32_t (*map)(char32_t)) {
   char* result = context.allocate(text.size());
-  uint8_t all_bits = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    all_bits |= text[at];
-    result[at] = map_ascii(text[at]);
+  constexpr uint64_t ones = 0x0101010101010101;
+  uint64_t all_bits = 0;
+  size_t at = 0;
+  for (; text.size() >= 8 && at < text.size(); at += 8) {
+    // The last word overlaps the one before it.
+    at = std::min(at, text.size() - 8);
+    const auto word = load<uint64_t>(text.data() + at);
+    const uint64_t letters =
+        (word + (ones * (0x80 - first))) & ~(word + (ones * (0x80 - first - 26)));
+    store(result + at, word ^ ((letters & (ones * 0x80)) >> 2U));
+    all_bits |= word;
   }
-  if (all_bits < 0x80) {
+  for (; at < text.size(); ++at) {
+    all_bits |= static_cast<uint8_t>(text[at]);
+    result[at] =
+        static_cast<char>(text[at] ^ (text[at] >= first && text[at] < first + 26 ? 0x20 : 0));
+  }
+  if ((all_bits & (ones * 0x80)) == 0) {
     return {result, text.size()};
   }
   std::string mapped;
-  for (size_t at = 0; at < text.size();) {
+  for (at = 0; at < text.size();) {
     count_work(1);
     append_character(mapped, map(next_character(text, at)));
   }
@@ -42,17 +54,17 @@ void check_text_size(uint64_t size) {
 Bytes concatenate(FunctionContext& context, Bytes a, Bytes b) {
   check_text_size(uint64_t{a.size()} + b.size());
   char* result = context.allocate(a.size() + b.size());
-  a.view().copy(result, a.size());
-  b.view().copy(result + a.size(), b.size());
+  copy_short(result, a.data(), a.size());
+  copy_short(result + a.size(), b.data(), b.size());
   return {result, a.size() + b.size()};
 }
 
 Bytes text_to_lower(FunctionContext& context, Bytes text) {
-  return map_case<ascii::to_lower>(context, text.view(), lower_case);
+  return map_case<'A'>(context, text.view(), lower_case);
 }
 
 Bytes text_to_upper(FunctionContext& context, Bytes text) {
-  return map_case<ascii::to_upper>(context, text.view(), upper_case);
+  return map_case<'a'>(context, text.view(), upper_case);
 }
 
 Bytes substring_from(Bytes text, int32_t start) {

@@ -29,12 +29,19 @@ set(binaryen_files
     wasm/wasm-type wasm/wasm-type-shape wasm/wasm-validator
     ir/ExpressionAnalyzer ir/ExpressionManipulator ir/LocalGraph ir/LocalStructuralDominance
     ir/ReFinalize ir/debuginfo ir/drop ir/effects ir/eh-utils ir/intrinsics ir/lubs ir/memory-utils
-    ir/module-utils ir/names ir/properties ir/stack-utils ir/table-utils ir/type-updating
+    ir/names ir/properties ir/stack-utils ir/table-utils ir/type-updating
     support/bits support/colors support/debug support/istring support/name support/safe_integer
     support/string support/threads support/utilities)
 list(TRANSFORM binaryen_files REPLACE "(.+)" "${binaryen}/src/\\1.cpp")
 file(CONFIGURE OUTPUT generated/config.h CONTENT "#define PROJECT_VERSION \"120\"\n")
-add_library(binaryen STATIC ${binaryen_files} pass_runner.cpp stack_optimizer.cpp)
+include(without_calls.cmake)
+without_calls(binaryen_files ${binaryen}/src/wasm/wasm-binary.cpp
+              " writeDylinkSection()" " writeSourceMapProlog()" " writeTableDeclarations()"
+              " writeTags()" " writeStrings()" " writeGlobals()" " writeElementSegments()"
+              " writeDataSegments()" " writeNames()" " writeSourceMapUrl()" " writeSymbolMap()"
+              " writeSourceMapEpilog()" " writeLateCustomSections()" " writeFeaturesSection()")
+without_calls(binaryen_files ${binaryen}/src/wasm/wasm-stack.cpp "finder.walk(func->body)")
+add_library(binaryen STATIC ${binaryen_files} heap_types.cpp pass_runner.cpp stack_optimizer.cpp)
 target_include_directories(binaryen SYSTEM PUBLIC ${binaryen}/src)
 target_include_directories(binaryen PRIVATE ${binaryen}/third_party/FP16/include
                                             ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -126,7 +126,7 @@ class PartitionFigures {
     call.end.kind = BoundKind::unbounded_following;
     std::vector<Window>& windows = level_.windows;
     const auto is_alike = [&](const Window& window) {
-      return window.partition == partition_ && same_order(window.order, order);
+      return window.partition == partition_ && window.order == order;
     };
     while (next_window_ < windows.size() && !is_alike(windows[next_window_])) ++next_window_;
     if (next_window_ == windows.size()) windows.push_back({partition_, order, {}});

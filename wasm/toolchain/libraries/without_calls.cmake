@@ -1,0 +1,18 @@
+# without_calls(FILES SOURCE TEXT...) puts a copy of SOURCE in its place in the list FILES. In the
+# copy, each TEXT is left out, so that the linker drops what it called.
+function(without_calls files source)
+  file(READ ${source} text)
+  foreach(call ${ARGN})
+    string(FIND "${text}" "${call}" found)
+    if(found EQUAL -1)
+      message(FATAL_ERROR "${source} has no ${call}.")
+    endif()
+    string(REPLACE "${call}" "" text "${text}")
+  endforeach()
+  cmake_path(GET source FILENAME name)
+  set(copy ${CMAKE_CURRENT_BINARY_DIR}/generated/${name})
+  file(WRITE ${copy}.new "${text}")
+  file(COPY_FILE ${copy}.new ${copy} ONLY_IF_DIFFERENT)
+  list(REMOVE_ITEM ${files} ${source})
+  set(${files} ${${files}} ${copy} PARENT_SCOPE)
+endfunction()
