@@ -38,6 +38,8 @@ const platform: Platform = {
 
   timeZonesUrl: () => new URL('./tzdata.txt', import.meta.url).href,
 
+  decodersUrl: () => new URL('./columns.js', import.meta.url).href,
+
   startThread(onMessage) {
     script ??= workerScript();
     const name = `hotshard-${crypto.getRandomValues(new BigUint64Array(1))[0]}`;

@@ -21,6 +21,8 @@ const platform: ServingPlatform = {
 
   timeZonesUrl: () => new URL('./tzdata.txt', import.meta.url).href,
 
+  decodersUrl: () => new URL('./columns.js', import.meta.url).href,
+
   startThread(onMessage) {
     // Over a long run V8 would grow each worker's young generation to over 30 MB.
     const worker = new Worker(new URL('./node-worker.cjs', import.meta.url), {

@@ -11,6 +11,7 @@ const ENGINE_FILES = [
   'browser.js',
   'worker.js',
   'import.js',
+  'columns.js',
   'adviser.js',
   'engine.wasm',
   'tzdata.txt',

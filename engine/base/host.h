@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/column_file.h"
 #include "base/error.h"
 #include "base/volume.h"
 
@@ -51,6 +52,11 @@ class Host {
   virtual uint64_t file_size(std::string_view name) = 0;
   /// Returns the bytes read, which are fewer than asked only at the end of the file.
   virtual size_t read_file(std::string_view name, uint64_t offset, std::span<std::byte> into) = 0;
+
+  /// Of a Parquet or Arrow file. The client has had the decoders loaded beforehand.
+  virtual std::unique_ptr<ColumnFile> open_columns(std::string_view /*name*/, RowRange /*rows*/) {
+    unsupported("Parquet or Arrow in this environment");
+  }
 
   /// For COPY TO. A write at offset 0 creates or empties the file first.
   virtual void write_file(std::string_view /*name*/, uint64_t /*offset*/,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "copy/column_reader.h"
 #include "copy/row_parser.h"
 #include "program/kernel.h"
 #include "storage/row_placement.h"
@@ -20,11 +21,13 @@ uint64_t bytes_of(const CopyPart& part) { return part.lines.end_offset - part.li
 class PartReader {
  public:
   PartReader(const CopySpec& spec, const CopyPart& part, uint64_t share_start, uint64_t share_end,
-             const RowLayout& layout, const ReadFile& read_file, MemoryTracker& memory)
+             const RowLayout& layout, const ReadFile& read_file, const OpenColumns& open_columns,
+             MemoryTracker& memory)
       : spec_(spec),
         part_(part),
         layout_(layout),
         read_file_(read_file),
+        open_columns_(open_columns),
         memory_(memory),
         step_rows_(std::min<uint32_t>(
             {max_step_rows, spec.step_rows, max_step_cells / (layout.fields.size() + 1)})),
@@ -32,20 +35,24 @@ class PartReader {
         share_end_(share_end) {}
 
   Poll next(RowSpan& out) {
-    if (!reader_) start();
+    if (!reader_ && !columns_) start();
     try {
-      const Poll poll = reader_->next_offset() < share_start_ ? skim() : read(out);
+      const Poll poll = columns_                                ? read_columns(out)
+                        : reader_->next_offset() < share_start_ ? skim()
+                                                                : read(out);
       if (!later_error_) return poll;
       if (poll != Poll::done) return Poll::working;
     } catch (SqlError& error) {
       const bool in_data = !error.code.starts_with("53") && !error.code.starts_with("58");
       if (!in_data) throw;
-      SqlError located = parser_->locate(std::move(error), reader_->line());
+      SqlError located =
+          columns_ ? std::move(error) : parser_->locate(std::move(error), reader_->line());
       if (share_start_ == part_.lines.start_offset) throw std::move(located);
       // Whichever node fails first, the user should hear of the file's first bad line.
       later_error_ = std::move(located);
       share_end_ = std::exchange(share_start_, part_.lines.start_offset);
       reader_.reset();
+      columns_.reset();
       return Poll::working;
     }
     throw SqlError(*later_error_);
@@ -55,7 +62,12 @@ class PartReader {
   void start() {
     parser_.emplace(part_, spec_.table_name, layout_, memory_);
     rows_ = Block(memory_, step_rows_ * layout_.stride);
-    reader_.emplace(part_.lines, spec_.window_bytes, read_file_, memory_);
+    if (part_.lines.dialect.format != FileFormat::columns) {
+      reader_.emplace(part_.lines, spec_.window_bytes, read_file_, memory_);
+      return;
+    }
+    columns_.emplace(open_columns_(part_.lines.file, {share_start_, share_end_}), part_, layout_,
+                     memory_);
   }
 
   Poll move_window() { return reader_->refill() ? Poll::working : Poll::done; }
@@ -81,24 +93,37 @@ class PartReader {
       if (part_.lines.dialect.lenient && !reader_->is_row()) continue;
       std::byte* row = out.rows + (out.count++ * layout_.stride);
       parser_->parse(reader_->cells(), row);
-      const uint32_t route = spec_.to_first_node ? 0
-                             : spec_.key_fields.empty()
-                                 ? route_spread
-                                 : row_placement(layout_, spec_.key_fields, row);
-      store(row, RowHeader{.hash = 0, .link = route});
+      route(row);
     }
     return out.count > 0 ? Poll::rows : Poll::working;
+  }
+
+  Poll read_columns(RowSpan& out) {
+    parser_->reset();
+    out = {.rows = rows_.data(), .count = columns_->read(*parser_, rows_.data(), step_rows_)};
+    for (uint32_t i = 0; i < out.count; ++i) route(out.rows + (i * layout_.stride));
+    return out.count > 0 ? Poll::rows : Poll::done;
+  }
+
+  void route(std::byte* row) const {
+    const uint32_t link = spec_.to_first_node ? 0
+                          : spec_.key_fields.empty()
+                              ? route_spread
+                              : row_placement(layout_, spec_.key_fields, row);
+    store(row, RowHeader{.hash = 0, .link = link});
   }
 
   const CopySpec& spec_;
   const CopyPart& part_;
   const RowLayout& layout_;
   const ReadFile& read_file_;
+  const OpenColumns& open_columns_;
   MemoryTracker& memory_;
   uint32_t step_rows_;
   uint64_t share_start_;
   uint64_t share_end_;
   std::optional<LineReader> reader_;
+  std::optional<ColumnReader> columns_;  ///< in its place
   std::optional<RowParser> parser_;
   Block rows_;
   /// This node's first bad line, held back while it checks the lines before its share.
@@ -108,8 +133,12 @@ class PartReader {
 class CopyReader final : public Operator {
  public:
   CopyReader(const CopySpec& spec, const RowLayout& layout, uint32_t node, ReadFile read_file,
-             MemoryTracker& memory)
-      : spec_(spec), layout_(layout), read_file_(std::move(read_file)), memory_(memory) {
+             OpenColumns open_columns, MemoryTracker& memory)
+      : spec_(spec),
+        layout_(layout),
+        read_file_(std::move(read_file)),
+        open_columns_(std::move(open_columns)),
+        memory_(memory) {
     uint64_t bytes = 0;
     for (const CopyPart& part : spec.parts) bytes += bytes_of(part);
     if (spec.readers == 0) {
@@ -148,7 +177,7 @@ class CopyReader final : public Operator {
       };
       if (offset_of(share_start_) == offset_of(share_end_)) continue;
       reader_.emplace(spec_, part, offset_of(share_start_), offset_of(share_end_), layout_,
-                      read_file_, memory_);
+                      read_file_, open_columns_, memory_);
     }
     return reader_.has_value();
   }
@@ -156,6 +185,7 @@ class CopyReader final : public Operator {
   const CopySpec& spec_;
   const RowLayout& layout_;
   ReadFile read_file_;
+  OpenColumns open_columns_;
   MemoryTracker& memory_;
   // These count the bytes of all the parts.
   uint64_t share_start_ = 0;
@@ -169,8 +199,9 @@ class CopyReader final : public Operator {
 
 std::unique_ptr<Operator> make_copy_reader(const CopySpec& spec, const RowLayout& layout,
                                            uint32_t node, ReadFile read_file,
-                                           MemoryTracker& memory) {
-  return std::make_unique<CopyReader>(spec, layout, node, std::move(read_file), memory);
+                                           OpenColumns open_columns, MemoryTracker& memory) {
+  return std::make_unique<CopyReader>(spec, layout, node, std::move(read_file),
+                                      std::move(open_columns), memory);
 }
 
 }  // namespace hotshard

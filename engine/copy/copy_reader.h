@@ -2,7 +2,7 @@
 //
 // The nodes need no word from each other. Each skims the bytes of a file before its share, which is
 // many times quicker than parsing them, and so knows exactly where its first line starts and what
-// its number is.
+// its number is. Of a Parquet or Arrow file, a share is a range of rows.
 #pragma once
 
 #include <cstdint>
@@ -18,6 +18,6 @@ namespace hotshard {
 /// The spec, layout and tracker must outlive the operator.
 std::unique_ptr<Operator> make_copy_reader(const CopySpec& spec, const RowLayout& layout,
                                            uint32_t node, ReadFile read_file,
-                                           MemoryTracker& memory);
+                                           OpenColumns open_columns, MemoryTracker& memory);
 
 }  // namespace hotshard

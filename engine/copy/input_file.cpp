@@ -35,14 +35,19 @@ std::string read_head(const InputFile& file) {
   return head;
 }
 
+bool has_columns(const InputFile& file) {
+  const std::string head = read_head(file);
+  using namespace std::string_view_literals;
+  return head.starts_with("ARROW1\0"sv) || head.starts_with("\xFF\xFF\xFF\xFF") ||
+         is_parquet(file, head) || is_old_arrow_stream(head);
+}
+
 bool is_packed(const InputFile& file, bool is_stated) {
   const std::string head = read_head(file);
   using namespace std::string_view_literals;
-  for (const std::string_view magic :
-       {"\x1F\x8B"sv, "ARROW1\0"sv, "\xFF\xFF\xFF\xFF"sv, "\xFF\xFE"sv, "\xFE\xFF"sv}) {
+  for (const std::string_view magic : {"\x1F\x8B"sv, "\xFF\xFE"sv, "\xFE\xFF"sv}) {
     if (head.starts_with(magic)) return true;
   }
-  if (is_parquet(file, head) || is_old_arrow_stream(head)) return true;
   if (head.starts_with("PK\x03\x04") || head.starts_with("\xD0\xCF\x11\xE0")) {
     throw SqlError{.code = "0A000",
                    .message = "a spreadsheet or zip file is not supported",

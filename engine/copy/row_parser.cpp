@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "base/json_writer.h"
 #include "copy/escapes.h"
@@ -138,22 +139,32 @@ RowParser::RowParser(const CopyPart& part, std::string_view table_name, const Ro
   }
 }
 
+void RowParser::start_row(std::byte* row) const {
+  for (size_t at = 0; at < blank_row_.size(); at += sizeof(uint64_t)) {
+    store(row + at, load<uint64_t>(blank_row_.data() + at));
+  }
+}
+
+[[gnu::always_inline]] inline void RowParser::store_cell(const Target& target, const Cell& cell,
+                                                         std::byte* row) {
+  std::byte* at = row + target.field.offset;
+  const bool done =
+      target.plain && !cell.null && (!target.needs_iso_date || has_iso_date(cell.text())) &&
+      (parse_commonest(target.field, cell, at) || parse_quickly(target.field, cell.text(), at));
+  if (!done) parse_unusual(target, cell, row);
+}
+
 void RowParser::parse(std::span<const Cell> cells, std::byte* row) {
   const Dialect& dialect = part_->lines.dialect;
   if (dialect.format == FileFormat::json && !dialect.whole_objects) cells = by_key(cells);
   if (cells.size() != targets_.size()) cells = fit_count(cells);
-  for (size_t at = 0; at < blank_row_.size(); at += sizeof(uint64_t)) {
-    store(row + at, load<uint64_t>(blank_row_.data() + at));
-  }
+  start_row(row);
   const Cell* cell = cells.data();
-  for (const Target& target : targets_) {
-    std::byte* at = row + target.field.offset;
-    const bool done =
-        target.plain && !cell->null && (!target.needs_iso_date || has_iso_date(cell->text())) &&
-        (parse_commonest(target.field, *cell, at) || parse_quickly(target.field, cell->text(), at));
-    if (!done) parse_unusual(target, *cell, row);
-    ++cell;
-  }
+  for (const Target& target : targets_) store_cell(target, *cell++, row);
+}
+
+void RowParser::parse_cell(size_t column, const Cell& cell, std::byte* row) {
+  store_cell(targets_[column], cell, row);
 }
 
 std::span<const Cell> RowParser::fit_count(std::span<const Cell> cells) {
@@ -276,15 +287,16 @@ void RowParser::parse_unusual(const Target& target, const Cell& cell, std::byte*
   failing_target_ = nullptr;
 }
 
-SqlError RowParser::locate(SqlError error, uint64_t line) const {
-  if (failing_target_ == nullptr) return at_line(std::move(error), table_name_, line);
+SqlError RowParser::locate(SqlError error, uint64_t line) {
+  const Target* target = std::exchange(failing_target_, nullptr);
+  if (target == nullptr) return at_line(std::move(error), table_name_, line);
   if (error.hint.empty() && failing_value_.starts_with("\uFEFF")) {
     error.hint = "The file starts with a byte-order mark, which COPY without options skips.";
-  } else if (error.hint.empty() && line == 1 && error.code.starts_with("22")) {
+  } else if (error.hint.empty() && line == 1 &&
+             part_->lines.dialect.format != FileFormat::columns && error.code.starts_with("22")) {
     error.hint = "If this line names the columns, add the option HEADER true.";
   }
-  return at_line(std::move(error), table_name_, line, failing_target_->column->name,
-                 failing_value_);
+  return at_line(std::move(error), table_name_, line, target->column->name, failing_value_);
 }
 
 }  // namespace hotshard

@@ -19,10 +19,13 @@ class RowParser {
 
   /// The row's text points into the cells, and into memory that lasts until `reset`.
   void parse(std::span<const Cell> cells, std::byte* row);
+  /// The same a cell at a time, by the index of its column in the file.
+  void start_row(std::byte* row) const;
+  void parse_cell(size_t column, const Cell& cell, std::byte* row);
   void reset() { arena_.reset(); }
 
   /// A failure of `parse` or of its reader, with its line, column and value.
-  [[nodiscard]] SqlError locate(SqlError error, uint64_t line) const;
+  [[nodiscard]] SqlError locate(SqlError error, uint64_t line);
 
  private:
   struct Target {
@@ -32,6 +35,7 @@ class RowParser {
     bool needs_iso_date = false;  ///< any other spelling is not read as PostgreSQL would
   };
 
+  void store_cell(const Target& target, const Cell& cell, std::byte* row);
   std::span<const Cell> fit_count(std::span<const Cell> cells);
   std::span<const Cell> by_key(std::span<const Cell> keys_and_values);
   void parse_unusual(const Target& target, const Cell& cell, std::byte* row);

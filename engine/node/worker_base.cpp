@@ -22,10 +22,4 @@ bool WorkerBase::run_slice() {
   return false;
 }
 
-ReadFile WorkerBase::file_reader() const {
-  return [this](std::string_view name, uint64_t offset, std::span<std::byte> into) {
-    return host.read_file(name, offset, into);
-  };
-}
-
 }  // namespace hotshard

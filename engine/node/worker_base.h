@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/host.h"
-#include "copy/read_file.h"
 #include "node/mailer.h"
 #include "node/module_cache.h"
 #include "node/query_memory.h"
@@ -34,8 +33,6 @@ class WorkerBase : public Worker {
   bool run_slice() final;
   MemoryTracker& query_memory() final { return budgets.total(); }
   MemoryTracker& table_memory() final { return store.memory(); }
-
-  [[nodiscard]] ReadFile file_reader() const;
 
   Host& host;
   const Address address;

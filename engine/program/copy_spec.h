@@ -7,7 +7,8 @@
 
 namespace hotshard {
 
-enum class FileFormat : uint8_t { text, csv, json };
+/// `columns` is Parquet or Arrow. Its lines are rows, and its offsets count them.
+enum class FileFormat : uint8_t { text, csv, json, columns };
 enum class DateOrder : uint8_t { unknown, day_first, month_first, year_first };
 
 struct Dialect {

@@ -1,7 +1,7 @@
 // Hotshard and its peers behind one interface, and how a query is timed on each.
 import type { ConnectOptions, Database } from '../../wasm/node.ts';
 import type { Table } from './data.ts';
-import type { PeerName, PeerReply, PeerRequest } from './peer.ts';
+import type { Given, PeerName, PeerReply, PeerRequest } from './peer.ts';
 
 export interface PeerWorker {
   ask(request: PeerRequest): Promise<PeerReply>;
@@ -11,7 +11,25 @@ export interface PeerWorker {
 /** What differs between Node and Chromium. */
 export interface Runtime {
   connect(options: ConnectOptions): Promise<Database>;
+  splitStatements(script: string): { sql: string }[];
   startPeer(): PeerWorker;
+  /** One of `Options.folder`. */
+  openFile(path: string): Promise<Blob>;
+}
+
+export interface Options {
+  scale: number;
+  nodes: number;
+  peers: PeerName[];
+  /** The files of a user's workload. */
+  folder?: string[];
+}
+
+export interface Bench extends Options {
+  runtime: Runtime;
+  ours: Hotshard;
+  others: Peer[];
+  all: Engine[];
 }
 
 export interface Timed {
@@ -21,7 +39,7 @@ export interface Timed {
 
 export interface Engine {
   readonly name: string;
-  run(sql: string): Promise<Timed>;
+  run(sql: string, given?: Given): Promise<Timed>;
   /** Runs a statement that later ones depend on. */
   prepare(sql: string, file?: Blob): Promise<Timed>;
   close(): unknown;
@@ -47,9 +65,9 @@ export class Hotshard implements Engine {
     return engine;
   }
 
-  async run(sql: string): Promise<Timed> {
+  async run(sql: string, { params = [] }: Given = {}): Promise<Timed> {
     const before = performance.now();
-    const { rows } = await this.db.query(sql, [], { rowMode: 'array' });
+    const { rows } = await this.db.query(sql, params, { rowMode: 'array' });
     return { ms: performance.now() - before, rows };
   }
 
@@ -77,20 +95,20 @@ export class Peer implements Engine {
     this.name = name;
   }
 
-  async run(sql: string, file?: Blob): Promise<Timed> {
+  async run(sql: string, given: Given = {}): Promise<Timed> {
     if (this.#broken) throw this.#broken;
     if (!this.#worker) {
       this.#worker = this.#runtime.startPeer();
       for (const step of this.#setUp) {
-        const { ms } = await this.#ask(step.sql, step.file);
+        const { ms } = await this.#ask(step.sql, step);
         this.startMs ||= ms;
       }
     }
-    return this.#ask(sql, file);
+    return this.#ask(sql, given);
   }
 
   async prepare(sql: string, file?: Blob): Promise<Timed> {
-    const result = await this.run(sql, file).catch((error) => {
+    const result = await this.run(sql, { file }).catch((error) => {
       this.#broken = error;
       throw error;
     });
@@ -103,12 +121,15 @@ export class Peer implements Engine {
     this.#worker = undefined;
   }
 
-  async #ask(sql: string, file?: Blob): Promise<Timed> {
+  async #ask(sql: string, given: Given): Promise<Timed> {
     let timer: ReturnType<typeof setTimeout> | undefined;
     const limit = new Promise<undefined>((resolve) => {
       timer = setTimeout(() => resolve(undefined), PEER_LIMIT_MS);
     });
-    const reply = await Promise.race([this.#worker?.ask({ name: this.name, sql, file }), limit]);
+    const reply = await Promise.race([
+      this.#worker?.ask({ name: this.name, sql, ...given }),
+      limit,
+    ]);
     clearTimeout(timer);
     if (reply && 'ms' in reply) return reply;
     await this.close();

@@ -1,5 +1,5 @@
 // `npm run bench`: measures the built engine beside its peers. docs/testing.md lists the flags.
-import { writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { KEEPING_SUITES, runKeeping } from './keeping.ts';
@@ -18,7 +18,8 @@ const { values: flags } = parseArgs({
   options: {
     scale: { type: 'string', default: '1' },
     nodes: { type: 'string', default: '2' },
-    only: { type: 'string', default: Object.keys(KNOWN).join() },
+    only: { type: 'string' },
+    folder: { type: 'string' },
     peers: { type: 'string', default: Object.keys(PEERS).join() },
     against: { type: 'string' },
     chromium: { type: 'boolean' },
@@ -27,21 +28,27 @@ const { values: flags } = parseArgs({
   },
 });
 
-function choose(flag: 'only' | 'peers', known: object): string[] {
-  const names = flags[flag].split(',').filter(Boolean);
+function choose(flag: 'only' | 'peers', known: object, usual: string[] = []): string[] {
+  const names = (flags[flag] ?? usual.join()).split(',').filter(Boolean);
   if (names.every((name) => Object.hasOwn(known, name))) return names;
   console.error(`--${flag} takes some of ${Object.keys(known).join()}`);
   process.exit(2);
 }
 
-const suites = choose('only', KNOWN).filter((name) => name !== 'against' || flags.against);
+const usual = Object.keys(KNOWN).filter((name) => (name === 'folder') === Boolean(flags.folder));
+const suites = choose('only', KNOWN, usual).filter((name) => name !== 'against' || flags.against);
+const folder = flags.folder
+  ? readdirSync(flags.folder, { recursive: true }).map(String).sort()
+  : [];
 const peers = choose('peers', PEERS).flatMap((name) => PEERS[name] ?? []);
-const options = { scale: Number(flags.scale), nodes: Number(flags.nodes), peers };
+const options = { scale: Number(flags.scale), nodes: Number(flags.nodes), peers, folder };
 const host = flags.chromium ? 'Chromium' : `Node ${process.version}`;
 const machine = `${host}, ${availableParallelism()} cores of ${cpus()[0]?.model}`;
 console.log(`Scale ${options.scale}, ${options.nodes} nodes, ${machine}`);
 
-const runner = await (flags.chromium ? chromiumRunner() : nodeRunner());
+const runner = await (flags.chromium
+  ? chromiumRunner(flags.folder, folder)
+  : nodeRunner(flags.folder));
 const results: Record<string, Line[]> = {};
 for (const suite of suites) {
   console.log(suite);

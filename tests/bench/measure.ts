@@ -68,8 +68,23 @@ export function assertSameAnswer(what: string, ours: unknown[][], theirs: unknow
     throw new Error(`${what}: ${ours.length} rows, not ${theirs.length}`);
 }
 
-/** A peer's failure becomes its figure. Hotshard comes first, and its failure ends the benchmark. */
-export async function race(name: string, sql: string, engines: Engine[], warmRuns = WARM_RUNS) {
+/** With ties under a LIMIT, or no order, two right answers need not be the same. */
+function haveSameRows(ours: unknown[][], theirs: unknown[][]): boolean {
+  const keyOf = (row: unknown[]) =>
+    row.map((value) => (Number(value) ? Number(value).toPrecision(6) : String(value))).join();
+  return ours.map(keyOf).sort().join('\n') === theirs.map(keyOf).sort().join('\n');
+}
+
+/**
+ * A peer's failure becomes its figure. Hotshard comes first, and its failure ends the benchmark. So does
+ * another answer, unless it `mayDiffer`: the line then says so.
+ */
+export async function race(
+  name: string,
+  sql: string,
+  engines: Engine[],
+  { warmRuns = WARM_RUNS, mayDiffer = false } = {},
+) {
   const first: Line = { name, unit: 'ms', figures: {} };
   const times = new Map<Engine, number[]>();
   let answer: unknown[][] | undefined;
@@ -81,24 +96,31 @@ export async function race(name: string, sql: string, engines: Engine[], warmRun
     first.figures[engine.name] = typeof result === 'string' ? result : result.ms;
     if (typeof result === 'string') continue;
     answer ??= result.rows;
-    assertSameAnswer(`${name}, beside ${engine.name}`, answer, result.rows);
+    if (!mayDiffer) assertSameAnswer(`${name}, beside ${engine.name}`, answer, result.rows);
+    else if (!haveSameRows(answer, result.rows)) first.name += ` (${engine.name} differs)`;
     if (result.ms < SLOW_MS) times.set(engine, []);
   }
   for (let run = 0; run < warmRuns; run++) {
     for (const [engine, list] of times) list.push((await engine.run(sql)).ms);
   }
-  const warm: Line = { name, unit: 'ms', figures: { ...first.figures } };
+  const warm: Line = { ...first, figures: { ...first.figures } };
   for (const [engine, list] of times) warm.figures[engine.name] = median(list);
   return { first, warm, answer: answer ?? [] };
 }
 
-/** The geometric mean per engine, over the lines. An engine that missed a line gets none. */
-export function geometricMean(name: string, lines: Line[]): Line {
+/** An engine that missed a line gets no figure. */
+function summary(name: string, lines: Line[], reduce: (times: number[]) => number): Line {
   const figures: Line['figures'] = {};
   for (const engine of Object.keys(lines[0]?.figures ?? {})) {
-    const logs = lines.map((line) => Math.log(Number(line.figures[engine])));
-    const mean = Math.exp(logs.reduce((sum, value) => sum + value, 0) / logs.length);
-    figures[engine] = Number.isNaN(mean) ? 'incomplete' : mean;
+    const figure = reduce(lines.map((line) => Number(line.figures[engine])));
+    figures[engine] = Number.isNaN(figure) ? 'incomplete' : figure;
   }
   return { name, unit: 'ms', figures };
 }
+
+const sum = (values: number[]) => values.reduce((all, value) => all + value, 0);
+
+export const total = (name: string, lines: Line[]) => summary(name, lines, sum);
+
+export const geometricMean = (name: string, lines: Line[]) =>
+  summary(name, lines, (times) => Math.exp(sum(times.map(Math.log)) / times.length));

@@ -1,8 +1,8 @@
 // The benchmark's side in Chromium.
 
-import type { PeerWorker } from './engines.ts';
+import type { Options, PeerWorker } from './engines.ts';
 import type { Line } from './measure.ts';
-import { type Options, runSuite } from './suites.ts';
+import { runSuite } from './suites.ts';
 
 function startPeer(): PeerWorker {
   const worker = new Worker(new URL('./peer_browser.js', import.meta.url), { type: 'module' });
@@ -18,6 +18,10 @@ function startPeer(): PeerWorker {
 }
 
 export async function runInPage(name: string, options: Options, report: (line: Line) => unknown) {
-  const { connect } = await import(new URL('/dist/browser.js', import.meta.url).href);
-  await runSuite(name, options, { connect, startPeer }, report);
+  const { connect, splitStatements } = await import(
+    new URL('/dist/browser.js', import.meta.url).href
+  );
+  const openFile = async (path: string) =>
+    (await fetch(`/folder/${encodeURIComponent(path)}`)).blob();
+  await runSuite(name, options, { connect, splitStatements, startPeer, openFile }, report);
 }

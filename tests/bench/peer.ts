@@ -5,11 +5,17 @@ import type { PGlite } from '@electric-sql/pglite';
 
 export type PeerName = 'DuckDB-Wasm' | 'PGlite';
 
-/** The first message names the peer; the rest are statements, with a file for COPY. */
-export interface PeerRequest {
+export interface Given {
+  /** For COPY. */
+  file?: Blob;
+  /** Only PGlite takes them. */
+  params?: number[];
+}
+
+/** The first message names the peer. */
+export interface PeerRequest extends Given {
   name: PeerName;
   sql: string;
-  file?: Blob;
 }
 
 export type PeerReply = { ms: number; rows: unknown[][] } | { error: string };
@@ -20,14 +26,14 @@ export interface PeerLibraries {
 }
 
 /** Prepares a statement's file, and returns the part to time, which returns the part to decode. */
-type Peer = (sql: string, file?: Blob) => Promise<() => Promise<() => unknown[][]>>;
+type Peer = (sql: string, given: Given) => Promise<() => Promise<() => unknown[][]>>;
 
 async function openDuckDb(libraries: PeerLibraries): Promise<Peer> {
   const db = await libraries.duckdb();
   await db.instantiate(() => {});
   db.open({ query: { castDecimalToDouble: true } });
   const connection = db.connect();
-  return async (sql, file) => {
+  return async (sql, { file }) => {
     db.dropFiles();
     if (file) db.registerFileBuffer('input.csv', new Uint8Array(await file.arrayBuffer()));
     return async () => {
@@ -47,21 +53,26 @@ async function openDuckDb(libraries: PeerLibraries): Promise<Peer> {
 async function openPglite(libraries: PeerLibraries): Promise<Peer> {
   const db = await libraries.pglite();
   const DATE = 1082;
-  return async (sql, blob) => async () => {
-    const options = { blob, rowMode: 'array', parsers: { [DATE]: String } } as const;
-    const { rows } = await db.query<unknown[]>(sql.replace('input.csv', '/dev/blob'), [], options);
-    return () => rows;
-  };
+  return async (sql, { file: blob, params }) =>
+    async () => {
+      const options = { blob, rowMode: 'array', parsers: { [DATE]: String } } as const;
+      const { rows } = await db.query<unknown[]>(
+        sql.replace('input.csv', '/dev/blob'),
+        params,
+        options,
+      );
+      return () => rows;
+    };
 }
 
 export function servePeer(port: MessagePort, libraries: PeerLibraries): void {
   let peer: Peer | undefined;
-  port.onmessage = async ({ data: { name, sql, file } }: MessageEvent<PeerRequest>) => {
+  port.onmessage = async ({ data: { name, sql, ...given } }: MessageEvent<PeerRequest>) => {
     try {
       const startedMs = performance.now();
       const opening = peer === undefined;
       peer ??= await (name === 'PGlite' ? openPglite : openDuckDb)(libraries);
-      const run = await peer(sql, file);
+      const run = await peer(sql, given);
       const startMs = opening ? startedMs : performance.now();
       const decode = await run();
       port.postMessage({ ms: performance.now() - startMs, rows: decode() });

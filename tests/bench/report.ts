@@ -18,7 +18,7 @@ export function formatLine({ name, unit, figures }: Line): string {
 
 /** A bar per timed line: how many times faster than DuckDB-Wasm, on a logarithmic axis. */
 export function chart(results: Record<string, Line[]>): string {
-  const bars = ['retail', 'clicks'].flatMap((suite) =>
+  const bars = ['retail', 'clicks', 'star', 'frames'].flatMap((suite) =>
     (results[suite] ?? [])
       .filter(({ unit, figures }) => unit === 'ms' && typeof figures[PEER] === 'number')
       .map(({ name, figures }) => ({

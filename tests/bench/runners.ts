@@ -10,9 +10,9 @@ import { build } from 'esbuild';
 import { lookup } from 'mrmime';
 import { chromium } from 'playwright-core';
 import { setUpChromium } from '../../wasm/toolchain/tools.ts';
-import type { PeerWorker } from './engines.ts';
+import type { Options, PeerWorker } from './engines.ts';
 import type { Line } from './measure.ts';
-import { type Options, runSuite } from './suites.ts';
+import { runSuite } from './suites.ts';
 
 export interface Runner {
   run(suite: string, options: Options, report: (line: Line) => void): Promise<void>;
@@ -35,7 +35,7 @@ function startPeer(): PeerWorker {
   };
 }
 
-export async function nodeRunner(): Promise<Runner> {
+export async function nodeRunner(folder = ''): Promise<Runner> {
   const entryPoints = ['tests/bench/peer_node.ts'];
   await build({
     entryPoints,
@@ -45,14 +45,16 @@ export async function nodeRunner(): Promise<Runner> {
     platform: 'node',
     packages: 'external',
   });
-  const { connect } = await import(pathToFileURL('dist/node.js').href);
+  const { connect, splitStatements } = await import(pathToFileURL('dist/node.js').href);
+  const openFile = async (path: string) => new Blob([await readFile(resolve(folder, path))]);
+  const runtime = { connect, splitStatements, startPeer, openFile };
   return {
-    run: (suite, options, report) => runSuite(suite, options, { connect, startPeer }, report),
+    run: (suite, options, report) => runSuite(suite, options, runtime, report),
     close: async () => {},
   };
 }
 
-export async function chromiumRunner(): Promise<Runner> {
+export async function chromiumRunner(folder = '', paths: string[] = []): Promise<Runner> {
   const entryPoints = ['tests/bench/page.ts', 'tests/bench/peer_browser.ts'];
   const alias = {
     '@duckdb/duckdb-wasm/blocking':
@@ -61,8 +63,10 @@ export async function chromiumRunner(): Promise<Runner> {
   await build({ entryPoints, outdir: OUTPUT, bundle: true, format: 'esm', alias });
   const server = createServer(async ({ url = '' }, response) => {
     const { pathname } = new URL(url, 'http://localhost');
+    const own = paths.find((path) => pathname === `/folder/${encodeURIComponent(path)}`);
     const served = /^\/(build|dist|node_modules)\//.test(pathname);
-    const body = served ? await readFile(`.${pathname}`).catch(() => '') : '';
+    const file = own ? resolve(folder, own) : served && `.${pathname}`;
+    const body = file ? await readFile(file).catch(() => '') : '';
     response.writeHead(200, { 'content-type': lookup(pathname) ?? 'text/html' }).end(body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

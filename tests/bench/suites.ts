@@ -2,62 +2,18 @@
 import type { Profile } from '../../wasm/node.ts';
 import { adviser } from './adviser.ts';
 import { clicks } from './clicks.ts';
-import { csv, Random, scaled, type Table, type Workload } from './data.ts';
-import { type Engine, Hotshard, load, Peer, type Runtime } from './engines.ts';
+import { csv, Random, scaled } from './data.ts';
+import { type Bench, Hotshard, load, type Options, Peer, type Runtime } from './engines.ts';
+import { files } from './files.ts';
+import { folder } from './folder.ts';
+import { frames } from './frames.ts';
 import { assertSameAnswer, geometricMean, type Line, median, race, reason } from './measure.ts';
-import type { PeerName } from './peer.ts';
 import { retail } from './retail.ts';
-
-export interface Options {
-  scale: number;
-  nodes: number;
-  peers: PeerName[];
-}
-
-interface Bench extends Options {
-  runtime: Runtime;
-  ours: Hotshard;
-  others: Peer[];
-  all: Engine[];
-}
+import { points, recursion, startup } from './small.ts';
+import { star } from './star.ts';
+import { loadAll, storedMegabytes, workload } from './workload.ts';
 
 type Suite = (bench: Bench) => AsyncGenerator<Line>;
-
-const MEGABYTE = 2 ** 20;
-
-async function loadAll({ ours, others }: Bench, tables: Table[]): Promise<Line> {
-  const figures: Line['figures'] = { [ours.name]: await load(ours, tables) };
-  for (const peer of others) figures[peer.name] = await load(peer, tables).catch(reason);
-  return { name: 'CSV load', unit: 'ms', figures };
-}
-
-async function storedMegabytes(engine: Engine): Promise<number> {
-  const sql = {
-    Hotshard: 'SELECT sum(bytes) FROM sys.shards',
-    PGlite: 'SELECT sum(pg_table_size(relid)) FROM pg_stat_user_tables',
-  }[engine.name];
-  const { rows } = await engine.run(
-    sql ?? 'SELECT sum(memory_usage_bytes)::double FROM duckdb_memory()',
-  );
-  return Number(rows[0]?.[0]) / MEGABYTE;
-}
-
-async function* workload(bench: Bench, { tables, queries }: Workload): AsyncGenerator<Line> {
-  yield await loadAll(bench, tables);
-  const figures: Line['figures'] = {};
-  for (const engine of bench.all)
-    figures[engine.name] = await storedMegabytes(engine).catch(reason);
-  yield { name: 'stored tables', unit: 'MB', figures };
-  const [first, warm]: [Line[], Line[]] = [[], []];
-  for (const [name, sql] of Object.entries(queries)) {
-    const result = await race(name, sql, bench.all);
-    first.push(result.first);
-    warm.push(result.warm);
-    yield result.warm;
-  }
-  yield geometricMean('geometric mean, warm', warm);
-  yield geometricMean('geometric mean, first run', first);
-}
 
 /** Times a query on Hotshard alone under each group of settings, with the same answer from all. */
 async function variants({ ours }: Bench, name: string, sql: string, sets: Record<string, string>) {
@@ -88,28 +44,6 @@ function joinTables(
 
 const JOIN =
   'SELECT count(*), max(f.pad), max(d.pad) FROM facts f LEFT JOIN details d ON f.k = d.k';
-
-async function* startup({ ours, others, all }: Bench): AsyncGenerator<Line> {
-  const small = 'SELECT i % 3, count(*) FROM small WHERE i > 5 GROUP BY 1 ORDER BY 1';
-  for (const engine of all) {
-    await engine.prepare('CREATE TABLE small AS SELECT i FROM generate_series(1, 1000) g(i)');
-  }
-  const figures = Object.fromEntries([ours, ...others].map(({ name, startMs }) => [name, startMs]));
-  yield { name: 'start to first row', unit: 'ms', figures };
-  yield (await race('small query, repeated', small, all, 51)).warm;
-  // Each has a shape of its own, so no compiled module can be reused.
-  const firsts: Line[] = [];
-  for (let shape = 0; shape < 64; shape++) {
-    const terms = [...shape.toString(2).padStart(6, '0')].map((bit) =>
-      bit === '0' ? '+ i' : '- i',
-    );
-    firsts.push(
-      (await race('small query', small.replace('i > 5', `i ${terms.join(' ')} <> 5`), all, 0))
-        .first,
-    );
-  }
-  yield geometricMean('small query, new each time', firsts);
-}
 
 async function* scaling(bench: Bench): AsyncGenerator<Line> {
   const measure = async (scale: number, nodes: number) => {
@@ -205,8 +139,9 @@ async function* aliases({ ours, others }: Bench): AsyncGenerator<Line> {
   // PostgreSQL has no lateral aliases.
   const engines = [ours, ...others.filter(({ name }) => name !== 'PGlite')];
   for (const length of [10, 15])
-    yield (await race(`chain of ${length}, first run`, chain(length), engines, 0)).first;
-  yield (await race('chain of 1000, first run', chain(1000), [ours], 0)).first;
+    yield (await race(`chain of ${length}, first run`, chain(length), engines, { warmRuns: 0 }))
+      .first;
+  yield (await race('chain of 1000, first run', chain(1000), [ours], { warmRuns: 0 })).first;
 }
 
 async function* deadline({ ours }: Bench): AsyncGenerator<Line> {
@@ -238,6 +173,12 @@ export const SUITES: Record<string, Suite> = {
   startup,
   retail: (bench) => workload(bench, retail(bench.scale)),
   clicks: (bench) => workload(bench, clicks(bench.scale)),
+  star: (bench) => workload(bench, star(bench.scale)),
+  frames: (bench) => workload(bench, frames(bench.scale)),
+  folder,
+  points,
+  recursion,
+  files,
   scaling,
   skew,
   spill,

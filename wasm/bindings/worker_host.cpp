@@ -25,6 +25,14 @@ int host_read_file(const char* name, size_t length, double offset, std::byte* in
 WASM_IMPORT(host_write_file)
 int host_write_file(const char* name, size_t length, double offset, const std::byte* from,
                     size_t size);
+/// Returns a handle, and changes the range to the one that it covers.
+WASM_IMPORT(host_open_columns)
+int host_open_columns(const char* name, size_t length, double* range);
+/// `ask` is a RunMeaning, or one of the constants of WorkerColumnFile.
+WASM_IMPORT(host_read_run) int host_read_run(int handle, uint32_t column, int ask, void* head);
+WASM_IMPORT(host_copy_run)
+void host_copy_run(std::byte* indexes, std::byte* values, std::byte* text);
+WASM_IMPORT(host_close_columns) void host_close_columns(int handle);
 /// Returns the size of the rules, and copies them if they fit.
 WASM_IMPORT(host_read_time_zones) int host_read_time_zones(char* into, size_t room);
 WASM_IMPORT(host_write_spill)
@@ -39,7 +47,7 @@ WASM_IMPORT(host_write_volume)
 int host_write_volume(uint32_t volume, double offset, const char* from, size_t size);
 WASM_IMPORT(host_sync_volume) int host_sync_volume(uint32_t volume);
 WASM_IMPORT(host_truncate_volume) int host_truncate_volume(uint32_t volume, double size);
-/// Writes the five characters of the SQLSTATE, then the message.
+/// Writes the SQLSTATE, the message, the detail and the hint, with a NUL after each.
 WASM_IMPORT(host_take_error) size_t host_take_error(char* into, size_t room);
 
 namespace hotshard {
@@ -57,8 +65,13 @@ template <typename Result>
 Result checked(Result result) {
   if (result >= 0) return result;
   std::array<char, 1024> buffer{};
-  const std::string_view text(buffer.data(), host_take_error(buffer.data(), buffer.size()));
-  fail(text.substr(0, 5), text.substr(5));
+  std::string_view text(buffer.data(), host_take_error(buffer.data(), buffer.size()));
+  const auto take = [&] {
+    std::string part(text.substr(0, text.find('\0')));
+    text.remove_prefix(std::min(part.size() + 1, text.size()));
+    return part;
+  };
+  throw SqlError{.code = take(), .message = take(), .detail = take(), .hint = take()};
 }
 
 class WorkerVolume final : public Volume {
@@ -80,6 +93,41 @@ class WorkerVolume final : public Volume {
 
  private:
   uint32_t number_;
+};
+
+class WorkerColumnFile final : public ColumnFile {
+ public:
+  WorkerColumnFile(std::string_view name, RowRange rows)
+      : range_{static_cast<double>(rows.first), static_cast<double>(rows.end)},
+        handle_(checked(host_open_columns(name.data(), name.size(), range_.data()))) {}
+  WorkerColumnFile(const WorkerColumnFile&) = delete;
+  WorkerColumnFile& operator=(const WorkerColumnFile&) = delete;
+  ~WorkerColumnFile() override { host_close_columns(handle_); }
+
+  [[nodiscard]] RowRange range() const override {
+    return {static_cast<uint64_t>(range_[0]), static_cast<uint64_t>(range_[1])};
+  }
+  RunHead describe() override { return read(0, ask_description); }
+  RunHead next(uint32_t column, RunMeaning wanted) override {
+    return read(column, static_cast<int>(wanted));
+  }
+  RunHead print(uint32_t column) override { return read(column, ask_print); }
+  void copy(std::byte* indexes, std::byte* values, std::byte* text) override {
+    host_copy_run(indexes, values, text);
+  }
+
+ private:
+  static constexpr int ask_print = -1;
+  static constexpr int ask_description = -2;
+
+  [[nodiscard]] RunHead read(uint32_t column, int ask) const {
+    RunHead head;
+    checked(host_read_run(handle_, column, ask, &head));
+    return head;
+  }
+
+  std::array<double, 2> range_;
+  int handle_;
 };
 
 class WorkerHost final : public Host {
@@ -107,6 +155,9 @@ class WorkerHost final : public Host {
   size_t read_file(std::string_view name, uint64_t offset, std::span<std::byte> into) override {
     return checked(host_read_file(name.data(), name.size(), static_cast<double>(offset),
                                   into.data(), into.size()));
+  }
+  std::unique_ptr<ColumnFile> open_columns(std::string_view name, RowRange rows) override {
+    return std::make_unique<WorkerColumnFile>(name, rows);
   }
   void write_file(std::string_view name, uint64_t offset,
                   std::span<const std::byte> bytes) override {

@@ -1,6 +1,6 @@
-// What the client does for the leader in the middle of a COPY: it lists a folder, unpacks a file that
-// is not plain UTF-8 text, holds the lines after FROM STDIN as a file, and makes a Parquet file of
-// rows.
+// What the client does for the leader in the middle of a COPY: it lists a folder, unpacks gzip or text
+// that is not UTF-8, has the workers load their decoders, holds the lines after FROM STDIN as a file,
+// and makes a Parquet file of rows.
 import { SqlError } from './errors.ts';
 import { type FileStore, readableNames, withTemporaryFile } from './file_store.ts';
 import { loadFormats } from './files.ts';
@@ -39,6 +39,9 @@ export class CopyHelper {
       this.#attempt(`write "${this.#output?.name}"`, () => this.#save());
     } else if (reply.type === 'hold') {
       this.#attempt('hold the rows', () => this.#lend(new Blob([reply.text])));
+    } else if (reply.type === 'decode') {
+      const answer = () => this.#call.send({ type: 'answer' });
+      this.#attempt(`read "${reply.file}"`, () => this.#store.loadDecoders().then(answer));
     } else {
       const work = () => (reply.type === 'list' ? this.#list(reply.file) : this.#unpack(reply));
       this.#attempt(`read "${reply.file}"`, work);

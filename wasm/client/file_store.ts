@@ -5,6 +5,8 @@ export interface FileStore {
   readonly platform: Pick<Platform, 'openPath' | 'readFolder'>;
   /** Gives every worker, present and future, a file by name. Without `file`, takes it away. */
   setFile(name: string, file?: Blob): Promise<void>;
+  /** Lets every worker read Parquet and Arrow. */
+  loadDecoders(): Promise<void>;
   addedFile(name: string): Blob | undefined;
   addedNames(): string[];
   /** As COPY TO does: to a local path, or in a browser for `takeWrittenFiles`. */

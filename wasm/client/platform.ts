@@ -20,6 +20,8 @@ export interface Platform {
   compileEngine(): Promise<WebAssembly.Module>;
   /** Of the time zones' rules, which a worker reads when it first needs them. */
   timeZonesUrl(): string;
+  /** Of the module that decodes Parquet and Arrow, which a worker imports. */
+  decodersUrl(): string;
   /** A thread that ends or fails to start is reported as a crash. */
   startThread(onMessage: (message: FromWorker) => void): Thread;
   /** Puts a file into a form that workers can read synchronously. */

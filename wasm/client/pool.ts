@@ -61,7 +61,7 @@ interface Pending extends Listeners {
 /** A request that two leaders have died of may well be what kills them. */
 const MOST_SENDINGS = 2;
 
-const COPY_REPLIES = ['list', 'hold', 'unpack', 'pack', 'packed'];
+const COPY_REPLIES = ['list', 'hold', 'unpack', 'decode', 'pack', 'packed'];
 
 export function checkNodeCount(nodes: number): void {
   if (Number.isInteger(nodes) && nodes >= 1 && nodes <= MAX_NODES) return;

@@ -90,7 +90,7 @@ export type PartialReply =
 
 /** What a COPY asks of the client. */
 export type CopyReply =
-  | { type: 'list'; file: string }
+  | { type: 'list' | 'decode'; file: string }
   | { type: 'hold'; text: string }
   | { type: 'unpack'; file: string; encoding?: string }
   | { type: 'pack'; file: string; fields: Field[] }
@@ -121,6 +121,7 @@ export interface VolumePlace {
 export type Command =
   | { kind: 'start'; address: number; module: WebAssembly.Module; timeZonesUrl: string }
   | { kind: 'peer'; address: number; port: MessagePort }
+  | { kind: 'decoders'; url: string }
   | { kind: 'file'; name: string; file: SharedFile | undefined }
   | { kind: 'openVolume'; volume: number; place: VolumePlace }
   | { kind: 'closeVolume'; volume: number };

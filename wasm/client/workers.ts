@@ -62,6 +62,16 @@ export abstract class Workers implements FileStore {
     });
   }
 
+  loadDecoders(): Promise<void> {
+    return this.#change(async () => {
+      const command = { kind: 'decoders', url: this.platform.decodersUrl() } as const;
+      const workers = [...this.#living().values()];
+      const outcomes = await Promise.all(workers.map((worker) => worker.command(command)));
+      const error = outcomes.find((outcome) => outcome?.error)?.error;
+      if (error) throw new SqlError(error);
+    });
+  }
+
   addedFile(name: string): Blob | undefined {
     return this.#files.get(name)?.file;
   }

@@ -24,7 +24,7 @@ import { elementTypeOf, parseArray } from '../client/array_text.ts';
 import { parseBytea } from '../client/bytea.ts';
 import type { Field, Scalar } from '../client/types.ts';
 import { isJsonType, scalarParser, uniqueNames } from '../client/values.ts';
-import { childrenOf, EXTENSION_KEY, JSON_EXTENSION } from './arrow_types.ts';
+import { childrenOf, EXTENSION_KEY, JSON_EXTENSION } from '../columns/arrow_types.ts';
 import * as stored from './stored_values.ts';
 
 const PLAIN_TYPES = new Map<string, () => DataType>([

@@ -4,8 +4,8 @@ import { ByteWriter, ParquetWriter } from 'hyparquet-writer';
 import { cancelled, SqlError, unsupported } from '../client/errors.ts';
 import type { Field, Scalar } from '../client/types.ts';
 import { uniqueNames, valueText } from '../client/values.ts';
+import { TYPES_KEY, WRITER_NAME } from '../columns/parquet_types.ts';
 import { ParquetColumn, type WrittenColumn } from './parquet_columns.ts';
-import { TYPES_KEY, WRITER_NAME } from './parquet_types.ts';
 
 const GROUP_CHARACTERS = 8 * 2 ** 20;
 const MAX_MEGABYTES = 4096;

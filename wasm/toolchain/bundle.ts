@@ -28,7 +28,7 @@ const embeddedLz4: Plugin = {
   name: 'embedded-lz4',
   setup(builder) {
     builder.onResolve({ filter: /^#resolver$/ }, () => ({
-      path: resolve('wasm/import/lz4_module.ts'),
+      path: resolve('wasm/columns/lz4_module.ts'),
     }));
   },
 };
@@ -60,6 +60,7 @@ const BUNDLES: Record<string, BuildOptions> = {
   'browser.js': { entryPoints: ['wasm/browser.ts'] },
   'worker.js': { entryPoints: ['wasm/worker/browser_main.ts'] },
   'adviser.js': { entryPoints: ['wasm/adviser/index.ts'] },
+  'columns.js': { ...FORMATS, entryPoints: ['wasm/columns/index.ts'] },
   'import.js': FORMATS,
   // It also has the tables of the legacy encodings, which a browser has built in.
   'node-import.js': { ...FORMATS, platform: 'node' },

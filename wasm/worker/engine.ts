@@ -3,11 +3,13 @@
 import { moduleLoader } from '../bindings/module_loader.cjs';
 import { SqlError } from '../client/errors.ts';
 import { nowMs, wallMs } from './clock.ts';
+import { bytesOf, type ColumnFiles } from './column_files.ts';
 import type { Environment, FileSource, Spill, Volume } from './environment.ts';
 
 export interface Services {
   environment: Environment;
   spill: Spill;
+  columnFiles: ColumnFiles;
   findFile(name: string): FileSource;
   findVolume(number: number): Volume;
   readTimeZones(): Uint8Array;
@@ -43,6 +45,7 @@ export class Engine {
     const supplied = {
       ...this.#host(services),
       ...this.#files(services),
+      ...this.#columns(services),
       ...this.#volumes(services),
       ...this.#system(),
     };
@@ -79,6 +82,10 @@ export class Engine {
     return new Uint32Array(this.#exports.memory.buffer, address >>> 0, count);
   }
 
+  #text(address: number, length: number): string {
+    return new TextDecoder().decode(this.#bytes(address, length));
+  }
+
   /** Copies a list of (address, size) pairs into one buffer. */
   #gather(
     list: number,
@@ -103,7 +110,11 @@ export class Engine {
     try {
       return Number(work() ?? 0);
     } catch (error) {
-      this.#error = error instanceof SqlError ? error.code + error.message : `58000${error}`;
+      const { code, message, detail, hint } =
+        error instanceof SqlError ? error : new SqlError({ code: '58000', message: `${error}` });
+      this.#error = [code, message, detail, hint]
+        .map((part = '') => part.replaceAll('\0', ''))
+        .join('\0');
       return -1;
     }
   }
@@ -137,20 +148,18 @@ export class Engine {
   }
 
   #files({ environment, spill, findFile, readTimeZones }: Services): Record<string, Import> {
-    const text = (address: number, length: number) =>
-      new TextDecoder().decode(this.#bytes(address, length));
     // The engine asks for their size first.
     let measuredRules: Uint8Array | undefined;
     return {
       host_file_size: (name: number, length: number) =>
-        this.#attempt(() => environment.fileSize(findFile(text(name, length)))),
+        this.#attempt(() => environment.fileSize(findFile(this.#text(name, length)))),
       host_read_file: (name: number, length: number, offset: number, into: number, size: number) =>
         this.#attempt(() =>
-          environment.readFile(findFile(text(name, length)), offset, this.#bytes(into, size)),
+          environment.readFile(findFile(this.#text(name, length)), offset, this.#bytes(into, size)),
         ),
       host_write_file: (name: number, length: number, offset: number, from: number, size: number) =>
         this.#attempt(() =>
-          environment.writeFile(text(name, length), offset, this.#bytes(from, size)),
+          environment.writeFile(this.#text(name, length), offset, this.#bytes(from, size)),
         ),
       host_read_time_zones: (into: number, room: number) =>
         this.#attempt(() => {
@@ -165,6 +174,30 @@ export class Engine {
         this.#attempt(() => spill.read(offset, this.#bytes(into, size))),
       host_clear_spill: () => this.#attempt(() => spill.clear()),
       host_spill_medium: () => SPILL_MEDIA.indexOf(spill.medium),
+    };
+  }
+
+  #columns({ environment, findFile, columnFiles }: Services): Record<string, Import> {
+    return {
+      host_open_columns: (name: number, length: number, rows: number) =>
+        this.#attempt(() => {
+          const borders = new Float64Array(this.#exports.memory.buffer, rows >>> 0, 2);
+          const [first = 0, end = 0] = borders;
+          const file = findFile(this.#text(name, length));
+          const { handle, range } = columnFiles.open(bytesOf(environment, file), { first, end });
+          borders.set([range.first, range.end]);
+          return handle;
+        }),
+      host_read_run: (handle: number, column: number, ask: number, into: number) =>
+        this.#attempt(() => {
+          const head = columnFiles.read(handle, column, ask);
+          this.#words(into, head.length).set(head);
+        }),
+      host_copy_run: (...addresses: number[]) => {
+        for (const [at, bytes] of columnFiles.takeSections().entries())
+          this.#bytes(addresses[at] ?? 0, bytes.length).set(bytes);
+      },
+      host_close_columns: (handle: number) => columnFiles.close(handle),
     };
   }
 

@@ -9,6 +9,7 @@ import {
 } from '../client/protocol.ts';
 import { Buffers } from './buffers.ts';
 import { nowMs } from './clock.ts';
+import { ColumnFiles } from './column_files.ts';
 import { Engine } from './engine.ts';
 import type { Environment } from './environment.ts';
 import { Volumes } from './volumes.ts';
@@ -22,6 +23,7 @@ class Server {
   readonly #peers = new Map<number, MessagePort>();
   readonly #files = new Map<string, SharedFile>();
   readonly #buffers = new Buffers();
+  readonly #columnFiles = new ColumnFiles();
   readonly #volumes: Volumes;
   /** They go together at the end of a slice, since waking the client costs more than a short query. */
   readonly #replies: ArrayBuffer[] = [];
@@ -53,11 +55,13 @@ class Server {
 
   async #obey(command: Command): Promise<Partial<Outcome>> {
     if ('volume' in command) return this.#volumes.obey(command);
+    if (command.kind === 'decoders') return this.#columnFiles.loadDecoders(command.url);
     if (command.kind === 'start') {
       this.#address = command.address;
       this.#engine = new Engine(command.module, command.address, {
         environment: this.#environment,
         spill: await this.#environment.openSpill(),
+        columnFiles: this.#columnFiles,
         findVolume: (number) => this.#volumes.get(number),
         findFile: (name) => this.#files.get(name) ?? name,
         readTimeZones: () => this.#environment.readTimeZones(command.timeZonesUrl),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "copy/shape/column_shape.h"
 #include "copy/total_labels.h"
 
 namespace hotshard {
@@ -70,6 +71,11 @@ void FileExaminer::add_column(std::string_view source) {
 }
 
 bool FileExaminer::step() {
+  if (shape_->lines.dialect.format == FileFormat::columns) {
+    const auto show = [&](std::span<const Cell> cells) { examine_row(cells, rows_ + 1); };
+    if (options_->preview) read_first_rows(*file_, shape_->width, preview_rows, show);
+    return complete_ = true;
+  }
   const bool nothing_to_learn = !shape_->lines.dialect.lenient;
   if (nothing_to_learn && (!options_->preview || first_rows_.size() == preview_rows))
     return complete_ = true;

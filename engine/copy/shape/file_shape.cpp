@@ -4,16 +4,13 @@
 
 #include "copy/escapes.h"
 #include "copy/line_reader.h"
+#include "copy/shape/column_shape.h"
 #include "copy/shape/header.h"
 #include "copy/shape/sample.h"
 #include "copy/shape/titles.h"
 
 namespace hotshard {
 namespace {
-
-/// wasm/import writes Parquet and Arrow in the text format, after this line, one of names and one
-/// of types.
-constexpr std::string_view typed_text_mark = "\\typed text 1\n";
 
 void start_after(FileShape& shape, const Line& line) {
   shape.lines.start_offset = line.next_offset;
@@ -36,20 +33,6 @@ FileShape stated_shape(const InputFile& file, const FileLines& whole, bool heade
   if (sample.lines.empty()) return shape;
   shape.header = sample.lines[0].cells;
   start_after(shape, sample.lines[0]);
-  return shape;
-}
-
-FileShape typed_text_shape(const InputFile& file) {
-  FileShape shape{{file.name, Dialect{}, typed_text_mark.size(), 1, file.size}};
-  const Sample sample = read_sample(file, shape.lines, 16);
-  if (sample.lines.size() < 2)
-    throw sample.error.value_or(SqlError{"22P04", "the file has no columns"});
-  measure_lines(shape, sample.lines);
-  shape.header = sample.lines[0].cells;
-  shape.types = sample.lines[1].cells;
-  shape.width = shape.header.size();
-  shape.types.resize(shape.width);
-  shape.lines.start_offset = sample.lines[1].next_offset;
   return shape;
 }
 
@@ -230,18 +213,18 @@ FileShape delimited_shape(const InputFile& file, const Sample& sample, FileLines
 FileShape find_shape(const InputFile& file, const CopyOptions& options,
                      std::span<const std::string> columns) {
   FileLines from{file.name, options.dialect(), 0, 1, file.size};
-  const std::string head = read_head(file);
-  if (head.starts_with(typed_text_mark)) {
+  if (has_columns(file)) {
     if (options.format) {
       throw SqlError{.code = "22P04",
                      .message = "the file is Parquet or Arrow, and not CSV or text",
                      .hint = "Leave out the options, or use FORMAT auto."};
     }
     refuse_layout_options(options, true);
-    return typed_text_shape(file);
+    return column_shape(file);
   }
   if (options.format) return stated_shape(file, from, options.header.value_or(false));
 
+  const std::string head = read_head(file);
   const std::string_view text = without_byte_order_mark(head);
   from.start_offset = head.size() - text.size();
   std::string_view json = text;

@@ -19,8 +19,8 @@ struct FileShape {
   uint32_t width = 0;                             ///< 0 for JSON, and when there are no lines
   std::vector<std::string> header{};              ///< empty when it has none
   std::vector<std::vector<std::string>> units{};  ///< the lines below the header that are no rows
-  std::vector<std::string> types{};  ///< only an unpacked Parquet or Arrow file has them
-  uint64_t skipped_lines = 0;        ///< above the header
+  std::vector<std::string> types{};               ///< only a Parquet or Arrow file has them
+  uint64_t skipped_lines = 0;                     ///< above the header
   bool byte_order_mark = false;
   bool has_values = false;  ///< its first lines have a number or a date
   double mean_line_bytes = 0;

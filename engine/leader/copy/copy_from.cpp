@@ -30,13 +30,11 @@ struct Part {
 
 class CopyPlanner::State {
  public:
-  State(CopyRequest request, Settings settings, uint32_t nodes, FileSize file_size,
-        ReadFile read_file)
+  State(CopyRequest request, Settings settings, uint32_t nodes, Host& host)
       : request_(std::move(request)),
         settings_(std::move(settings)),
         nodes_(nodes),
-        file_size_(std::move(file_size)),
-        read_file_(std::move(read_file)),
+        host_(host),
         options_(parse_copy_options(request_.options, CopyDirection::from_file)),
         places_(places_of(request_)),
         parts_(request_.files.size()),
@@ -74,9 +72,9 @@ class CopyPlanner::State {
     return request_.files[waiting_.front()].name;
   }
 
-  void take_unpacked(const Request& answer) {
+  void take_answer(const Request& answer) {
     if (answer.error) throw about(waiting_.front(), *answer.error);
-    parts_[waiting_.front()].unpacked = answer.file;
+    if (!answer.file.empty()) parts_[waiting_.front()].unpacked = answer.file;
   }
 
   CopyPlan take_plan() {
@@ -130,9 +128,14 @@ class CopyPlanner::State {
     Part& part = parts_[index];
     const std::string& written = request_.files[index].name;
     const std::string& name = part.unpacked ? *part.unpacked : written;
-    InputFile file{name, file_size_(name), read_file_, request_.name.name, written};
-    if (!part.unpacked && options_.encoding != "utf-8") return Status::packed;
-    if (is_packed(file, options_.format.has_value())) {
+    InputFile file{
+        name,   host_.file_size(name), file_reader(host_), column_opener(host_), request_.name.name,
+        written};
+    if (has_columns(file)) {
+      if (!std::exchange(has_decoders_, true)) return Status::undecoded;
+    } else if (!part.unpacked && options_.encoding != "utf-8") {
+      return Status::packed;
+    } else if (is_packed(file, options_.format.has_value())) {
       if (part.unpacked) unsupported("a packed file inside a gzip file");
       return Status::packed;
     }
@@ -298,8 +301,8 @@ class CopyPlanner::State {
   CopyRequest request_;
   Settings settings_;
   uint32_t nodes_;
-  FileSize file_size_;
-  ReadFile read_file_;
+  Host& host_;
+  bool has_decoders_ = false;
   CopyOptions options_;
   Places places_;
   std::optional<CopyTarget> target_;
@@ -323,16 +326,14 @@ class CopyPlanner::State {
   uint64_t previewed_bytes_ = 0;
 };
 
-CopyPlanner::CopyPlanner(CopyRequest request, const Settings& settings, uint32_t nodes,
-                         FileSize file_size, ReadFile read_file)
-    : state_(std::make_unique<State>(std::move(request), settings, nodes, std::move(file_size),
-                                     std::move(read_file))) {}
+CopyPlanner::CopyPlanner(CopyRequest request, const Settings& settings, uint32_t nodes, Host& host)
+    : state_(std::make_unique<State>(std::move(request), settings, nodes, host)) {}
 
 CopyPlanner::~CopyPlanner() = default;
 
 CopyPlanner::Status CopyPlanner::step() { return state_->step(); }
 std::string CopyPlanner::packed_file() const { return state_->packed_file(); }
-void CopyPlanner::take_unpacked(const Request& answer) { state_->take_unpacked(answer); }
+void CopyPlanner::take_answer(const Request& answer) { state_->take_answer(answer); }
 CopyPlan CopyPlanner::take_plan() { return state_->take_plan(); }
 uint64_t CopyPlanner::examined_rows() const { return state_->examined_rows(); }
 double CopyPlanner::expected_rows() const { return state_->expected_rows(); }

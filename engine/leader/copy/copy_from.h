@@ -3,16 +3,15 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/host.h"
 #include "catalog/catalog.h"
 #include "catalog/settings.h"
 #include "copy/options.h"
-#include "copy/read_file.h"
 #include "leader/client/client_message.h"
 #include "program/program.h"
 
@@ -45,15 +44,14 @@ class CopyPlanner {
  public:
   enum class Status : uint8_t {
     working,
-    /// Gzip, Parquet, Arrow or not UTF-8: have the client unpack `packed_file`.
+    /// Gzip or not UTF-8: have the client unpack `packed_file`.
     packed,
+    /// Parquet or Arrow: have the client load the workers' decoders.
+    undecoded,
     done,
   };
 
-  using FileSize = std::function<uint64_t(std::string_view name)>;
-
-  CopyPlanner(CopyRequest request, const Settings& settings, uint32_t nodes, FileSize file_size,
-              ReadFile read_file);
+  CopyPlanner(CopyRequest request, const Settings& settings, uint32_t nodes, Host& host);
   CopyPlanner(const CopyPlanner&) = delete;
   CopyPlanner& operator=(const CopyPlanner&) = delete;
   ~CopyPlanner();
@@ -62,7 +60,7 @@ class CopyPlanner {
   Status step();
   [[nodiscard]] std::string packed_file() const;
   /// Throws the answer's error, if it has one.
-  void take_unpacked(const Request& answer);
+  void take_answer(const Request& answer);
   CopyPlan take_plan();
   /// The rows examined so far, and how many the files seem to have.
   [[nodiscard]] uint64_t examined_rows() const;

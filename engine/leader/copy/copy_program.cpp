@@ -64,7 +64,11 @@ Program copy_program(const Table& table, std::vector<CopyPart> parts, double mea
       .stride = sizeof(RowHeader) + sizeof(int64_t),
       .fields = {{.type = {TypeId::int8}, .form = Form::i64, .offset = sizeof(RowHeader)}}};
   uint64_t bytes = 0;
-  for (const CopyPart& part : parts) bytes += part.lines.end_offset - part.lines.start_offset;
+  for (const CopyPart& part : parts) {
+    const FileLines& lines = part.lines;
+    const uint32_t unit = lines.dialect.format == FileFormat::columns ? rows.stride : 1;
+    bytes += (lines.end_offset - lines.start_offset) * unit;
+  }
   const uint64_t shares = bytes / least_share_bytes;
   const auto readers = static_cast<uint32_t>(
       std::clamp<uint64_t>(shares, 1, std::min(nodes, settings.import_max_dop)));

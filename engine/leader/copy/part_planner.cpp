@@ -64,7 +64,7 @@ bool PartPlanner::is_unclear() const {
 }
 
 double PartPlanner::expected_rows() const {
-  if (examiner_ && examiner_->rows() > 0)
+  if (examiner_ && examiner_->rows() > 0 && shape_.types.empty())
     return static_cast<double>(examiner_->rows()) / examiner_->share_read();
   const auto bytes = static_cast<double>(shape_.lines.end_offset - shape_.lines.start_offset);
   return std::round(bytes / std::max(shape_.mean_line_bytes, 1.0));

@@ -69,7 +69,8 @@ class CopyJob final : public Job {
     if (awaits_answer_) return await_answer();
     switch (planner_->step()) {
       case CopyPlanner::Status::working: return show_examining();
-      case CopyPlanner::Status::packed: return ask_to_unpack();
+      case CopyPlanner::Status::packed: return ask_client("unpack");
+      case CopyPlanner::Status::undecoded: return ask_client("decode");
       case CopyPlanner::Status::done: return launch(planner_->take_plan());
     }
     std::unreachable();
@@ -77,18 +78,15 @@ class CopyJob final : public Job {
 
  private:
   void examine(std::vector<ListedFile> files) {
-    Cluster& cluster = statement_.cluster;
-    planner_.emplace(
-        CopyRequest{.files = std::move(files),
-                    .options = command_.options,
-                    .name = command_.name,
-                    .table = command_.table,
-                    .columns = command_.columns,
-                    .has_column_list = command_.has_column_list,
-                    .is_listing = not_a_file_.has_value()},
-        statement_.settings, statement_.catalog->shard_map.nodes,
-        [&cluster](std::string_view name) { return cluster.host.file_size(name); },
-        cluster.file_reader());
+    planner_.emplace(CopyRequest{.files = std::move(files),
+                                 .options = command_.options,
+                                 .name = command_.name,
+                                 .table = command_.table,
+                                 .columns = command_.columns,
+                                 .has_column_list = command_.has_column_list,
+                                 .is_listing = not_a_file_.has_value()},
+                     statement_.settings, statement_.catalog->shard_map.nodes,
+                     statement_.cluster.host);
   }
 
   /// Until the load has operators of its own, the profile tells how far the first reading has come.
@@ -104,8 +102,8 @@ class CopyJob final : public Job {
     return Poll::working;
   }
 
-  Poll ask_to_unpack() {
-    statement_.replies.send("unpack", [&](JsonWriter& json) {
+  Poll ask_client(std::string_view action) {
+    statement_.replies.send(action, [&](JsonWriter& json) {
       json.string("file", planner_->packed_file());
       json.string("encoding", planner_->encoding());
     });
@@ -130,7 +128,7 @@ class CopyJob final : public Job {
     Request answer = *std::exchange(statement_.answer, std::nullopt);
     awaits_answer_ = false;
     if (planner_) {
-      planner_->take_unpacked(answer);
+      planner_->take_answer(answer);
       return Poll::working;
     }
     if (command_.reads_stdin) answer.files = {{answer.file}};

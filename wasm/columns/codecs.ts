@@ -3,8 +3,8 @@ import * as lz4 from 'compress-utils/lz4/decompress';
 import * as lz4Raw from 'compress-utils/lz4_raw/decompress';
 import { compressors, decompressZstd } from 'hyparquet-compressors';
 import { unsupported } from '../client/errors.ts';
-import { viewOf } from './bytes.ts';
-import { Gunzip } from './gzip.ts';
+import { viewOf } from '../import/bytes.ts';
+import { Gunzip } from '../import/gzip.ts';
 
 export type Codec = (bytes: Uint8Array, size: number) => Uint8Array;
 

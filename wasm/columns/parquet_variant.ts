@@ -2,7 +2,7 @@
 // hyparquet's decoder turns a decimal into a double, and a time into a bare number.
 import type { SchemaElement, SchemaTree } from 'hyparquet';
 import { unsupported } from '../client/errors.ts';
-import { viewOf } from './bytes.ts';
+import { viewOf } from '../import/bytes.ts';
 import * as read from './readings.ts';
 
 /** The little-endian integer of `size` bytes. */

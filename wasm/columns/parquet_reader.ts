@@ -1,30 +1,30 @@
-// Reads a Parquet file, a row group at a time, as typed text.
+// Reads a Parquet file's schema, and finds the chunks that hold some of its rows.
 //
 // hyparquet finds a field by its name, and converts by its annotation, through Dates and doubles. So it is
 // shown a schema whose names are positions and whose values are physical, and parquet_types.ts gives
 // them their meaning.
 import { type DataType, struct, tableFromIPC } from '@uwdata/flechette';
 import {
-  type AsyncBuffer,
   type ColumnChunk,
-  type ColumnMetaData,
   type FileMetaData,
-  parquetMetadataAsync,
-  parquetRead,
+  parquetMetadata,
   parquetSchema,
   type SchemaElement,
   type SchemaTree,
 } from 'hyparquet';
+import { isFlatColumn } from 'hyparquet/src/schema.js';
+import { viewOf } from '../import/bytes.ts';
 import { refuseWideInteger } from './arrow_types.ts';
-import { loadCodecs, PARQUET_CODECS } from './codecs.ts';
-import { checkedChunkSize } from './parquet_pages.ts';
+import { type Chunk, metadataOf } from './parquet_pages.ts';
+import { flatRuns, nestedRuns } from './parquet_runs.ts';
 import { isString, memberReadings, TYPES_KEY, WRITER_NAME } from './parquet_types.ts';
-import { utf8Text } from './readings.ts';
-import { headerText, rowsText } from './typed_text.ts';
+import { type Bytes, numbered, type RowRange, type Run, type Table } from './table.ts';
 
+/** The metadata's length, and the magic number. */
+const TAIL_BYTES = 8;
 const INT96_BYTES = 12;
 
-/** A string keeps its annotation, so that one in a dictionary is decoded once. */
+/** A string keeps its annotation, which tells it from other bytes. */
 function physicalSchema({ element, children }: SchemaTree, position = 0): SchemaElement[] {
   const { type, type_length, repetition_type, num_children } = element;
   const own: SchemaElement = {
@@ -46,16 +46,6 @@ const leafPaths = ({ children }: SchemaTree): SchemaTree[][] =>
     child.children.length > 0 ? leafPaths(child).map((path) => [child, ...path]) : [[child]],
   );
 
-function physicalChunk(
-  chunk: ColumnChunk,
-  { element, path }: SchemaTree,
-  size: bigint,
-): ColumnChunk {
-  const { file_offset, meta_data } = chunk;
-  const changed = { type: element.type, path_in_schema: path, total_compressed_size: size };
-  return { file_offset, meta_data: { ...meta_data, ...changed } as ColumnMetaData };
-}
-
 /** Arrow's writers keep the schema that they started from, as an IPC message. */
 function arrowOrigin({ key_value_metadata }: FileMetaData): DataType | undefined {
   const message = key_value_metadata?.find(({ key }) => key === 'ARROW:schema')?.value;
@@ -75,44 +65,50 @@ function notedTypes({ created_by, key_value_metadata }: FileMetaData): (string |
   return created_by === WRITER_NAME && note ? JSON.parse(note) : [];
 }
 
-export async function* parquetText(blob: Blob): AsyncIterable<string> {
-  const file: AsyncBuffer = {
-    byteLength: blob.size,
-    slice: (start, end) => blob.slice(start, end).arrayBuffer(),
-  };
-  const metadata = await parquetMetadataAsync(file, { geoparquet: false });
+function readMetadata(file: Bytes): FileMetaData {
+  const tail = file.read(Math.max(file.size - TAIL_BYTES, 0), TAIL_BYTES);
+  const isWhole = String.fromCharCode(...tail.subarray(4)) === 'PAR1';
+  const size = TAIL_BYTES + (isWhole ? viewOf(tail).getUint32(0, true) : 0);
+  return parquetMetadata(file.read(Math.max(file.size - size, 0), size), { geoparquet: false });
+}
+
+export function readParquet(file: Bytes, wanted: RowRange): Table {
+  const metadata = readMetadata(file);
   const root = parquetSchema(metadata);
   const types = notedTypes(metadata);
   const columns = memberReadings(root, arrowOrigin(metadata)).map(({ name, reading }, at) => ({
     name,
     reading: { ...reading, type: types[at] ?? reading.type },
   }));
-  yield headerText(columns);
-  await loadCodecs();
-  const schema = physicalSchema(root);
-  const paths = leafPaths(root);
-  const leaves = leafPaths(parquetSchema({ schema })).flatMap((path) => path.slice(-1));
-  for (const group of metadata.row_groups) {
-    if (group.columns.length !== paths.length || group.num_rows < 0n)
-      throw new Error('a row group does not match the schema');
-    if (group.num_rows === 0n) continue;
-    const chunks: ColumnChunk[] = [];
-    for (const [at, chunk] of group.columns.entries()) {
-      const size = await checkedChunkSize(blob, chunk, paths[at] ?? [], group.num_rows);
-      chunks.push(physicalChunk(chunk, leaves[at] as SchemaTree, size));
+  const physical = parquetSchema({ schema: physicalSchema(root) });
+  const names = leafPaths(root).map((path) => path.map(({ element }) => element.name).join('.'));
+  const paths = leafPaths(physical);
+  const groups = numbered(
+    metadata.row_groups.map(({ columns, num_rows }) => ({ columns, rows: Number(num_rows) })),
+  );
+  if (groups.some((group) => group.columns.length !== paths.length))
+    throw new Error('a row group does not match the schema');
+  const range = { first: wanted.first, end: Math.min(wanted.end, groups.at(-1)?.end ?? 0) };
+
+  function* runs(at: number): Iterator<Run> {
+    const column = physical.children[at] as SchemaTree;
+    const leaves = [...paths.entries()].filter(([, path]) => path[0] === column);
+    for (const { columns, rows, first } of groups) {
+      const part = {
+        first: Math.max(range.first - first, 0),
+        end: Math.min(range.end - first, rows),
+      };
+      if (part.first >= part.end) continue;
+      const chunks = leaves.map(([leaf, path]) => ({
+        file,
+        about: metadataOf(columns[leaf] as ColumnChunk),
+        schemaPath: [physical, ...path],
+        name: names[leaf] as string,
+        rows,
+      }));
+      if (isFlatColumn([physical, column])) yield* flatRuns(chunks[0] as Chunk, part);
+      else yield* nestedRuns(column, chunks, part);
     }
-    const row_groups = [{ ...group, columns: chunks }];
-    let rows: unknown[][] = [];
-    await parquetRead({
-      file,
-      metadata: { ...metadata, schema, row_groups, num_rows: group.num_rows },
-      compressors: PARQUET_CODECS,
-      parsers: { stringFromBytes: utf8Text },
-      utf8: false,
-      onComplete(read) {
-        rows = read;
-      },
-    });
-    yield* rowsText(columns, Number(group.num_rows), (row, column) => rows[row]?.[column]);
   }
+  return { columns, range, runs };
 }

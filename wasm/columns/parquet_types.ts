@@ -3,8 +3,8 @@
 import { type DataType, Type } from '@uwdata/flechette';
 import type { SchemaElement, SchemaTree } from 'hyparquet';
 import { parseFloat16 } from 'hyparquet/src/convert.js';
+import { viewOf } from '../import/bytes.ts';
 import { childrenOf, unitDigits } from './arrow_types.ts';
-import { viewOf } from './bytes.ts';
 import { variantReading } from './parquet_variant.ts';
 import * as read from './readings.ts';
 
@@ -42,17 +42,16 @@ function intervalParts(bytes: Uint8Array): read.IntervalParts {
 }
 
 function integerReading({ type, converted_type, logical_type }: SchemaElement): read.Reading {
-  const [, unsigned, bits = type === 'INT32' ? 32 : 64] =
+  const [, letter, bits = type === 'INT32' ? 32 : 64] =
     /^(U?)INT_(\d+)$/.exec(converted_type ?? '') ?? [];
   const { bitWidth, isSigned } =
-    logical_type?.type === 'INTEGER'
-      ? logical_type
-      : { bitWidth: Number(bits), isSigned: !unsigned };
+    logical_type?.type === 'INTEGER' ? logical_type : { bitWidth: Number(bits), isSigned: !letter };
   const reading = read.integer(bitWidth, isSigned);
   if (isSigned) return reading;
-  return read.converted(reading, (value: number | bigint) =>
+  const unsigned = read.converted(reading, (value: number | bigint) =>
     typeof value === 'number' ? value >>> 0 : BigInt.asUintN(64, value),
   );
+  return { ...unsigned, stored: reading.stored };
 }
 
 function leafReading(element: SchemaElement, origin?: DataType): read.Reading {
@@ -66,7 +65,8 @@ function leafReading(element: SchemaElement, origin?: DataType): read.Reading {
   switch (annotation(element)) {
     case 'DECIMAL': {
       const { precision = 38, scale = 0 } = logical?.type === 'DECIMAL' ? logical : element;
-      return read.converted(read.decimal(precision, scale), unscaled);
+      const reading = read.decimal(precision, scale);
+      return { ...read.converted(reading, unscaled), stored: reading.stored };
     }
     case 'DATE':
       return read.DATE;
@@ -84,7 +84,7 @@ function leafReading(element: SchemaElement, origin?: DataType): read.Reading {
       return read.converted(read.REAL, (bytes: Uint8Array) => parseFloat16(bytes) as number);
     case 'UTF8':
     case 'STRING':
-      return read.UTF8;
+      return { ...read.UTF8, stored: undefined };
   }
   if (type === 'INT64' && origin?.typeId === Type.Duration)
     return read.duration(unitDigits(origin.unit));

@@ -3,7 +3,8 @@
 import { hexOf } from '../client/bytea.ts';
 import { SqlError } from '../client/errors.ts';
 import { valueText } from '../client/values.ts';
-import { CYCLE_DAYS, DAY_MS } from './stored_values.ts';
+import { CYCLE_DAYS, DAY_MS } from '../import/stored_values.ts';
+import type { Meaning } from '../worker/column_files.ts';
 
 export interface Reading<Raw = never> {
   /** The SQL type of a column of these. */
@@ -14,6 +15,8 @@ export interface Reading<Raw = never> {
   text(value: Raw): string;
   /** By default, the text as a string. */
   json?(value: Raw): string;
+  /** If the engine can take the file's own numbers, which count units of 10^-digits, or its UTF-8. */
+  stored?: { meaning: Meaning; digits?: number; isUnsigned?: boolean };
 }
 
 type Integer = number | bigint;
@@ -49,12 +52,18 @@ export const bare = <Raw>(type: string, text: (value: Raw) => string): Reading<R
   json: text,
 });
 
-export const BOOLEAN = bare<boolean>('boolean', String);
+const storedAs = <Raw>(reading: Reading<Raw>, meaning: Meaning, digits = 0): Reading<Raw> => ({
+  ...reading,
+  stored: { meaning, digits },
+});
+
+export const BOOLEAN = storedAs(bare<boolean>('boolean', String), 'boolean');
 
 export function integer(bits: number, signed: boolean): Reading<Integer> {
   const needed = signed ? bits : bits + 1;
-  if (needed > 64) return bare('numeric(20,0)', String);
-  return bare(needed <= 16 ? 'smallint' : needed <= 32 ? 'integer' : 'bigint', String);
+  const type = needed <= 16 ? 'smallint' : needed <= 32 ? 'integer' : 'bigint';
+  const stored = { meaning: 'exact', isUnsigned: !signed } as const;
+  return { ...bare<Integer>(needed > 64 ? 'numeric(20,0)' : type, String), stored };
 }
 
 /** The shortest decimal that reads back as this float: 0.1, not 0.10000000149011612. */
@@ -72,8 +81,8 @@ const float = (type: string, text: (value: number) => string): Reading<number> =
   json: (value) => (Number.isFinite(value) ? text(value) : `"${value}"`),
 });
 
-export const REAL = float('real', realText);
-export const DOUBLE = float('double precision', valueText);
+export const REAL = storedAs(float('real', realText), 'real');
+export const DOUBLE = storedAs(float('double precision', valueText), 'double');
 
 function decimalText(unscaled: bigint, scale: number): string {
   if (scale <= 0) return String(unscaled * 10n ** BigInt(-scale));
@@ -89,10 +98,11 @@ export function decimal(precision: number, scale: number): Reading<Integer> {
   if (Math.abs(scale) > MOST_SCALE) throw new Error(`a decimal has the scale ${scale}`);
   const digits = Math.max(precision, scale, precision - scale);
   const type = digits > MOST_DIGITS ? 'text' : `numeric(${digits},${Math.max(scale, 0)})`;
-  return bare(type, (unscaled) => decimalText(BigInt(unscaled), scale));
+  const reading = bare<Integer>(type, (unscaled) => decimalText(BigInt(unscaled), scale));
+  return storedAs(reading, 'exact', scale);
 }
 
-/** COPY takes no longer line. The text of a much larger value would exhaust JavaScript's heap. */
+/** As for a line of a text file. The text of a much larger value would exhaust JavaScript's heap. */
 const MOST_VALUE_MEGABYTES = 16;
 
 function checkSize({ length }: Uint8Array): void {
@@ -112,9 +122,12 @@ export function utf8Text(bytes: Uint8Array): string {
   }
 }
 
-export const STRING: Reading<string> = { type: 'text', text: (value) => value };
-export const JSON_TEXT = bare<string>('jsonb', (text) => text);
-export const UTF8: Reading<Uint8Array> = { type: 'text', text: utf8Text };
+export const STRING = storedAs<string>({ type: 'text', text: (value) => value }, 'text');
+export const JSON_TEXT = storedAs(
+  bare<string>('jsonb', (text) => text),
+  'text',
+);
+export const UTF8 = storedAs({ type: 'text', text: utf8Text }, 'text');
 
 function hex(bytes: Uint8Array): string {
   checkSize(bytes);
@@ -162,6 +175,7 @@ const infinity = (value: Integer, most: Integer) =>
 export const DATE: Reading<number> = {
   type: 'date',
   text: (days) => infinity(days, 2 ** 31 - 1) ?? dayText(days),
+  stored: { meaning: 'date' },
 };
 
 const MOST_INT64 = 2n ** 63n - 1n;
@@ -171,11 +185,13 @@ export function timestamp(digits: number, zoned: boolean): Reading<bigint> {
   // In nanoseconds the range ends in 1677 and 2262, which pandas' users write as dates.
   const most = digits < 9 ? MOST_INT64 : Number.POSITIVE_INFINITY;
   const perDay = 86_400n * 10n ** BigInt(digits);
-  return withinItsSecond(zoned ? 'timestamptz' : 'timestamp', (units) => {
+  const type = zoned ? 'timestamptz' : 'timestamp';
+  const reading = withinItsSecond(type, (units: bigint) => {
     const ofDay = ((units % perDay) + perDay) % perDay;
     const clock = ` ${clockText(ofDay, digits)}${zoned ? '+00' : ''}`;
     return infinity(units, most) ?? dayText(Number((units - ofDay) / perDay), clock);
   });
+  return storedAs(reading, type, digits);
 }
 
 const signedClock = (units: bigint, digits: number) =>
@@ -183,7 +199,11 @@ const signedClock = (units: bigint, digits: number) =>
 
 /** One that lies outside the day is printed as it is, for the engine to refuse. */
 export const time = (digits: number) =>
-  withinItsSecond('time', (units: Integer) => signedClock(BigInt(units), digits));
+  storedAs(
+    withinItsSecond('time', (units: Integer) => signedClock(BigInt(units), digits)),
+    'time',
+    digits,
+  );
 
 export type IntervalParts = [months: number, days: number, units: bigint];
 

@@ -8,8 +8,8 @@ import {
   Type,
 } from '@uwdata/flechette';
 import { unsupported } from '../client/errors.ts';
+import { DAY_MS } from '../import/stored_values.ts';
 import * as read from './readings.ts';
-import { DAY_MS } from './stored_values.ts';
 
 export const EXTENSION_KEY = 'ARROW:extension:name';
 export const JSON_EXTENSION = 'arrow.json';

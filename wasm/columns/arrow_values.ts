@@ -3,16 +3,17 @@
 import { type Batch as AnyBatch, type Column, IntervalUnit, Type } from '@uwdata/flechette';
 
 /** The members that only some kinds of batch have. */
-type Batch = Omit<AnyBatch<unknown>, 'children'> & {
+export type Batch = Omit<AnyBatch<unknown>, 'children'> & {
   children: Batch[];
   dictionary: Column<unknown>;
   typeIds: Int8Array;
+  data: Uint8Array[];
   view(index: number): Uint8Array;
 };
 
 type Values = (index: number) => unknown;
 
-const outside = () => new Error('an offset points outside its buffer');
+export const outside = () => new Error('an offset points outside its buffer');
 
 function range(batch: Batch, index: number, size: number): [start: number, end: number] {
   const { type, offsets, sizes } = batch;

@@ -1,0 +1,152 @@
+// Cuts one column of an Arrow batch into runs, whose values stay in the batch's buffers if they are plain.
+import { Precision, Type } from '@uwdata/flechette';
+import { viewOf } from '../import/bytes.ts';
+import { type Batch, outside, valuesOf } from './arrow_values.ts';
+import { type RowRange, type Run, runRanges, type Strings, type Values } from './table.ts';
+
+/** The same bytes as 32-bit words. A 64-bit number is its low word and then its high one. */
+const wordsOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView) =>
+  new Int32Array(buffer, byteOffset, byteLength / 4);
+
+function offsetStrings({ offsets, values }: Batch, { first, end }: RowRange) {
+  const words = wordsOf(offsets as Int32Array);
+  const stride = words.length / offsets.length;
+  const start = words[first * stride] as number;
+  const spans = new Uint32Array(2 * (end - first));
+  let last = start;
+  for (let row = first; row < end; row++) {
+    const next = words[(row + 1) * stride] as number;
+    if (!(next >= last) || (stride > 1 && words[2 * row + 3] !== 0)) return undefined;
+    spans[2 * (row - first)] = last - start;
+    spans[2 * (row - first) + 1] = next - last;
+    last = next;
+  }
+  if (!(start >= 0 && last <= values.length)) return undefined;
+  return { spans, bytes: (values as Uint8Array).subarray(start, last) };
+}
+
+const VIEW_BYTES = 16;
+const MOST_INLINE_BYTES = 12;
+
+/** A view is a size, and then the string or else its start, its buffer's number and its offset. */
+function viewStrings(batch: Batch, { first, end }: RowRange): Strings | undefined {
+  const views = (batch.values as Uint8Array).subarray(first * VIEW_BYTES, end * VIEW_BYTES);
+  const view = viewOf(views);
+  const spans = new Uint32Array(2 * (end - first));
+  let size = views.length;
+  for (let row = 0; row < end - first; row++) {
+    const length = isPresent(batch, first + row) ? view.getUint32(row * VIEW_BYTES, true) : 0;
+    spans[2 * row] = length > MOST_INLINE_BYTES ? size : row * VIEW_BYTES + 4;
+    spans[2 * row + 1] = length;
+    if (length > MOST_INLINE_BYTES) size += length;
+  }
+  const bytes = new Uint8Array(size);
+  bytes.set(views);
+  for (let row = 0; row < end - first; row++) {
+    const length = spans[2 * row + 1] as number;
+    if (length <= MOST_INLINE_BYTES) continue;
+    const buffer = batch.data[view.getUint32(row * VIEW_BYTES + 8, true)];
+    const from = view.getUint32(row * VIEW_BYTES + 12, true);
+    if (!buffer || from + length > buffer.length) return undefined;
+    const to = spans[2 * row] as number;
+    for (let at = 0; at < length; at++) bytes[to + at] = buffer[from + at] as number;
+  }
+  return { spans, bytes };
+}
+
+/** Undefined if one needs over 64 bits. */
+function narrowed(words: Int32Array, stride: number, { first, end }: RowRange) {
+  const halves = new Int32Array(2 * (end - first));
+  for (let row = first; row < end; row++) {
+    const high = words[row * stride + 1] as number;
+    for (let word = 2; word < stride; word++)
+      if (words[row * stride + word] !== high >> 31) return undefined;
+    halves[2 * (row - first)] = words[row * stride] as number;
+    halves[2 * (row - first) + 1] = high;
+  }
+  return new BigInt64Array(halves.buffer);
+}
+
+function storedValues(batch: Batch, range: RowRange): ReturnType<Required<Values>['stored']> {
+  const { type, values } = batch;
+  const { first, end } = range;
+  if (type.typeId === Type.Utf8 || type.typeId === Type.LargeUtf8)
+    return offsetStrings(batch, range);
+  if (type.typeId === Type.Utf8View) return viewStrings(batch, range);
+  if (type.typeId === Type.Decimal && type.bitWidth > 64)
+    return narrowed(wordsOf(values), type.bitWidth / 32, range);
+  if (type.typeId === Type.Bool) {
+    if (values.length * 8 < end) return undefined;
+    return new Int32Array(end - first).map((_, at) => bitAt(values as Uint8Array, first + at));
+  }
+  const isHalf = type.typeId === Type.Float && type.precision === Precision.HALF;
+  if (isHalf || !NUMBER_TYPES.includes(type.typeId) || values.length < end) return undefined;
+  const numbers = values.subarray(first, end) as Int32Array;
+  return numbers.BYTES_PER_ELEMENT < 4 ? new Int32Array(numbers) : numbers;
+}
+
+const NUMBER_TYPES: number[] = [
+  Type.Int,
+  Type.Float,
+  Type.Decimal,
+  Type.Date,
+  Type.Time,
+  Type.Timestamp,
+];
+
+const bitAt = (bits: Uint8Array, index: number) =>
+  ((bits[index >> 3] as number) >> (index & 7)) & 1;
+
+const isPresent = ({ nullCount, validity }: Batch, row: number) =>
+  nullCount === 0 || bitAt(validity, row) === 1;
+
+/** The others tell their NULLs by more than their own bitmap. */
+const hasOwnNulls = ({ type }: Batch) =>
+  !([Type.Null, Type.Union, Type.RunEndEncoded, Type.Dictionary] as number[]).includes(type.typeId);
+
+function valuesIn(batch: Batch, range: RowRange): Values {
+  const at = valuesOf(batch);
+  return {
+    count: range.end - range.first,
+    at: (index) => at(range.first + index),
+    stored: hasOwnNulls(batch) ? () => storedValues(batch, range) : undefined,
+  };
+}
+
+/** `keys` are those of a dictionary of `count` values. Without them, each row has a value. */
+function indexesOf(batch: Batch, { first, end }: RowRange, count: number, keys?: Batch['values']) {
+  const indexes = new Int32Array(end - first);
+  for (let row = first; row < end; row++) {
+    const index = keys ? Number(keys[row]) : row - first;
+    const isNull = !isPresent(batch, row);
+    if (!isNull && !(index >= 0 && index < count)) throw outside();
+    indexes[row - first] = isNull ? -1 : index;
+  }
+  return indexes;
+}
+
+/** Undefined where the rows are better read one by one. */
+function dictionaryOf(batch: Batch): Values | undefined {
+  if (batch.type.typeId !== Type.Dictionary) return undefined;
+  const [words, delta] = batch.dictionary.data as unknown as Batch[];
+  if (!words || delta || words.nullCount > 0 || !hasOwnNulls(words)) return undefined;
+  return words.length > 16 * batch.length
+    ? undefined
+    : valuesIn(words, { first: 0, end: words.length });
+}
+
+export function* batchRuns(batch: Batch, rows: number): Iterable<Run> {
+  if (!(batch.length >= rows) || batch.nullCount < 0) throw outside();
+  const dictionary = dictionaryOf(batch);
+  for (const range of runRanges(rows)) {
+    const values = valuesIn(batch, range);
+    if (dictionary) {
+      const indexes = indexesOf(batch, range, dictionary.count, batch.values);
+      yield { values: dictionary, indexes };
+    } else if (values.stored && batch.nullCount > 0) {
+      yield { values, indexes: indexesOf(batch, range, values.count) };
+    } else {
+      yield { values };
+    }
+  }
+}
