@@ -11,9 +11,15 @@ export { deleteStored, storedBytes } from './data_dir/browser_lock.ts';
 let engine: Promise<WebAssembly.Module> | undefined;
 let script: string | undefined;
 
+/**
+ * A Chromium that has just started holds 500 MB of Blobs, and any more are unreadable. It works out its
+ * real limits at leisure, or when a Blob is first made from a stream.
+ */
+const raiseBlobLimits = () => new Response(new Blob([' ']).stream()).blob().catch(() => {});
+
 async function download(): Promise<WebAssembly.Module> {
   const url = new URL('./engine.wasm', import.meta.url);
-  const response = await fetch(url);
+  const [response] = await Promise.all([fetch(url), raiseBlobLimits()]);
   if (!response.ok) throw new Error(`${url} gave HTTP status ${response.status}`);
   // Streaming compilation would refuse a host that sends the wrong content type.
   return WebAssembly.compile(await response.arrayBuffer());

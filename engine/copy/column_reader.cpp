@@ -13,7 +13,7 @@ ColumnReader::ColumnReader(std::unique_ptr<ColumnFile> file, const CopyPart& par
   for (uint32_t index = 0; index < part.columns.size(); ++index) {
     if (part.columns[index].field == FileColumn::skipped) continue;
     const Field& field = layout.fields[part.columns[index].field];
-    columns_.push_back({ColumnRun(*file_, index, field, memory), index, field});
+    columns_.push_back({ColumnRun(*file_, index, field, memory), index, field.offset});
   }
 }
 
@@ -42,16 +42,11 @@ uint32_t ColumnReader::read(RowParser& parser, std::byte* rows, uint32_t most) {
 void ColumnReader::write(const Column& column, RowParser& parser, std::byte* rows, uint32_t& row,
                          uint32_t count) const {
   const ColumnRun& run = column.run;
-  const bool is_wide = size_of(column.field.form) == sizeof(int64_t);
-  const uint32_t offset = column.field.offset;
-  const uint32_t stride = stride_;
-  for (uint32_t next = 0; next < count; ++next, rows += stride) {
+  if (!run.is_text()) run.spread(rows + column.offset, stride_, count);
+  if (!run.is_text() && !run.has_nulls()) return;
+  for (uint32_t next = 0; next < count; ++next, rows += stride_) {
     const int32_t index = run.index(next);
-    if (index >= 0 && !run.is_text()) {
-      const int64_t number = run.number(index);
-      is_wide ? store(rows + offset, number) : store(rows + offset, static_cast<int32_t>(number));
-      continue;
-    }
+    if (index >= 0 && !run.is_text()) continue;
     row = next;
     const Cell cell = run.cell(index);
     if (run.is_suspect()) check_utf8(cell.text());

@@ -24,11 +24,11 @@ class ColumnReader {
  private:
   struct Column {
     ColumnRun run;
-    uint32_t index;  ///< in the file
-    Field field;
+    uint32_t index;   ///< in the file
+    uint32_t offset;  ///< of its field
   };
 
-  /// Counts `row` up to `count`, or to the row that it fails on.
+  /// If it fails, `row` is the one at fault.
   void write(const Column& column, RowParser& parser, std::byte* rows, uint32_t& row,
              uint32_t count) const;
 

@@ -1,10 +1,13 @@
 #include "copy/column_run.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
 #include <span>
+#include <utility>
 
+#include "base/bytes.h"
 #include "types/numeric/numeric.h"
 #include "types/text/utf8.h"
 #include "types/time/datetime.h"
@@ -110,6 +113,10 @@ void ColumnRun::take(const RunHead& head) {
   reserve(values_, uint64_t{head.count} * sizeof(int64_t));
   reserve(text_, uint64_t{head.text_bytes} + padding_bytes);
   file_->copy(indexes_.data(), values_.data(), text_.data());
+  int32_t least = 0;
+  for (const int32_t index : std::span(indexes(), has_indexes_ ? rows_ : 0))
+    least = std::min(least, index);
+  has_nulls_ = least < 0;
   if (head.form != RunForm::kept) is_text_ = head.form == RunForm::text;
 }
 
@@ -119,16 +126,49 @@ uint32_t ColumnRun::fill() {
   take(head);
   if (head.form == RunForm::kept) return rows_;
   is_suspect_ = is_text_ ? !has_clean_text(head) : !convert(head);
-  if (is_suspect_) take(file_->print(column_));
+  if (is_suspect_) {
+    take(file_->print(column_));
+  } else if (is_text_ && stores_text(head)) {
+    for (int32_t i = 0; std::cmp_less(i, head.count); ++i)
+      numbers()[i] = std::bit_cast<int64_t>(Bytes(cell(i).data, cell(i).size));
+    is_text_ = false;
+  }
   return rows_;
 }
 
 bool ColumnRun::has_clean_text(const RunHead& head) const {
-  for (uint32_t i = 0; i < head.count; ++i) {
-    const std::string_view text = cell(static_cast<int32_t>(i)).text();
+  const std::span bytes(reinterpret_cast<const int8_t*>(text_.data()), head.text_bytes);
+  int8_t least = 1;
+  for (const int8_t byte : bytes) least = std::min(least, byte);
+  if (least > 0 && bytes.size() <= max_line_bytes) return true;
+  for (int32_t i = 0; std::cmp_less(i, head.count); ++i) {
+    const std::string_view text = cell(i).text();
     if (text.size() > max_line_bytes || valid_utf8_prefix(text) < text.size()) return false;
   }
   return true;
+}
+
+bool ColumnRun::stores_text(const RunHead& head) const {
+  if (field_.type.id != TypeId::text && field_.type.id != TypeId::varchar) return false;
+  uint32_t longest = 0;
+  for (int32_t i = 0; std::cmp_less(i, head.count); ++i) longest = std::max(longest, cell(i).size);
+  return longest <= static_cast<uint32_t>(field_.type.length);
+}
+
+void ColumnRun::spread(std::byte* field, uint32_t stride, uint32_t count) const {
+  const auto copy_all = [&]<class Stored>(Stored) {
+    const int64_t* all = numbers();
+    if (!has_indexes_) {
+      for (const int64_t number : std::span(all + at_, count))
+        store(std::exchange(field, field + stride), static_cast<Stored>(number));
+      return;
+    }
+    for (const int32_t index : std::span(indexes() + at_, count)) {
+      if (index >= 0) store(field, static_cast<Stored>(all[index]));
+      field += stride;
+    }
+  };
+  size_of(field_.form) == sizeof(int64_t) ? copy_all(int64_t{}) : copy_all(int32_t{});
 }
 
 bool ColumnRun::convert(const RunHead& head) {

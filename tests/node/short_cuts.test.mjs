@@ -217,6 +217,11 @@ test('percentiles by selection, and variances in parts', () =>
       ),
   ));
 
+test('quotients whose dividends need over 128 bits', () =>
+  agree([
+    `SELECT id, (v - 1500) / 7.0 / (d / 3 + 1), (d * 1e9 / 7) / (-0.3 - id / 11.0), sqrt(d / 13) FROM a WHERE id < 400`,
+  ]));
+
 test('filters reach shared queries, unions and scans', () =>
   agree([
     `WITH s AS (SELECT shop, day, sum(n) AS t, rank() OVER (ORDER BY sum(n)) AS r FROM fact GROUP BY 1, 2)

@@ -53,8 +53,11 @@ function messageAt(file: Bytes, start: number): Message | undefined {
   return { start, end, type: get(MESSAGE.type, flat.readUint8, 0), field };
 }
 
-export const readMessage = (file: Bytes, { start, end }: Message) =>
-  decodeMessage(file.read(start, end - start), 0)?.content;
+export const readMessage = (
+  file: Bytes,
+  { start, end }: Message,
+  allocate?: (size: number) => Uint8Array,
+) => decodeMessage(file.read(start, end - start, allocate), 0)?.content;
 
 const batchOf = (message: Message, dictionaries: Message[]) => ({
   message,

@@ -14,7 +14,14 @@ import { batchRuns } from './arrow_runs.ts';
 import { childrenOf, namedReading, refuseWideInteger } from './arrow_types.ts';
 import type { Batch } from './arrow_values.ts';
 import { type Codec, lz4Frame, zstd } from './codecs.ts';
-import { type Bytes, numbered, type RowRange, type Run, type Table } from './table.ts';
+import {
+  type Bytes,
+  numbered,
+  type RowRange,
+  type Run,
+  reusedBuffer,
+  type Table,
+} from './table.ts';
 
 const ALIGNMENT = 8;
 const EXACT = { useBigInt: true, useBigIntTimestamp: true, useDecimalInt: true };
@@ -68,12 +75,13 @@ export function readArrow(file: Bytes, wanted: RowRange): Table {
     return bodies.get(message) as never;
   };
   // The engine takes all columns to the end of one batch before any goes on to the next.
+  const buffer = reusedBuffer();
   let held: { batch: object; columns: Batch[] } | undefined;
   function columnsOf(batch: (typeof batches)[number]): Batch[] {
     if (held?.batch === batch) return held.columns;
     held = undefined;
     const dictionaries = batch.dictionaries.map(dictionaryOf);
-    const records = [readMessage(file, batch.message) as never];
+    const records = [readMessage(file, batch.message, buffer) as never];
     const { children } = createTable({ schema, dictionaries, records, metadata: null }, EXACT);
     held = { batch, columns: children.map(({ data }) => data[0] as unknown as Batch) };
     return held.columns;

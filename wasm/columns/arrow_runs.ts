@@ -2,7 +2,19 @@
 import { Precision, Type } from '@uwdata/flechette';
 import { viewOf } from '../import/bytes.ts';
 import { type Batch, outside, valuesOf } from './arrow_values.ts';
-import { type RowRange, type Run, runRanges, type Strings, type Values } from './table.ts';
+import {
+  type RowRange,
+  type Run,
+  reusedBuffer,
+  reusedIndexes,
+  runRanges,
+  type Strings,
+  type Values,
+} from './table.ts';
+
+// The engine copies a run before it asks for another.
+const [indexBuffer, pairBuffer, textBuffer] = [reusedIndexes(), reusedBuffer(), reusedBuffer()];
+const pairs = (count: number) => pairBuffer(8 * count);
 
 /** The same bytes as 32-bit words. A 64-bit number is its low word and then its high one. */
 const wordsOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView) =>
@@ -12,7 +24,7 @@ function offsetStrings({ offsets, values }: Batch, { first, end }: RowRange) {
   const words = wordsOf(offsets as Int32Array);
   const stride = words.length / offsets.length;
   const start = words[first * stride] as number;
-  const spans = new Uint32Array(2 * (end - first));
+  const spans = new Uint32Array(pairs(end - first).buffer, 0, 2 * (end - first));
   let last = start;
   for (let row = first; row < end; row++) {
     const next = words[(row + 1) * stride] as number;
@@ -32,31 +44,44 @@ const MOST_INLINE_BYTES = 12;
 function viewStrings(batch: Batch, { first, end }: RowRange): Strings | undefined {
   const views = (batch.values as Uint8Array).subarray(first * VIEW_BYTES, end * VIEW_BYTES);
   const view = viewOf(views);
-  const spans = new Uint32Array(2 * (end - first));
-  let size = views.length;
+  const spans = new Uint32Array(pairs(end - first).buffer, 0, 2 * (end - first));
+  let size = 0;
   for (let row = 0; row < end - first; row++) {
     const length = isPresent(batch, first + row) ? view.getUint32(row * VIEW_BYTES, true) : 0;
-    spans[2 * row] = length > MOST_INLINE_BYTES ? size : row * VIEW_BYTES + 4;
+    spans[2 * row] = size;
     spans[2 * row + 1] = length;
-    if (length > MOST_INLINE_BYTES) size += length;
+    size += length;
   }
-  const bytes = new Uint8Array(size);
-  bytes.set(views);
+  const bytes = textBuffer(size);
+  // Strings that follow each other in a buffer are copied together.
+  let [source, from, to, target] = [0, 0, 0, 0];
+  const flush = () => bytes.set(batch.data[source]?.subarray(from, to) ?? [], target);
   for (let row = 0; row < end - first; row++) {
+    const place = spans[2 * row] as number;
     const length = spans[2 * row + 1] as number;
-    if (length <= MOST_INLINE_BYTES) continue;
-    const buffer = batch.data[view.getUint32(row * VIEW_BYTES + 8, true)];
-    const from = view.getUint32(row * VIEW_BYTES + 12, true);
-    if (!buffer || from + length > buffer.length) return undefined;
-    const to = spans[2 * row] as number;
-    for (let at = 0; at < length; at++) bytes[to + at] = buffer[from + at] as number;
+    if (length <= MOST_INLINE_BYTES) {
+      for (let at = 0; at < length; at++)
+        bytes[place + at] = views[row * VIEW_BYTES + 4 + at] as number;
+      continue;
+    }
+    const buffer = view.getUint32(row * VIEW_BYTES + 8, true);
+    const start = view.getUint32(row * VIEW_BYTES + 12, true);
+    if (!(start + length <= (batch.data[buffer]?.length ?? 0))) return undefined;
+    if (buffer !== source || start !== to || place !== target + to - from) {
+      flush();
+      source = buffer;
+      from = start;
+      target = place;
+    }
+    to = start + length;
   }
+  flush();
   return { spans, bytes };
 }
 
 /** Undefined if one needs over 64 bits. */
 function narrowed(words: Int32Array, stride: number, { first, end }: RowRange) {
-  const halves = new Int32Array(2 * (end - first));
+  const halves = wordsOf(pairs(end - first));
   for (let row = first; row < end; row++) {
     const high = words[row * stride + 1] as number;
     for (let word = 2; word < stride; word++)
@@ -64,7 +89,7 @@ function narrowed(words: Int32Array, stride: number, { first, end }: RowRange) {
     halves[2 * (row - first)] = words[row * stride] as number;
     halves[2 * (row - first) + 1] = high;
   }
-  return new BigInt64Array(halves.buffer);
+  return new BigInt64Array(halves.buffer, 0, end - first);
 }
 
 function storedValues(batch: Batch, range: RowRange): ReturnType<Required<Values>['stored']> {
@@ -115,7 +140,7 @@ function valuesIn(batch: Batch, range: RowRange): Values {
 
 /** `keys` are those of a dictionary of `count` values. Without them, each row has a value. */
 function indexesOf(batch: Batch, { first, end }: RowRange, count: number, keys?: Batch['values']) {
-  const indexes = new Int32Array(end - first);
+  const indexes = indexBuffer(end - first);
   for (let row = first; row < end; row++) {
     const index = keys ? Number(keys[row]) : row - first;
     const isNull = !isPresent(batch, row);

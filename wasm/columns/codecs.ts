@@ -1,15 +1,15 @@
 // The compression inside Parquet's pages and Arrow's buffers. Each codec is told the unpacked size.
 import * as lz4 from 'compress-utils/lz4/decompress';
 import * as lz4Raw from 'compress-utils/lz4_raw/decompress';
-import { compressors, decompressZstd } from 'hyparquet-compressors';
-import { unsupported } from '../client/errors.ts';
+import * as zstandard from 'compress-utils/zstd/decompress';
+import { compressors } from 'hyparquet-compressors';
 import { viewOf } from '../import/bytes.ts';
 import { Gunzip } from '../import/gzip.ts';
 
 export type Codec = (bytes: Uint8Array, size: number) => Uint8Array;
 
-/** The LZ4 codecs work once this has resolved. */
-export const loadCodecs = () => Promise.all([lz4.preload(), lz4Raw.preload()]);
+/** LZ4 and zstd work once this has resolved. */
+export const loadCodecs = () => Promise.all([lz4.preload(), lz4Raw.preload(), zstandard.preload()]);
 
 export const lz4Frame: Codec = (bytes, size) => lz4.decompressSync(bytes, { expectedSize: size });
 
@@ -55,16 +55,7 @@ const gzip: Codec = (bytes, size) => {
   return unpacked;
 };
 
-/** The decoder misreads a match from further back. Only the levels above 20 look that far. */
-const ZSTD_WINDOW_BITS = 26;
-
-export const zstd: Codec = (bytes, size) => {
-  const [flags = 0, window = 0] = bytes.subarray(4, 6);
-  const isOneSegment = (flags & 0x20) !== 0;
-  if (size > 2 ** ZSTD_WINDOW_BITS && (isOneSegment || 10 + window / 8 > ZSTD_WINDOW_BITS))
-    throw unsupported('zstd with a window of over 64 MB', 'Write the file at a level below 21.');
-  return decompressZstd(bytes);
-};
+export const zstd: Codec = (bytes, size) => zstandard.decompressSync(bytes, { expectedSize: size });
 
 /** The library's own gzip and LZ4 check nothing that they read. */
 export const PARQUET_CODECS = {

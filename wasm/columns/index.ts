@@ -2,8 +2,9 @@
 // of engine/base/column_file.h.
 import { SqlError, unsupported } from '../client/errors.ts';
 import { decodingFailure } from '../import/bytes.ts';
-import type { Meaning, PackedRun } from '../worker/column_files.ts';
+import type { PackedRun } from '../worker/column_files.ts';
 import { readArrow } from './arrow_reader.ts';
+import type { Meaning } from './meanings.ts';
 import { readParquet } from './parquet_reader.ts';
 import { isNull, type Reading } from './readings.ts';
 import type { Bytes, RowRange, Run, Strings, Table, Values } from './table.ts';

@@ -33,6 +33,8 @@ export interface Chunk {
   /** The field's own, for errors. */
   name: string;
   rows: number;
+  /** Gives the memory for the pages, each of which lasts until the next is read. */
+  window: (size: number) => Uint8Array;
 }
 
 export interface Page {
@@ -84,7 +86,11 @@ function windowOver(chunk: Chunk): Bytes['read'] {
   return (offset, size) => {
     if (Math.min(offset + size, end) > start + held.length) {
       start = offset;
-      held = chunk.file.read(offset, Math.min(Math.max(size, WINDOW_BYTES), end - offset));
+      held = chunk.file.read(
+        offset,
+        Math.min(Math.max(size, WINDOW_BYTES), end - offset),
+        chunk.window,
+      );
     }
     return held.subarray(offset - start, offset - start + size);
   };

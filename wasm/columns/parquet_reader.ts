@@ -18,7 +18,14 @@ import { refuseWideInteger } from './arrow_types.ts';
 import { type Chunk, metadataOf } from './parquet_pages.ts';
 import { flatRuns, nestedRuns } from './parquet_runs.ts';
 import { isString, memberReadings, TYPES_KEY, WRITER_NAME } from './parquet_types.ts';
-import { type Bytes, numbered, type RowRange, type Run, type Table } from './table.ts';
+import {
+  type Bytes,
+  numbered,
+  type RowRange,
+  type Run,
+  reusedBuffer,
+  type Table,
+} from './table.ts';
 
 /** The metadata's length, and the magic number. */
 const TAIL_BYTES = 8;
@@ -93,6 +100,7 @@ export function readParquet(file: Bytes, wanted: RowRange): Table {
   function* runs(at: number): Iterator<Run> {
     const column = physical.children[at] as SchemaTree;
     const leaves = [...paths.entries()].filter(([, path]) => path[0] === column);
+    const window = reusedBuffer();
     for (const { columns, rows, first } of groups) {
       const part = {
         first: Math.max(range.first - first, 0),
@@ -105,6 +113,7 @@ export function readParquet(file: Bytes, wanted: RowRange): Table {
         schemaPath: [physical, ...path],
         name: names[leaf] as string,
         rows,
+        window,
       }));
       if (isFlatColumn([physical, column])) yield* flatRuns(chunks[0] as Chunk, part);
       else yield* nestedRuns(column, chunks, part);

@@ -10,9 +10,18 @@ import { Hybrid } from './parquet_hybrid.ts';
 import { type Chunk, type Page, pagesOf, wholeChunk } from './parquet_pages.ts';
 import { decodedValues, plainValues, type ValueSource } from './parquet_values.ts';
 import { utf8Text } from './readings.ts';
-import { listedValues, type RowRange, type Run, runRanges, type Values } from './table.ts';
+import {
+  listedValues,
+  type RowRange,
+  type Run,
+  reusedIndexes,
+  runRanges,
+  type Values,
+} from './table.ts';
 
 type ColumnDecoder = Parameters<typeof readColumn>[2];
+
+const [codeBuffer, levelBuffer] = [reusedIndexes(), reusedIndexes()];
 
 const parsers = { ...DEFAULT_PARSERS, stringFromBytes: utf8Text };
 
@@ -70,8 +79,8 @@ function presentRows(page: Page, data: Uint8Array, decoder: ColumnDecoder, dicti
     const codes = new Hybrid(data.subarray(1), width);
     const take = (count: number) =>
       width === 0 && dictionary.count > 0
-        ? new Int32Array(count)
-        : codes.take(count, dictionary.count);
+        ? codeBuffer(count).fill(0)
+        : codes.take(codeBuffer(count), dictionary.count);
     return (count: number): Run => ({ values: dictionary, indexes: take(count) });
   }
   const source =
@@ -83,7 +92,6 @@ function presentRows(page: Page, data: Uint8Array, decoder: ColumnDecoder, dicti
 
 /** Turns the levels, which are 0 for a NULL and else 1, into the run's indexes. */
 function withNulls(levels: Int32Array, take: (count: number) => Run): Run {
-  if (!levels.includes(0)) return take(levels.length);
   let present = 0;
   for (let row = 0; row < levels.length; row++) levels[row] = levels[row] ? present++ : -1;
   const { values, indexes } = take(present);
@@ -100,7 +108,9 @@ function* pageRuns(page: Page, range: RowRange, decoder: ColumnDecoder, dictiona
   const take = presentRows(page, data, decoder, dictionary);
   const presence = isOptional(decoder.element) && new Hybrid(levels, 1);
   const next = ({ first, end }: RowRange) =>
-    presence ? withNulls(presence.take(end - first, 2), take) : take(end - first);
+    !presence || presence.skipsRepeats(1, end - first)
+      ? take(end - first)
+      : withNulls(presence.take(levelBuffer(end - first), 2), take);
   for (const skipped of runRanges(range.first)) next(skipped);
   for (const rows of runRanges(Math.min(range.end, page.count), Math.max(range.first, 0)))
     yield next(rows);
@@ -114,7 +124,12 @@ export function* flatRuns(chunk: Chunk, { first, end }: RowRange): Iterable<Run>
   for (const page of pagesOf(chunk)) {
     const { dictionary_page_header: words, uncompressed_page_size: size } = page.header;
     if (words) {
-      const bytes = unpacked(page.bytes, size, decoder);
+      // It outlasts the window that the page lies in.
+      const bytes = unpacked(
+        decoder.codec === 'UNCOMPRESSED' ? page.bytes.slice() : page.bytes,
+        size,
+        decoder,
+      );
       dictionary = plainValues(bytes, words.num_values, decoder.element)(words.num_values);
     } else if (page.count > 0 && row + page.count > first) {
       yield* pageRuns(page, { first: first - row, end: end - row }, decoder, dictionary);

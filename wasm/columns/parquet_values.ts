@@ -8,6 +8,9 @@ import type { Numbers, Strings, Values } from './table.ts';
 /** Each call gives the next `count`. */
 export type ValueSource = (count: number) => Values;
 
+/** They replace each length, so that the engine can check a page's text in one sweep. */
+const BLANKS = 0x20202020;
+
 const cutShort = () => new Error('a page has fewer values than it says');
 
 /** A string has kept its annotation. */
@@ -56,7 +59,10 @@ function plainBytes(page: Uint8Array, element: SchemaElement): ValueSource {
     let next = start;
     for (let at = 0; at < spans.length; at += 2) {
       const size = fixedSize ?? view.getUint32(next, true);
-      if (fixedSize === undefined) next += 4;
+      if (fixedSize === undefined) {
+        view.setUint32(next, BLANKS);
+        next += 4;
+      }
       spans[at] = next - start;
       spans[at + 1] = size;
       next += size;

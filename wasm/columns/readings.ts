@@ -4,7 +4,7 @@ import { hexOf } from '../client/bytea.ts';
 import { SqlError } from '../client/errors.ts';
 import { valueText } from '../client/values.ts';
 import { CYCLE_DAYS, DAY_MS } from '../import/stored_values.ts';
-import type { Meaning } from '../worker/column_files.ts';
+import type { Meaning } from './meanings.ts';
 
 export interface Reading<Raw = never> {
   /** The SQL type of a column of these. */

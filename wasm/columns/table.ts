@@ -7,7 +7,22 @@ export const RUN_ROWS = 16_384;
 export interface Bytes {
   size: number;
   /** Fewer than `size` only at the end of the file. */
-  read(offset: number, size: number): Uint8Array;
+  read(offset: number, size: number, allocate?: (size: number) => Uint8Array): Uint8Array;
+}
+
+/** Gives the same memory each time. V8 answers every 64 MB of new buffers with a full collection. */
+export function reusedBuffer(): (size: number) => Uint8Array {
+  let buffer = new Uint8Array();
+  return (size) => {
+    if (size > buffer.length) buffer = new Uint8Array(size + (size >>> 3));
+    return buffer.subarray(0, size);
+  };
+}
+
+/** For a run's indexes, which last until the next run of any column is made. */
+export function reusedIndexes(): (rows: number) => Int32Array {
+  const indexes = new Int32Array(RUN_ROWS);
+  return (rows) => indexes.subarray(0, rows);
 }
 
 export type Numbers = Int32Array | BigInt64Array | Float32Array | Float64Array;

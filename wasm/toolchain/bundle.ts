@@ -23,19 +23,19 @@ const separateBundles: Plugin = {
   },
 };
 
-/** Puts LZ4's module inside the bundle, where compress-utils would fetch a file beside its source. */
-const embeddedLz4: Plugin = {
-  name: 'embedded-lz4',
+/** Puts the codecs' modules inside the bundle, where compress-utils would fetch files beside its source. */
+const embeddedCodecs: Plugin = {
+  name: 'embedded-codecs',
   setup(builder) {
     builder.onResolve({ filter: /^#resolver$/ }, () => ({
-      path: resolve('wasm/columns/lz4_module.ts'),
+      path: resolve('wasm/columns/codec_modules.ts'),
     }));
   },
 };
 
 const FORMATS: BuildOptions = {
   entryPoints: ['wasm/import/index.ts'],
-  plugins: [embeddedLz4],
+  plugins: [embeddedCodecs],
   loader: { '.wasm': 'binary' },
   // Or a user's bundler would look for that file.
   define: { 'import.meta.url': '"file:///"' },

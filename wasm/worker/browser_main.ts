@@ -17,8 +17,21 @@ function added(file: FileSource): Blob {
   throw new SqlError({ code: '58P01', message });
 }
 
-/** Each read of a Blob is a trip to another process, so it takes at least this much. */
-const READ_AHEAD_BYTES = 2 << 20;
+function readBlob(file: Blob): Uint8Array {
+  try {
+    return new Uint8Array(new FileReaderSync().readAsArrayBuffer(file));
+  } catch (error) {
+    throw new SqlError({
+      code: '58030',
+      message: 'the browser could not read the file',
+      detail: String(error),
+      hint: 'Choose it again if it has changed. A private window holds at most 2 GB of Blobs that a page makes, and any size of file from the disk.',
+    });
+  }
+}
+
+/** Each read of a Blob is a trip of some milliseconds to another process, so it takes at least this much. */
+const READ_AHEAD_BYTES = 8 << 20;
 let lastRead: { file: WeakRef<Blob>; start: number; bytes: Uint8Array } | undefined;
 
 function readAhead(file: Blob, offset: number, size: number): Uint8Array {
@@ -31,7 +44,7 @@ function readAhead(file: Blob, offset: number, size: number): Uint8Array {
     lastRead = {
       file: new WeakRef(file),
       start: offset,
-      bytes: new Uint8Array(new FileReaderSync().readAsArrayBuffer(part)),
+      bytes: readBlob(part),
     };
   }
   return lastRead.bytes.subarray(offset - lastRead.start, offset - lastRead.start + size);

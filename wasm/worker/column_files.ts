@@ -1,22 +1,9 @@
 // The Parquet and Arrow files that the engine has open, as engine/base/column_file.h describes them.
 import { SqlError } from '../client/errors.ts';
 import type { Outcome } from '../client/protocol.ts';
+import { MEANINGS, type Meaning } from '../columns/meanings.ts';
 import type { Bytes, Numbers, RowRange, Strings } from '../columns/table.ts';
 import type { Environment, FileSource } from './environment.ts';
-
-/** In the order of RunMeaning. */
-const MEANINGS = [
-  'text',
-  'exact',
-  'boolean',
-  'real',
-  'double',
-  'date',
-  'time',
-  'timestamp',
-  'timestamptz',
-] as const;
-export type Meaning = (typeof MEANINGS)[number];
 
 // In place of a meaning, as in worker_host.cpp.
 const PRINT = -1;
@@ -50,9 +37,9 @@ export function bytesOf(environment: Environment, file: FileSource): Bytes {
   const size = environment.fileSize(file);
   return {
     size,
-    read(offset, wanted) {
+    read(offset, wanted, allocate = (length) => new Uint8Array(length)) {
       if (!(offset >= 0)) throw new Error('an offset is negative');
-      const bytes = new Uint8Array(Math.max(Math.min(wanted, size - offset), 0));
+      const bytes = allocate(Math.max(Math.min(wanted, size - offset), 0));
       return bytes.subarray(0, environment.readFile(file, offset, bytes));
     },
   };

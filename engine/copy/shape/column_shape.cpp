@@ -8,7 +8,7 @@
 namespace hotshard {
 namespace {
 
-constexpr Field text_field{.type = {TypeId::text}};
+constexpr Field text_field{.type = {TypeId::unknown}};
 
 }  // namespace
 

@@ -1,17 +1,16 @@
 #include "leader/client/client_message.h"
 
 #include <array>
-#include <nlohmann/json.hpp>
+#include <charconv>
 #include <utility>
 
 #include "base/named.h"
 #include "catalog/key_rules.h"
 #include "profile/profile_json.h"
+#include "types/json/json_input.h"
 
 namespace hotshard {
 namespace {
-
-using Json = nlohmann::json;
 
 constexpr Named<RequestType> request_types[] = {
     {RequestType::open, "open"},         {RequestType::session, "session"},
@@ -27,98 +26,108 @@ constexpr Named<RequestType> request_types[] = {
     {RequestType::forget, "forget"},     {RequestType::release, "release"},
     {RequestType::stage, "stage"},       {RequestType::advise, "advise"}};
 
-const Json* member(const Json& object, const char* name) {
-  const auto found = object.find(name);
-  return found == object.end() ? nullptr : &*found;
+std::string text_of(Jsonb object, const char* name) {
+  const auto value = object.field(name);
+  return std::string(value && value->is(JsonKind::string) ? value->text() : "");
 }
 
-std::string text_of(const Json& object, const char* name) {
-  const Json* value = member(object, name);
-  return value != nullptr && value->is_string() ? *value->get_ptr<const std::string*>() : "";
+int64_t integer_of(Jsonb object, const char* name) {
+  const auto value = object.field(name);
+  if (!value || !value->is(JsonKind::number) || value->text().contains('.')) return 0;
+  int64_t number = 0;
+  std::from_chars(std::to_address(value->text().begin()), std::to_address(value->text().end()),
+                  number);
+  return number;
 }
 
-int64_t integer_of(const Json& object, const char* name) {
-  const Json* value = member(object, name);
-  return value != nullptr && value->is_number_integer() ? value->get<int64_t>() : 0;
+uint32_t count_of(Jsonb object, const char* name) { return integer_of(object, name); }
+
+bool flag_of(Jsonb object, const char* name) {
+  const auto value = object.field(name);
+  return value && value->is(JsonKind::boolean) && value->has_flag();
 }
 
-uint32_t count_of(const Json& object, const char* name) { return integer_of(object, name); }
-
-bool flag_of(const Json& object, const char* name) {
-  const Json* value = member(object, name);
-  return value != nullptr && value->is_boolean() && *value->get_ptr<const bool*>();
+std::vector<Jsonb> list_of(Jsonb object, const char* name) {
+  std::vector<Jsonb> items;
+  const auto list = object.field(name);
+  for (uint32_t i = 0; list && i < list->size(); ++i) items.push_back((*list)[i]);
+  return items;
 }
 
-Parameter parameter_of(const Json& json) {
-  if (!json.is_object()) return {};
+/// What is no JSON, as the start of a waiting message is not, has no members.
+std::string parsed(std::span<const std::byte> message) {
+  try {
+    return parse_message({reinterpret_cast<const char*>(message.data()), message.size()});
+  } catch (const SqlError& error) {
+    if (error.code.starts_with("57")) throw;
+    return std::string(Jsonb::null().bytes());
+  }
+}
+
+Parameter parameter_of(Jsonb json) {
+  if (!json.is(JsonKind::object)) return {};
   Parameter parameter{.declared_oid = count_of(json, "oid")};
-  if (member(json, "text") != nullptr) parameter.text = text_of(json, "text");
+  if (json.field("text")) parameter.text = text_of(json, "text");
   const std::string name = text_of(json, "type");
   for (const TypeId id : {TypeId::boolean, TypeId::int4, TypeId::int8, TypeId::numeric,
                           TypeId::float8, TypeId::bytea, TypeId::jsonb}) {
     if (name == standard_name(id)) parameter.type = id;
   }
-  if (member(json, "json") != nullptr) parameter.json = text_of(json, "json");
+  if (json.field("json")) parameter.json = text_of(json, "json");
   return parameter;
 }
 
-ListedFile listed_file_of(const Json& json) {
+ListedFile listed_file_of(Jsonb json) {
   ListedFile file{text_of(json, "name")};
-  const Json* keys = member(json, "keys");
-  if (keys == nullptr) return file;
-  for (const Json& key : *keys) {
+  for (const Jsonb key : list_of(json, "keys")) {
     FolderKey& added = file.keys.emplace_back(FolderKey{text_of(key, "name")});
-    if (const Json* value = member(key, "value"); value != nullptr && value->is_string())
+    if (const auto value = key.field("value"); value && value->is(JsonKind::string))
       added.value = text_of(key, "value");
   }
   return file;
 }
 
-void read_socket_members(const Json& json, Request& request) {
+void read_socket_members(Jsonb json, Request& request) {
   request.is_socket = true;
   request.only_describes = flag_of(json, "describe");
   request.syncs = flag_of(json, "sync");
   request.name = text_of(json, "name");
   request.limit = integer_of(json, "limit");
-  if (const Json* columns = member(json, "columns")) {
+  if (json.field("columns")) {
     request.expected_types.emplace();
-    for (const Json& column : *columns) {
+    for (const Jsonb column : list_of(json, "columns")) {
       request.expected_types->push_back(count_of(column, "oid"));
       request.binary.push_back(flag_of(column, "binary"));
     }
   }
-  if (const Json* databases = member(json, "databases")) {
+  if (json.field("databases")) {
     request.databases.emplace();
-    for (const Json& each : *databases) request.databases->push_back(text_of(each, "name"));
+    for (const Jsonb each : list_of(json, "databases"))
+      request.databases->push_back(text_of(each, "name"));
   }
-  if (const Json* settings = member(json, "settings")) {
+  if (json.field("settings")) {
     request.login = {text_of(json, "user"), text_of(json, "database"), true, flag_of(json, "files"),
                      count_of(json, "server")};
-    for (const Json& each : *settings)
+    for (const Jsonb each : list_of(json, "settings"))
       request.settings.push_back({text_of(each, "name"), text_of(each, "value")});
   }
 }
 
-ImaginedTable imagined_table_of(const Json& json) {
+ImaginedTable imagined_table_of(Jsonb json) {
   ImaginedTable table{.oid = count_of(json, "oid"),
                       .distribution = find_named(distribution_names, text_of(json, "kind")),
                       .rows = integer_of(json, "rows")};
-  if (const Json* key = member(json, "key")) {
-    for (const Json& column : *key) table.key.push_back(text_of(column, "name"));
-  }
-  if (const Json* columns = member(json, "columns")) {
-    for (const Json& column : *columns)
-      table.distinct.emplace_back(text_of(column, "name"), integer_of(column, "distinct"));
-  }
+  for (const Jsonb column : list_of(json, "key")) table.key.push_back(text_of(column, "name"));
+  for (const Jsonb column : list_of(json, "columns"))
+    table.distinct.emplace_back(text_of(column, "name"), integer_of(column, "distinct"));
   return table;
 }
 
-Advising advising_of(const Json& json) {
+Advising advising_of(Jsonb json) {
   Advising advising{.action = text_of(json, "action"), .slices = count_of(json, "slices")};
   advising.warehouse = find_warehouse(text_of(json, "warehouse")).value_or(Warehouse::hotshard);
-  if (const Json* tables = member(json, "tables")) {
-    for (const Json& table : *tables) advising.tables.push_back(imagined_table_of(table));
-  }
+  for (const Jsonb table : list_of(json, "tables"))
+    advising.tables.push_back(imagined_table_of(table));
   return advising;
 }
 
@@ -129,8 +138,8 @@ std::span<const std::byte> bytes_of(std::string_view text) {
 }  // namespace
 
 Request parse_request(std::span<const std::byte> message) {
-  const auto* text = reinterpret_cast<const char*>(message.data());
-  const Json json = Json::parse(text, text + message.size(), nullptr, false);
+  const std::string bytes = parsed(message);
+  const Jsonb json(bytes);
   Request request{
       .id = integer_of(json, "id"),
       .type = find_named(request_types, text_of(json, "type")).value_or(RequestType::unknown),
@@ -156,21 +165,14 @@ Request parse_request(std::span<const std::byte> message) {
       .skip = count_of(json, "skip"),
       .has_streamed = flag_of(json, "streamed")};
   if (flag_of(json, "socket")) read_socket_members(json, request);
-  if (const Json* advising = member(json, "advising")) request.advising = advising_of(*advising);
-  if (const Json* spaces = member(json, "spaces")) {
-    for (const Json& space : *spaces) request.spaces.push_back(count_of(space, "id"));
-  }
-  if (const Json* sessions = member(json, "sessions")) {
-    for (const Json& each : *sessions)
-      request.sessions.push_back({count_of(each, "id"), text_of(each, "state")});
-  }
-  if (const Json* files = member(json, "files")) {
-    for (const Json& file : *files) request.files.push_back(listed_file_of(file));
-  }
-  if (const Json* parameters = member(json, "params")) {
-    for (const Json& parameter : *parameters) request.parameters.push_back(parameter_of(parameter));
-  }
-  if (const Json* error = member(json, "error")) {
+  if (const auto advising = json.field("advising")) request.advising = advising_of(*advising);
+  for (const Jsonb space : list_of(json, "spaces")) request.spaces.push_back(count_of(space, "id"));
+  for (const Jsonb each : list_of(json, "sessions"))
+    request.sessions.push_back({count_of(each, "id"), text_of(each, "state")});
+  for (const Jsonb file : list_of(json, "files")) request.files.push_back(listed_file_of(file));
+  for (const Jsonb parameter : list_of(json, "params"))
+    request.parameters.push_back(parameter_of(parameter));
+  if (const auto error = json.field("error")) {
     request.error = {text_of(*error, "code"), text_of(*error, "message"), text_of(*error, "detail"),
                      text_of(*error, "hint")};
   }

@@ -1,8 +1,8 @@
 #include "plan/order/early_aggregate.h"
 
 #include <algorithm>
-
 #include <ranges>
+
 #include "plan/distribute/placement.h"
 #include "plan/rewrite/aggregates.h"
 
@@ -147,7 +147,9 @@ class EarlyAggregator {
     const bool is_placed = !match_keys(plan_, expected_placement(plan_, input), *keys).empty();
     const double rows_apart = input.estimated_rows / (is_placed ? 1 : nodes_);
     const double expected = estimator_.groups(*keys, rows_apart) / rows_apart;
-    const double share = keys->size() > 1 ? expected * hoped_share : expected;
+    double share = expected * hoped_share;
+    for (const ExpressionId key : *keys)
+      share = std::max(share, estimator_.groups(ExpressionList{key}, rows_apart) / rows_apart);
 
     // The filter of a join whose build side is everywhere passes beneath the early aggregate.
     double rows = input.estimated_rows;

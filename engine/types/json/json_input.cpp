@@ -29,11 +29,13 @@ bool is_word_character(char c) {
 class Parser {
  public:
   /// Without a builder it only checks. With `skips_scalars` the builder gets null for each.
-  Parser(std::string_view text, JsonbBuilder* builder, bool skips_scalars = false)
+  Parser(std::string_view text, JsonbBuilder* builder, bool skips_scalars = false,
+         bool takes_nul = false)
       : at_(text.data()),
         end_(text.data() + text.size()),
         builder_(builder),
-        skips_scalars_(skips_scalars) {}
+        skips_scalars_(skips_scalars),
+        takes_nul_(takes_nul) {}
 
   /// Tells whether the builder found all keys unique.
   bool run() {
@@ -154,7 +156,7 @@ class Parser {
     const std::string_view inside(token_.data() + 1, token_.size() - 2);
     if (!has_escapes_) return inside;
     unescaped_.clear();
-    append_unescaped(unescaped_, inside);
+    append_unescaped(unescaped_, inside, takes_nul_);
     return unescaped_;
   }
 
@@ -201,6 +203,7 @@ class Parser {
   const char* end_;
   JsonbBuilder* builder_;
   bool skips_scalars_;
+  bool takes_nul_;
   std::string_view token_;
   bool has_escapes_ = false;
   bool is_unique_ = true;
@@ -217,11 +220,11 @@ char32_t take_code_unit(std::string_view& text) {
   return unit;
 }
 
-char32_t take_unicode_escape(std::string_view& text) {
+char32_t take_unicode_escape(std::string_view& text, bool takes_nul) {
   const auto is_high = [](char32_t unit) { return unit >= 0xD800 && unit < 0xDC00; };
   const auto is_low = [](char32_t unit) { return unit >= 0xDC00 && unit < 0xE000; };
   const char32_t unit = take_code_unit(text);
-  if (unit == 0) {
+  if (unit == 0 && !takes_nul) {
     throw SqlError{"22P05", "unsupported Unicode escape sequence",
                    "\\u0000 cannot be converted to text."};
   }
@@ -240,14 +243,14 @@ char32_t take_unicode_escape(std::string_view& text) {
 
 }  // namespace
 
-void append_unescaped(std::string& out, std::string_view escaped) {
+void append_unescaped(std::string& out, std::string_view escaped, bool takes_nul) {
   while (true) {
     const size_t backslash = escaped.find('\\');
     out += escaped.substr(0, backslash);
     if (backslash == std::string_view::npos) return;
     escaped.remove_prefix(backslash);
     if (escaped[1] == 'u') {
-      append_character(out, take_unicode_escape(escaped));
+      append_character(out, take_unicode_escape(escaped, takes_nul));
     } else {
       out += escaped_characters[escape_letters.find(escaped[1])];
       escaped.remove_prefix(2);
@@ -278,5 +281,11 @@ bool has_unique_keys(std::string_view text) {
 
 std::string parse_jsonb(std::string_view text) { return parse_binary(text, false); }
 std::string parse_super(std::string_view text) { return parse_binary(text, true); }
+
+std::string parse_message(std::string_view text) {
+  JsonbBuilder builder(false, false);
+  Parser(text, &builder, false, true).run();
+  return builder.finish();
+}
 
 }  // namespace hotshard

@@ -145,7 +145,7 @@ std::optional<Jsonb> Jsonb::element(int64_t index) const {
 }
 
 [[gnu::noinline]] void JsonbBuilder::end_part() {
-  check_text_size(bytes_.size() + ends_.size());
+  if (has_size_limit_) check_text_size(bytes_.size() + ends_.size());
   count_work(8);
   if (!open_.empty()) ends_.push_back(bytes_.size());
 }

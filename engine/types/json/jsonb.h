@@ -93,7 +93,8 @@ class Jsonb {
 /// Writes one value, from the outside in. Fails past max_json_depth and max_text_bytes.
 class JsonbBuilder {
  public:
-  explicit JsonbBuilder(bool is_super = false) : is_super_(is_super) {}
+  explicit JsonbBuilder(bool is_super = false, bool has_size_limit = true)
+      : is_super_(is_super), has_size_limit_(has_size_limit) {}
 
   void open(JsonKind container);
   /// Of pairs with one key the last stays. Tells whether all keys differed.
@@ -120,6 +121,7 @@ class JsonbBuilder {
   std::vector<uint32_t> sort_pairs(Container object);
 
   bool is_super_;
+  bool has_size_limit_;
   std::string bytes_;
   std::vector<Container> open_;
   std::vector<uint32_t> ends_;  ///< of the parts of all open containers

@@ -68,6 +68,18 @@ Wide divide(Wide a, Wide b, Rounding rounding) {
   return away ? quotient + (negative ? -1 : 1) : quotient;
 }
 
+/// The nearest whole number to a * 10^digits / b, by long division in at most two steps.
+std::optional<Wide> try_divide(Wide a, int32_t digits, Wide b) {
+  if (const auto dividend = try_shift(a, digits)) return divide(*dividend, b, Rounding::nearest);
+  const int32_t later = digits - (max_numeric_digits - digit_count(a));
+  if (later <= 0 || later > digits) return std::nullopt;
+  const Wide dividend = a * wide_powers[digits - later];
+  const Wide high = divide_toward_zero(dividend, b);
+  const auto rest = try_shift(dividend - (high * b), later);
+  if (!rest || digit_count(high) + later >= max_numeric_digits) return std::nullopt;
+  return (high * wide_powers[later]) + divide(*rest, b, Rounding::nearest);
+}
+
 LeadingGroup leading_group(Numeric value) {
   if (value.coefficient == 0) {
     return {};
@@ -182,8 +194,8 @@ Numeric divide_numerics(Numeric a, Numeric b) {
   if (!are_finite(a, b)) return from_outline(outline_of(a) / outline_of(b));
   const int32_t scale =
       quotient_scale(leading_group(a), leading_group(b), std::max(+a.scale, +b.scale));
-  if (const auto dividend = try_shift(a.coefficient, scale + b.scale - a.scale)) {
-    return {divide(*dividend, b.coefficient, Rounding::nearest), scale};
+  if (const auto quotient = try_divide(a.coefficient, scale + b.scale - a.scale, b.coefficient)) {
+    return {*quotient, scale};
   }
   return BigDecimal(a).divided_by(BigDecimal(b), scale + 1).to_numeric(scale);
 }
