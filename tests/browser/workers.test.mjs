@@ -123,3 +123,16 @@ test('time zones are fetched when first named, and again after a failure', async
   delete pages['/tzdata.txt'];
   assert.equal(await timeIn('Europe/Paris'), '2024-07-01 14:00:00');
 });
+
+test('a new Chromium reads Blobs past its first limit of 500 MB', async (page) => {
+  const site = await serve(join(ROOT, 'dist'), { pages: { '/index.html': '<!doctype html>' } });
+  await page.goto(site.url);
+  const rows = await page.evaluate(async () => {
+    const db = await (await import('/browser.js')).connect({ nodes: 1 });
+    const bytes = new Uint8Array(2 ** 23);
+    globalThis.ballast = Array.from({ length: 70 }, () => new Blob([bytes]));
+    await db.importFile('t', new Blob([`n\n${'7\n'.repeat(2 ** 22)}`]));
+    return (await db.query('SELECT sum(n) FROM t')).rows;
+  });
+  assert.deepEqual(rows, [{ sum: 7 * 2 ** 22 }]);
+});

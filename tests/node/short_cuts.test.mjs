@@ -238,6 +238,7 @@ test('a function of a repeated string', () =>
   agree([
     `SELECT upper(left(word, 6)), split_part(word, '@', 2), md5(word) < '8', word ILIKE '%D-1%é%', replace(word, 'é', 'ee'),
        CASE WHEN n > 0 THEN length(reverse(word)) END, position('@' IN word), count(*) FROM fact GROUP BY 1, 2, 3, 4, 5, 6, 7`,
+    "SELECT left(word, n) IN ('', 'W', 'Word-1', 'Word-12', NULL), right(word, 3) NOT IN ('é.1'), count(*) FROM fact GROUP BY 1, 2",
     "SELECT sum(CASE WHEN word LIKE '%.1' THEN 10 / right(word, 1)::int END) FROM fact",
   ]));
 

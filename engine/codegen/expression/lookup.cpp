@@ -1,8 +1,10 @@
 #include "codegen/expression/lookup.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "codegen/expression/constant_table.h"
+#include "emit/comparison.h"
 #include "emit/shape.h"
 
 namespace hotshard {
@@ -50,6 +52,31 @@ std::optional<Lookup> read_condition(const Expressions& expressions, const Expre
   return is_read ? std::optional(std::move(lookup)) : std::nullopt;
 }
 
+bool are_short_texts(const SqlValue& value, std::span<const Expression* const> items) {
+  return is_plain_text(value.type.id) && std::ranges::all_of(items, [&](const Expression* item) {
+           return item->kind == ExpressionKind::constant && is_plain_text(item->type.id) &&
+                  std::get<std::string>(*item->value).size() < sizeof(uint64_t);
+         });
+}
+
+/// A text of up to seven bytes is one word, with its size in the highest byte.
+Scalar find_short_text(Scalar text, std::span<const Expression* const> items) {
+  constexpr int32_t size_shift = 56;
+  Emitter& emitter = *text.emitter;
+  const Scalar size = size_of(text);
+  const Scalar found = emitter.variable(emitter.i32(0));
+  emitter.when(at_most(size, sizeof(uint64_t) - 1), [&] {
+    const Scalar word = load_short_string(text, size).first | (zero_extend(size) << size_shift);
+    for (const Expression* item : items) {
+      const auto& bytes = std::get<std::string>(*item->value);
+      auto wanted = static_cast<int64_t>(bytes.size()) << size_shift;
+      std::memcpy(&wanted, bytes.data(), bytes.size());
+      emitter.set(found, found | (word == wanted));
+    }
+  });
+  return found;
+}
+
 }  // namespace
 
 SqlValue emit_in_list(const SqlValue& value, const Expressions& expressions,
@@ -64,6 +91,8 @@ SqlValue emit_in_list(const SqlValue& value, const Expressions& expressions,
   Scalar found = emitter.i32(0);
   if (items.size() > max_compared_items) {
     found = find_constants({&value, 1}, items) >= 0;
+  } else if (are_short_texts(value, items)) {
+    found = find_short_text(value.value, items);
   } else {
     for (const Expression* item : items) {
       const bool as_data = item->kind == ExpressionKind::parameter;

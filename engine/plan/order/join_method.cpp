@@ -34,12 +34,14 @@ class MethodChooser {
     double cost = moving(p, probe) + moving(b, build);
     cost += p.rows * probe_cost * repeats(p, probe, locality);
     cost += b.rows * (build_cost + (b.row_bytes * byte_cost)) * repeats(b, build, locality);
-    // A join that gives build rows visits each of them again for every probe row that it matches.
-    if (!shape_.has_keys && shape_.is_sorted && shape_.kind < JoinKind::right_semi) {
-      cost += p.rows * search_cost * repeats(p, probe, locality);
-      cost += b.rows * sort_cost * repeats(b, build, locality);
-    } else if (!shape_.has_keys) {
-      cost += p.rows * b.rows * pair_cost * (locality == Locality::partitioned ? 1 : nodes_);
+    if (!shape_.has_keys) {
+      const double pairs =
+          p.rows * b.rows * pair_cost * (locality == Locality::partitioned ? 1 : nodes_);
+      const double searches = (p.rows * search_cost * repeats(p, probe, locality)) +
+                              (b.rows * sort_cost * repeats(b, build, locality));
+      // A join that gives build rows visits each of them again for every probe row that it matches.
+      const bool may_search = shape_.is_sorted && shape_.kind < JoinKind::right_semi;
+      cost += may_search ? std::min(pairs, searches) : pairs;
     }
     if (cost < best_.cost) best_ = {probe, build, locality, cost};
   }
