@@ -22,7 +22,7 @@ const movesGroups = ({ operators }) =>
   );
 
 /** Of the first 200 seeds, those where a sample picks other keys, of nearly the same cost. */
-const NEAR_TIES = [9, 13, 42, 48, 101, 113, 130, 133, 147, 148, 153, 154];
+const NEAR_TIES = [10, 21, 31, 46];
 const seedsOr = (usual) => process.env.ADVISER_SEEDS?.split(',').map(Number) ?? usual;
 
 for (const seed of seedsOr([1, 2, 7, 9, 11, 15, 21, 26, 42, 56])) {

@@ -222,6 +222,27 @@ test('quotients whose dividends need over 128 bits', () =>
     `SELECT id, (v - 1500) / 7.0 / (d / 3 + 1), (d * 1e9 / 7) / (-0.3 - id / 11.0), sqrt(d / 13) FROM a WHERE id < 400`,
   ]));
 
+test('a char(n) equals one of the same length that was never padded', () =>
+  agree(
+    [
+      "CASE WHEN id % 2 = 0 THEN c ELSE '1' END",
+      "coalesce(nullif(c, '1'), '1')",
+      "greatest(c, '2')",
+      "lag(c, 900, '1') OVER (ORDER BY id)",
+      "(SELECT max(x) FROM (SELECT c AS x WHERE false UNION ALL SELECT '1') u)",
+      "(SELECT x FROM (VALUES ('0'::char(5)), ('1')) v(x) ORDER BY 1 DESC LIMIT 1)",
+      "(ARRAY[c, '1'])[2]",
+      "(ARRAY[c] || '1'::bpchar)[2]",
+      "(array_replace(ARRAY[c], c, '1'))[1]",
+      `CASE id % 50 ${Array.from({ length: 50 }, (_, k) => `WHEN ${k} THEN '${k % 3}'`).join(' ')} ELSE c END`,
+    ].map(
+      (value) => `
+        WITH t AS (SELECT id, k::text::char(5) AS c FROM a), u AS MATERIALIZED (SELECT c, ${value} AS d FROM t)
+        SELECT count(*) FILTER (WHERE c = d), count(*) FILTER (WHERE c IN ('1', '2 ')), count(DISTINCT d),
+          (SELECT count(*) FROM u JOIN (SELECT DISTINCT c FROM t) t ON t.c = d) FROM u`,
+    ),
+  ));
+
 test('filters reach shared queries, unions and scans', () =>
   agree([
     `WITH s AS (SELECT shop, day, sum(n) AS t, rank() OVER (ORDER BY sum(n)) AS r FROM fact GROUP BY 1, 2)

@@ -154,7 +154,10 @@ test('a recursion that fails or is stopped leaves nothing behind', async () => {
   assert.equal((await failure(counting('i * 9'))).code, '22003');
   const session = await db.session();
   await session.exec("SET statement_timeout = '50ms'");
-  await assert.rejects(session.query(counting('i')), { code: '57014' });
+  await assert.rejects(
+    session.query(counting('i + 0 * (SELECT count(*)::int FROM pg_sleep(0.001))')),
+    { code: '57014' },
+  );
   await session.close();
   assert.deepEqual(await stored(), before);
 });

@@ -94,7 +94,10 @@ Scalar find_constants(std::span<const SqlValue> values, Constants rows) {
         items.push_back(rows[i]);
       }
       const SqlValue& value = values[column];
-      matches = matches & (emit_equal(value, load_item(row, items, value.type)) | is_null(value));
+      Type type = value.type;
+      // The constants are not padded to the value's length.
+      if (type.id == TypeId::bpchar) type.length = -1;
+      matches = matches & (emit_equal(value, load_item(row, items, type)) | is_null(value));
     }
     emitter.set(found, select(matches, row, found));
   });
