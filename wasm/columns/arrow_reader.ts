@@ -67,6 +67,9 @@ export function readArrow(file: Bytes, wanted: RowRange): Table {
   const batches = numbered(all).filter(
     ({ first, rows }) => rows > 0 && first >= wanted.first && first < wanted.end,
   );
+  // No column is read of these, so nothing else would notice that one is damaged.
+  const empty = all.filter(({ rows }) => rows === 0 && wanted.first === 0);
+  for (const { message } of empty) readMessage(file, message);
   const range = { first: batches[0]?.first ?? 0, end: batches.at(-1)?.end ?? 0 };
 
   const bodies = new WeakMap<Message, never>();

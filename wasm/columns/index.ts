@@ -77,7 +77,7 @@ export class ColumnFile {
   /** Each column's name, and then its SQL type. */
   describe(): PackedRun {
     const texts = this.#table.columns.flatMap(({ name, reading }) => [name, reading.type]);
-    const values = packStrings(texts.length, (index) => texts[index] as string);
+    const values = this.#decode(() => packStrings(texts.length, (index) => texts[index] as string));
     return { rows: texts.length, values };
   }
 

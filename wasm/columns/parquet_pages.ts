@@ -127,7 +127,13 @@ function refuseOddPage(header: PageHeader, name: string, isOptional: boolean, de
   }
   const data = first ?? second;
   if (data && !data.encoding) throw unsupported(`the new Parquet encoding of the column "${name}"`);
-  if (!(data ?? header.dictionary_page_header) || !((data?.num_values ?? 0) >= 0))
+  const types = {
+    DATA_PAGE: first,
+    DATA_PAGE_V2: second,
+    DICTIONARY_PAGE: header.dictionary_page_header,
+  };
+  const own = Object.entries(types).filter(([, each]) => each);
+  if (own.length !== 1 || own[0]?.[0] !== header.type || !((data?.num_values ?? 0) >= 0))
     throw new Error(`a page of the column "${name}" has a bad header`);
 }
 

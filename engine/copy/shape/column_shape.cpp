@@ -1,6 +1,7 @@
 #include "copy/shape/column_shape.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "copy/column_run.h"
 #include "types/text/utf8.h"

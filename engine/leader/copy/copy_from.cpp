@@ -30,11 +30,11 @@ struct Part {
 
 class CopyPlanner::State {
  public:
-  State(CopyRequest request, Settings settings, uint32_t nodes, Host& host)
+  State(CopyRequest request, Settings settings, uint32_t nodes, FileAccess files)
       : request_(std::move(request)),
         settings_(std::move(settings)),
         nodes_(nodes),
-        host_(host),
+        files_(std::move(files)),
         options_(parse_copy_options(request_.options, CopyDirection::from_file)),
         places_(places_of(request_)),
         parts_(request_.files.size()),
@@ -128,9 +128,8 @@ class CopyPlanner::State {
     Part& part = parts_[index];
     const std::string& written = request_.files[index].name;
     const std::string& name = part.unpacked ? *part.unpacked : written;
-    InputFile file{
-        name,   host_.file_size(name), file_reader(host_), column_opener(host_), request_.name.name,
-        written};
+    InputFile file{name,   files_.size(name), files_.read, files_.open_columns, request_.name.name,
+                   written};
     if (has_columns(file)) {
       if (!std::exchange(has_decoders_, true)) return Status::undecoded;
     } else if (!part.unpacked && options_.encoding != "utf-8") {
@@ -301,7 +300,7 @@ class CopyPlanner::State {
   CopyRequest request_;
   Settings settings_;
   uint32_t nodes_;
-  Host& host_;
+  FileAccess files_;
   bool has_decoders_ = false;
   CopyOptions options_;
   Places places_;
@@ -326,8 +325,9 @@ class CopyPlanner::State {
   uint64_t previewed_bytes_ = 0;
 };
 
-CopyPlanner::CopyPlanner(CopyRequest request, const Settings& settings, uint32_t nodes, Host& host)
-    : state_(std::make_unique<State>(std::move(request), settings, nodes, host)) {}
+CopyPlanner::CopyPlanner(CopyRequest request, const Settings& settings, uint32_t nodes,
+                         FileAccess files)
+    : state_(std::make_unique<State>(std::move(request), settings, nodes, std::move(files))) {}
 
 CopyPlanner::~CopyPlanner() = default;
 

@@ -3,15 +3,16 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "base/host.h"
 #include "catalog/catalog.h"
 #include "catalog/settings.h"
 #include "copy/options.h"
+#include "copy/read_file.h"
 #include "leader/client/client_message.h"
 #include "program/program.h"
 
@@ -40,6 +41,12 @@ struct CopyPlan {
   std::optional<std::string> preview;
 };
 
+struct FileAccess {
+  std::function<uint64_t(std::string_view name)> size;
+  ReadFile read;
+  OpenColumns open_columns{};
+};
+
 class CopyPlanner {
  public:
   enum class Status : uint8_t {
@@ -51,7 +58,7 @@ class CopyPlanner {
     done,
   };
 
-  CopyPlanner(CopyRequest request, const Settings& settings, uint32_t nodes, Host& host);
+  CopyPlanner(CopyRequest request, const Settings& settings, uint32_t nodes, FileAccess files);
   CopyPlanner(const CopyPlanner&) = delete;
   CopyPlanner& operator=(const CopyPlanner&) = delete;
   ~CopyPlanner();

@@ -1,13 +1,13 @@
 #include "runtime/scan/selection.h"
 
-#include <wasm_simd128.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
 
 namespace hotshard {
 namespace {
+
+using ByteVector [[gnu::vector_size(16)]] = signed char;
 
 constexpr uint32_t word_rows = 64;
 constexpr uint32_t stretch_rows = 2048;
@@ -41,15 +41,20 @@ void drop_marked(Words words, const uint8_t* marks, uint32_t rows) {
 
 /// A byte of ones for each of sixteen codes that is at most `span` above `lowest`.
 template <class Code>
-v128_t test_sixteen(const Code* codes, Code lowest, Code span) {
+ByteVector test_sixteen(const Code* codes, Code lowest, Code span) {
   using Vector [[gnu::vector_size(16)]] = Code;
   const auto test = [&](size_t part) {
-    return std::bit_cast<v128_t>(load<Vector>(codes + (part * 16 / sizeof(Code))) - lowest <= span);
+    return load<Vector>(codes + (part * 16 / sizeof(Code))) - lowest <= span;
   };
-  if constexpr (sizeof(Code) == 1) return test(0);
-  if constexpr (sizeof(Code) == 2) return wasm_i8x16_narrow_i16x8(test(0), test(1));
-  return wasm_i8x16_narrow_i16x8(wasm_i16x8_narrow_i32x4(test(0), test(1)),
-                                 wasm_i16x8_narrow_i32x4(test(2), test(3)));
+  if constexpr (sizeof(Code) == 1) {
+    return std::bit_cast<ByteVector>(test(0));
+  } else if constexpr (sizeof(Code) == 2) {
+    return __builtin_wasm_narrow_s_i8x16_i16x8(test(0), test(1));
+  } else {
+    return __builtin_wasm_narrow_s_i8x16_i16x8(
+        __builtin_wasm_narrow_s_i16x8_i32x4(test(0), test(1)),
+        __builtin_wasm_narrow_s_i16x8_i32x4(test(2), test(3)));
+  }
 }
 
 template <class Code>
@@ -63,7 +68,7 @@ void keep_range(Words words, const std::byte* first, uint32_t rows, Code lowest,
   } else {
 #pragma clang loop unroll_count(2)
     for (uint32_t i = 0; i < (rows + 15) / 16; ++i) {
-      masks[i] &= wasm_i8x16_bitmask(test_sixteen(codes + (i * 16), lowest, span));
+      masks[i] &= __builtin_wasm_bitmask_i8x16(test_sixteen(codes + (i * 16), lowest, span));
     }
   }
 }

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cwctype>
 
-#include <wasm_simd128.h>
 #include "base/bytes.h"
 #include "base/error.h"
 #include "types/text/ascii.h"
@@ -141,8 +140,9 @@ char32_t upper_case(char32_t character) {
 std::string_view without_padding(std::string_view text) {
   size_t size = text.size();
   for (; size >= 16; size -= 16) {
-    const v128_t tail = wasm_v128_load(text.data() + size - 16);
-    if (const uint32_t others = wasm_i8x16_bitmask(wasm_i8x16_ne(tail, wasm_i8x16_splat(' ')))) {
+    using ByteVector [[gnu::vector_size(16)]] = signed char;
+    const auto tail = load<ByteVector>(text.data() + size - 16);
+    if (const uint32_t others = __builtin_wasm_bitmask_i8x16(tail != ' ')) {
       return {text.data(), size - 16 + std::bit_width(others)};
     }
   }

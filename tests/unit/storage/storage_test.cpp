@@ -246,13 +246,12 @@ std::vector<std::string> read_shares(const std::string& text, const std::string&
     return text.copy(reinterpret_cast<char*>(into.data()), into.size(), offset);
   };
   const OneNode node({{TypeId::int4}, {TypeId::text}});
-  CopyPlanner planner(
-      {{{"file"}},
-       {{"format", format}},
-       {"public", "t"},
-       std::make_shared<Table>(node.table),
-       {0, 1}},
-      {}, 1, [&](std::string_view) { return uint64_t{text.size()}; }, read);
+  CopyPlanner planner({{{"file"}},
+                       {{"format", format}},
+                       {"public", "t"},
+                       std::make_shared<Table>(node.table),
+                       {0, 1}},
+                      {}, 1, {[&](std::string_view) { return uint64_t{text.size()}; }, read});
   while (planner.step() != CopyPlanner::Status::done) {
   }
   OperatorSpec scan = planner.take_plan().program.stages.back().root;
