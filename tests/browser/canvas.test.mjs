@@ -20,7 +20,7 @@ const SCRIPT = `SET work_mem = '64kB'; SET optimizer_join_order = 'query';
 CREATE TABLE t AS SELECT i AS id, CASE WHEN i % 2 = 0 THEN 7 ELSE i END AS k FROM generate_series(1, 40000) g(i) DISTRIBUTED BY (k);
 SELECT count(*), max(twice) FROM (
   SELECT abs(b.id) AS once, once + once AS twice
-  FROM (SELECT * FROM t WHERE id < 20) a LEFT JOIN t b ON a.k = b.k AND b.id > a.id + 39980) s`;
+  FROM (SELECT * FROM t WHERE id < 20) a LEFT JOIN t b ON a.k = b.k AND b.id - a.id > 39980) s`;
 
 const site = await serveSite();
 const test = pageTests({

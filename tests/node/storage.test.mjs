@@ -118,7 +118,8 @@ test('close() refuses no commit that is then found in the file', async () => {
   const other = await db.session();
   await other.exec(`BEGIN; ${FILL}`);
   const commit = other.exec('COMMIT');
-  await db.clusterState();
+  // The leader takes its tasks in turn, so the commit has begun.
+  await db.query('SHOW work_mem');
   await Promise.all([db.close(), commit]);
   assert.equal(await using(dataDir, (opened) => text(opened, SUM)), FILLED);
 });
