@@ -60,11 +60,13 @@ endfunction()
 # For a target that is linked without its functions' names. Functions that are alike are put side by
 # side, where gzip finds them. Inlining each into its one caller would part them.
 # Small ones are still inlined, since a recursion through them would take more of the stack.
+# The data stays in one piece: gzip takes its zeros for less than the segments that would skip them.
 function(shrink_for_download target)
   execute_process(COMMAND ${EMSCRIPTEN_ROOT_PATH}/em-config BINARYEN_ROOT OUTPUT_VARIABLE binaryen
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-  set(inlining --one-caller-inline-max-function-size=40)
-  target_link_options(${target} PRIVATE -sBINARYEN_EXTRA_PASSES=${inlining},--reorder-functions)
+  set(options --one-caller-inline-max-function-size=40 --skip-pass=memory-packing)
+  list(JOIN options , passes)
+  target_link_options(${target} PRIVATE -sBINARYEN_EXTRA_PASSES=${passes},--reorder-functions)
   set(order_functions ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/order_functions.mjs)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${order_functions})
   set(features simd exception-handling bulk-memory sign-ext mutable-globals nontrapping-float-to-int
@@ -74,7 +76,7 @@ function(shrink_for_download target)
   # would wrap round into the first kilobyte. That is the stack's last, where a trap is due anyway.
   add_custom_command(TARGET ${target} POST_BUILD
                      COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${order_functions} $<TARGET_FILE:${target}>
-                     COMMAND ${binaryen}/bin/wasm-opt ${features} -Oz ${inlining} --low-memory-unused
-                             --reorder-functions-by-name --strip-debug $<TARGET_FILE:${target}>
-                             -o $<TARGET_FILE:${target}>)
+                     COMMAND ${binaryen}/bin/wasm-opt ${features} --generate-global-effects -Oz ${options}
+                             --low-memory-unused --reorder-functions-by-name --strip-debug
+                             $<TARGET_FILE:${target}> -o $<TARGET_FILE:${target}>)
 endfunction()
