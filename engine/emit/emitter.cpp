@@ -6,8 +6,7 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
-#include "emit/binaryen_api.h"
-#include "emit/function_splitter.h"
+#include "emit/module_builder.h"
 #include "program/kernel.h"
 #include "runtime/kernel_support.h"
 
@@ -19,160 +18,137 @@ namespace {
 constexpr size_t max_lasting_locals = 160;
 constexpr size_t max_locals = 320;
 
-BinaryenLiteral literal_of(Scalar value) {
-  switch (value.type) {
-    case WasmType::i32: return BinaryenLiteralInt32(static_cast<int32_t>(value.bits));
-    case WasmType::f32:
-      return BinaryenLiteralFloat32(static_cast<float>(std::bit_cast<double>(value.bits)));
-    case WasmType::f64: return BinaryenLiteralFloat64Bits(value.bits);
-    default: return BinaryenLiteralInt64(value.bits);
-  }
-}
-
-std::string name_of(Label label) { return concat('l', label.number); }
-
-BinaryenExpressionRef as_expression(void* expression) {
-  return static_cast<BinaryenExpressionRef>(expression);
-}
+using Kind = Instruction::Kind;
 
 }  // namespace
 
 uint32_t size_of(WasmType type) { return type == WasmType::i32 || type == WasmType::f32 ? 4 : 8; }
 
-Emitter::Emitter(ModuleBuilder& module, uint32_t parameter_count)
-    : module_(module), parameter_count_(parameter_count) {}
+Emitter::Emitter(ModuleBuilder& module, uint32_t parameter_count) : module_(module) {
+  function_.parameter_count = parameter_count;
+  for (uint32_t index = 0; index < parameter_count; ++index) new_variable(new_local(WasmType::i32));
+}
 
 Scalar Emitter::constant(WasmType type, int64_t value) {
   if (type == WasmType::f32 || type == WasmType::f64) {
     return floating(type, static_cast<double>(value));
   }
-  return {this, type, Scalar::Place::constant,
-          type == WasmType::i32 ? static_cast<int32_t>(value) : value};
+  return {this, type, true, type == WasmType::i32 ? static_cast<int32_t>(value) : value};
 }
 
 Scalar Emitter::floating(WasmType type, double value) {
-  return {this, type, Scalar::Place::constant, std::bit_cast<int64_t>(value)};
+  return {this, type, true, std::bit_cast<int64_t>(value)};
 }
 
-Scalar Emitter::parameter(uint32_t index) {
-  return {this, WasmType::i32, Scalar::Place::local, index};
+Scalar Emitter::parameter(uint32_t index) { return {this, WasmType::i32, false, index}; }
+
+Home Emitter::new_slot(WasmType type) {
+  // Counting two reads keeps the address in its local.
+  read(workspace());
+  function_.workspace = read(workspace()).bits;
+  return {type, false, module_.add_workspace(size_of(type))};
 }
 
-Scalar Emitter::new_local(WasmType type) {
-  locals_.push_back(type);
-  return {this, type, Scalar::Place::local, parameter_count_ + locals_.size() - 1};
+Scalar Emitter::new_variable(Home home) {
+  function_.variables.push_back({home});
+  return {this, home.type, false, static_cast<int64_t>(function_.variables.size() - 1)};
 }
 
-Scalar Emitter::new_slot(WasmType type) {
-  return {this, type, Scalar::Place::workspace, module_.add_workspace(size_of(type))};
-}
+Home Emitter::home_of(Scalar variable) const { return function_.variables[variable.bits].home; }
 
 Scalar Emitter::lasting(Scalar value) {
-  if (live_.size() <= max_lasting_locals || value.place != Scalar::Place::local) {
+  if (live_.size() <= max_lasting_locals || value.is_constant || !home_of(value).is_local) {
     return value;
   }
-  const Scalar slot = new_slot(value.type);
+  const Scalar slot = new_variable(new_slot(value.type));
   set(slot, value);
   return slot;
 }
 
 Scalar Emitter::variable(WasmType type) {
-  std::vector<Scalar>& unused = free_[static_cast<size_t>(type)];
-  if (!unused.empty()) {
-    live_.push_back(unused.back());
-    unused.pop_back();
-  } else if (locals_.size() < max_locals) {
-    live_.push_back(new_local(type));
-  } else {
-    live_.push_back(new_slot(type));
-  }
+  std::vector<Home>& unused = free_[static_cast<size_t>(type)];
+  if (unused.empty())
+    unused.push_back(function_.local_count < max_locals ? new_local(type) : new_slot(type));
+  live_.push_back(new_variable(unused.back()));
+  unused.pop_back();
   return live_.back();
 }
 
-Scalar Emitter::variable(Scalar initial) { return keep(initial.type, read(initial)); }
+Scalar Emitter::variable(Scalar initial) { return add({Kind::copy, initial.type}, {initial}); }
 
 void Emitter::release(size_t mark, std::span<const Scalar> kept) {
   size_t end = mark;
-  for (const Scalar local : std::span(live_).subspan(mark)) {
+  for (const Scalar variable : std::span(live_).subspan(mark)) {
     const auto is_same = [&](Scalar other) {
-      return other.place == local.place && other.bits == local.bits;
+      return !other.is_constant && other.bits == variable.bits;
     };
     if (std::ranges::any_of(kept, is_same)) {
-      live_[end++] = local;
+      live_[end++] = variable;
     } else {
-      free_[static_cast<size_t>(local.type)].push_back(local);
+      free_[static_cast<size_t>(variable.type)].push_back(home_of(variable));
     }
   }
   live_.resize(end);
 }
 
-void* Emitter::read(Scalar value) {
-  BinaryenModuleRef module = module_of(*this);
-  const BinaryenType type = binaryen_type(value.type);
-  switch (value.place) {
-    case Scalar::Place::constant: return BinaryenConst(module, literal_of(value));
-    case Scalar::Place::local: return BinaryenLocalGet(module, value.bits, type);
-    case Scalar::Place::workspace: break;
+Argument Emitter::read(Scalar value) {
+  if (!value.is_constant) {
+    ensure(value.emitter == this, "a variable of this function");
+    ++function_.variables[value.bits].reads;
   }
-  return BinaryenLoad(module, size_of(value.type), false, value.bits, 0, type, use(workspace()),
-                      nullptr);
+  return {value.type, value.is_constant, value.bits};
 }
 
-void Emitter::append(void* statement) {
+uint32_t Emitter::record(const Instruction& instruction) {
+  function_.all.push_back(instruction);
+  return function_.all.size() - 1;
+}
+
+Scalar Emitter::add(Instruction instruction, std::span<const Scalar> arguments) {
   module_.count_statement();
-  ++statement_count_;
-  code_->push_back(statement);
-}
-
-void Emitter::assign(Scalar variable, void* expression) {
-  ensure(variable.place != Scalar::Place::constant, "a variable to assign to");
-  BinaryenModuleRef module = module_of(*this);
-  if (variable.place == Scalar::Place::local) {
-    append(BinaryenLocalSet(module, variable.bits, as_expression(expression)));
-  } else {
-    append(BinaryenStore(module, size_of(variable.type), variable.bits, 0, use(workspace()),
-                         as_expression(expression), binaryen_type(variable.type), nullptr));
+  Scalar result;
+  if (instruction.type != WasmType::none && instruction.target == Instruction::none) {
+    count_work(units_per_node);
+    result = variable(instruction.type);
+    instruction.target = result.bits;
   }
-}
-
-Scalar Emitter::keep(WasmType type, void* expression) {
-  count_work(units_per_node);
-  const Scalar result = variable(type);
-  assign(result, expression);
+  instruction.first = function_.arguments.size();
+  instruction.count = arguments.size();
+  for (const Scalar argument : arguments) function_.arguments.push_back(read(argument));
+  code_->push_back(record(instruction));
   return result;
 }
 
 void Emitter::set(Scalar variable, Scalar value) {
-  ensure(variable.type == value.type, "a value of the variable's type");
-  assign(variable, read(value));
+  ensure(!variable.is_constant && variable.type == value.type, "a variable of the value's type");
+  add({.kind = Kind::copy, .target = static_cast<uint32_t>(variable.bits)}, {value});
 }
 
 Scalar Emitter::load(WasmType type, Scalar address, uint32_t offset, uint32_t size) {
-  return keep(type, BinaryenLoad(module_of(*this), size == 0 ? size_of(type) : size, false, offset,
-                                 0, binaryen_type(type), use(address), nullptr));
+  return add({Kind::load, type, static_cast<uint8_t>(size == 0 ? size_of(type) : size), offset},
+             {address});
 }
 
 void Emitter::store(Scalar address, uint32_t offset, Scalar value, uint32_t size) {
-  append(BinaryenStore(module_of(*this), size == 0 ? size_of(value.type) : size, offset, 0,
-                       use(address), use(value), binaryen_type(value.type), nullptr));
+  add({.kind = Kind::store,
+       .size = static_cast<uint8_t>(size == 0 ? size_of(value.type) : size),
+       .detail = offset},
+      {address, value});
 }
 
-void Emitter::fill_zero(Scalar address, Scalar size) {
-  append(BinaryenMemoryFill(module_of(*this), use(address), use(i32(0)), use(size), nullptr));
+void Emitter::fill_zero(Scalar address, Scalar size) { add({Kind::fill}, {address, i32(0), size}); }
+
+uint32_t Emitter::record_list(Instruction list, const Code& code) {
+  list.first = function_.nested.size();
+  list.count = code.size();
+  function_.nested.append_range(code);
+  return record(list);
 }
 
-void* Emitter::sequence(const Code& code, const char* label) {
-  // Binaryen only reads the list, though its C API does not say so.
-  auto* statements = reinterpret_cast<BinaryenExpressionRef*>(const_cast<void**>(code.data()));
-  // To work out the type of a block with a label, Binaryen would walk all that is in it.
-  return BinaryenBlock(module_of(*this), label, statements, code.size(),
-                       label != nullptr ? BinaryenTypeNone() : BinaryenTypeAuto());
-}
-
-void* Emitter::sequence(const Body& body, const char* label) {
+uint32_t Emitter::record_list(Instruction list, const Body& body) {
   Code code;
   capture(code, body);
-  return sequence(code, label);
+  return record_list(list, code);
 }
 
 void Emitter::capture(Code& code, const Body& body) {
@@ -184,22 +160,21 @@ void Emitter::capture(Code& code, const Body& body) {
 void Emitter::insert(const Code& code) { code_->insert(code_->end(), code.begin(), code.end()); }
 
 void Emitter::when(Scalar condition, const Body& then, const Body& otherwise) {
-  void* if_true = sequence(then);
-  void* if_false = otherwise ? sequence(otherwise) : nullptr;
-  append(BinaryenIf(module_of(*this), use(condition), as_expression(if_true),
-                    as_expression(if_false)));
+  Instruction branch{.kind = Kind::branch, .detail = record_list({Kind::sequence}, then)};
+  if (otherwise) branch.otherwise = record_list({Kind::sequence}, otherwise);
+  add(branch, {condition});
 }
 
-void Emitter::block(const FunctionRef<void(Label end)>& body) {
-  const Label end{label_count_++};
-  append(sequence([&] { body(end); }, name_of(end).c_str()));
+void Emitter::add_labelled(Kind kind, const FunctionRef<void(Label)>& body) {
+  module_.count_statement();
+  const Label label{label_count_++};
+  const uint32_t list = record_list({.kind = kind, .detail = label.number}, [&] { body(label); });
+  code_->push_back(list);
 }
 
-void Emitter::loop(const FunctionRef<void(Label again)>& body) {
-  const Label again{label_count_++};
-  void* statements = sequence([&] { body(again); });
-  append(BinaryenLoop(module_of(*this), name_of(again).c_str(), as_expression(statements)));
-}
+void Emitter::block(const FunctionRef<void(Label end)>& body) { add_labelled(Kind::block, body); }
+
+void Emitter::loop(const FunctionRef<void(Label again)>& body) { add_labelled(Kind::loop, body); }
 
 void Emitter::count_up(Scalar index, Scalar end, uint32_t step, const Body& body) {
   when(below(index, end), [&] {
@@ -211,12 +186,10 @@ void Emitter::count_up(Scalar index, Scalar end, uint32_t step, const Body& body
   });
 }
 
-void Emitter::jump(Label label) {
-  append(BinaryenBreak(module_of(*this), name_of(label).c_str(), nullptr, nullptr));
-}
+void Emitter::jump(Label label) { add({.kind = Kind::jump, .detail = label.number}, {}); }
 
 void Emitter::jump_if(Scalar condition, Label label) {
-  append(BinaryenBreak(module_of(*this), name_of(label).c_str(), use(condition), nullptr));
+  add({.kind = Kind::jump, .detail = label.number}, {condition});
 }
 
 Scalar Emitter::call_import(std::string_view name, void (*function)(), WasmType result,
@@ -224,22 +197,14 @@ Scalar Emitter::call_import(std::string_view name, void (*function)(), WasmType 
                             std::span<const Scalar> arguments) {
   ensure(std::ranges::equal(parameters, arguments, {}, {}, &Scalar::type),
          "arguments of the parameters' types");
-  std::vector<BinaryenExpressionRef> operands(arguments.size());
-  std::ranges::transform(arguments, operands.begin(), use);
-  BinaryenExpressionRef call =
-      BinaryenCall(module_of(*this), module_.import_function(name, function, result, parameters),
-                   operands.data(), operands.size(), binaryen_type(result));
-  if (result != WasmType::none) {
-    return keep(result, call);
-  }
-  append(call);
-  return {};
+  return add({.kind = Kind::call,
+              .type = result,
+              .callee = module_.import_function(name, function, result, parameters)},
+             arguments);
 }
 
 void Emitter::call_kernel(uint32_t function) {
-  BinaryenExpressionRef kernel_call = use(parameter(0));
-  append(BinaryenCall(module_of(*this), module_.function_name(function), &kernel_call, 1,
-                      BinaryenTypeNone()));
+  add({.kind = Kind::call_kernel, .detail = function}, {parameter(0)});
 }
 
 void Emitter::fail_if(Scalar condition, const char* sqlstate, const char* message) {
@@ -253,7 +218,7 @@ void Emitter::fail_if(Scalar condition, const char* sqlstate, const char* messag
   when(condition, [&] {
     call("raise_error", raise_error, address(sqlstate), address(message));
     // Never reached. It tells V8 that no register has to survive the call.
-    append(BinaryenUnreachable(module_of(*this)));
+    add({Kind::unreachable}, {});
   });
 }
 
@@ -263,10 +228,14 @@ Scalar Emitter::call_member(uint32_t offset, WasmType type) {
       return value;
     }
   }
-  const Scalar value = new_local(type);
+  const Scalar value = new_variable(new_local(type));
   at_start([&] {
-    assign(value, BinaryenLoad(module_of(*this), size_of(type), false, offset, 0,
-                               binaryen_type(type), use(parameter(0)), nullptr));
+    add({.kind = Kind::load,
+         .type = type,
+         .size = static_cast<uint8_t>(size_of(type)),
+         .detail = offset,
+         .target = static_cast<uint32_t>(value.bits)},
+        {parameter(0)});
   });
   call_members_.emplace_back(offset, value);
   return value;
@@ -288,18 +257,9 @@ Scalar Emitter::bytes(std::string_view bytes) {
 }
 
 void Emitter::finish(uint32_t function, std::optional<Scalar> result) {
-  // Reading the result may add to the prologue.
-  void* value = result ? read(*result) : nullptr;
-  Code code = prologue_;
-  code.insert(code.end(), body_.begin(), body_.end());
-  if (statement_count_ > max_unsplit_statements) {
-    code = {split_function(module_, sequence(code), parameter_count_, locals_)};
-  }
-  if (result) {
-    code.push_back(value);
-  }
-  module_.define_function(function, parameter_count_, result ? result->type : WasmType::none,
-                          locals_, sequence(code));
+  prologue_.append_range(body_);
+  function_.define(module_, function, record_list({Kind::sequence}, prologue_),
+                   result ? std::optional(read(*result)) : std::nullopt);
 }
 
 }  // namespace hotshard

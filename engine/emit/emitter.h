@@ -1,10 +1,11 @@
 // The lowest layer of code generation: typed wasm values and structured control flow. It is eager:
-// each operation is appended at once and its result kept in a local, so a value can be read any
+// each operation is appended at once and its result kept in a variable, so a value can be read any
 // number of times, anywhere after it was made.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -13,28 +14,23 @@
 
 #include "base/bytes.h"
 #include "base/function_ref.h"
+#include "emit/instructions.h"
 
 namespace hotshard {
 
 class Emitter;
-class ModuleBuilder;
 
-enum class WasmType : uint8_t { none, i32, i64, f32, f64 };
-
-uint32_t size_of(WasmType type);
-
-/// A constant or a local. The operators below are signed and wrap, and a comparison gives an i32.
-/// Both sides have one type; a plain number takes the type of the other side.
+/// A constant or a variable. The operators below are signed and wrap, and a comparison gives an
+/// i32. Both sides have one type; a plain number takes the type of the other side.
 struct Scalar {
-  enum class Place : uint8_t { constant, local, workspace };
-
   Emitter* emitter = nullptr;
   WasmType type = WasmType::none;
-  Place place = Place::constant;
-  int64_t bits = 0;  ///< the constant (a float as a double's bits), or the local's index or offset
+  // As in Argument.
+  bool is_constant = true;
+  int64_t bits = 0;
 
   [[nodiscard]] std::optional<int64_t> as_constant() const {
-    return place == Place::constant ? std::optional(bits) : std::nullopt;
+    return is_constant ? std::optional(bits) : std::nullopt;
   }
 };
 
@@ -106,7 +102,7 @@ consteval WasmType wasm_type_of() {
 }
 
 /// Statements that are not yet part of a function.
-using Code = std::vector<void*>;
+using Code = std::vector<uint32_t>;
 
 /// Where a jump goes: the end of a block, or the start of a loop.
 struct Label {
@@ -201,27 +197,30 @@ class Emitter {
 
   [[nodiscard]] ModuleBuilder& module() const { return module_; }
 
-  // For the few files that build Binaryen expressions themselves.
-  void* read(Scalar value);
-  Scalar keep(WasmType type, void* expression);
-  void append(void* statement);
+  /// Appends an instruction, and gives a new variable with its result if it has one.
+  Scalar add(Instruction instruction, std::span<const Scalar> arguments);
+  Scalar add(Instruction instruction, std::initializer_list<Scalar> arguments) {
+    return add(instruction, std::span(arguments));
+  }
 
  private:
-  void* sequence(const Code& code, const char* label = nullptr);
-  void* sequence(const Body& body, const char* label = nullptr);
-  Scalar new_local(WasmType type);
-  Scalar new_slot(WasmType type);
-  void assign(Scalar variable, void* expression);
+  uint32_t record(const Instruction& instruction);
+  uint32_t record_list(Instruction list, const Code& code);
+  uint32_t record_list(Instruction list, const Body& body);
+  void add_labelled(Instruction::Kind kind, const FunctionRef<void(Label)>& body);
+  Argument read(Scalar value);
+  Home new_local(WasmType type) { return {type, true, function_.local_count++}; }
+  Home new_slot(WasmType type);
+  Scalar new_variable(Home home);
+  [[nodiscard]] Home home_of(Scalar variable) const;
 
   ModuleBuilder& module_;
-  uint32_t parameter_count_;
-  std::vector<WasmType> locals_;
+  Instructions function_;
   std::vector<Scalar> live_;
-  std::array<std::vector<Scalar>, static_cast<size_t>(WasmType::f64) + 1> free_;
+  std::array<std::vector<Home>, static_cast<size_t>(WasmType::f64) + 1> free_;
   Code prologue_;
   Code body_;
   Code* code_ = &body_;
-  uint32_t statement_count_ = 0;
   uint32_t label_count_ = 0;
   uint32_t context_uses_ = 0;
   std::vector<std::pair<uint32_t, Scalar>> call_members_;

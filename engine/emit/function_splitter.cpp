@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include "base/interrupt.h"
-#include "emit/binaryen_api.h"
 #include "program/kernel.h"
 
 namespace hotshard {
@@ -39,7 +38,7 @@ class Splitter {
  public:
   Splitter(ModuleBuilder& builder, uint32_t parameter_count, std::span<const WasmType> locals)
       : builder_(builder),
-        module_(static_cast<BinaryenModuleRef>(builder.handle())),
+        module_(module_of(builder)),
         parameter_count_(parameter_count),
         locals_(locals),
         frame_(builder.add_workspace(locals.size() * slot_bytes)) {}
@@ -184,10 +183,10 @@ class Splitter {
 
 }  // namespace
 
-void* split_function(ModuleBuilder& module, void* body, uint32_t parameter_count,
-                     std::vector<WasmType>& locals) {
+BinaryenExpressionRef split_function(ModuleBuilder& module, BinaryenExpressionRef body,
+                                     uint32_t parameter_count, std::vector<WasmType>& locals) {
   locals.push_back(WasmType::i32);
-  return Splitter(module, parameter_count, locals).split_body(static_cast<Expression>(body));
+  return Splitter(module, parameter_count, locals).split_body(body);
 }
 
 }  // namespace hotshard

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "emit/emitter.h"
+#include "emit/binaryen_api.h"
 
 namespace hotshard {
 
@@ -17,7 +17,7 @@ namespace hotshard {
 inline constexpr uint32_t max_unsplit_statements = 8000;
 
 /// Gives what replaces `body`, which has no result, and adds to `locals` what that needs.
-void* split_function(ModuleBuilder& module, void* body, uint32_t parameter_count,
-                     std::vector<WasmType>& locals);
+BinaryenExpressionRef split_function(ModuleBuilder& module, BinaryenExpressionRef body,
+                                     uint32_t parameter_count, std::vector<WasmType>& locals);
 
 }  // namespace hotshard

@@ -1,13 +1,15 @@
 // Arithmetic, comparison and conversion of the emitter's scalars.
+#include <binaryen-c.h>
+
 #include <array>
 
 #include "base/error.h"
-#include "emit/binaryen_api.h"
 #include "emit/emitter.h"
 
 namespace hotshard {
 namespace {
 
+using Kind = Instruction::Kind;
 using Opcode = BinaryenOp (*)();
 /// For i32, i64, f32 and f64.
 using Opcodes = std::array<Opcode, 4>;
@@ -66,25 +68,23 @@ size_t index_of(WasmType type) { return static_cast<size_t>(type) - 1; }
 
 bool is_integer(WasmType type) { return type == WasmType::i32 || type == WasmType::i64; }
 
-BinaryenOp choose(const Opcodes& opcodes, WasmType type) {
+uint32_t choose(const Opcodes& opcodes, WasmType type) {
   ensure(index_of(type) < opcodes.size() && opcodes[index_of(type)] != nullptr,
          "an operand type that has this operation");
   return opcodes[index_of(type)]();
 }
 
 Scalar apply(const Opcodes& opcodes, Scalar a, WasmType result) {
-  return a.emitter->keep(result,
-                         BinaryenUnary(module_of(*a.emitter), choose(opcodes, a.type), use(a)));
+  return a.emitter->add({Kind::unary, result, 0, choose(opcodes, a.type)}, {a});
 }
 
 }  // namespace
 
 Scalar binary(Binary op, Scalar a, Scalar b) {
   ensure(a.type == b.type, "operands of one type");
-  return a.emitter->keep(
-      op >= Binary::equal ? WasmType::i32 : a.type,
-      BinaryenBinary(module_of(*a.emitter), choose(binary_opcodes[static_cast<size_t>(op)], a.type),
-                     use(a), use(b)));
+  return a.emitter->add({Kind::binary, op >= Binary::equal ? WasmType::i32 : a.type, 0,
+                         choose(binary_opcodes[static_cast<size_t>(op)], a.type)},
+                        {a, b});
 }
 
 Scalar binary(Binary op, Scalar a, int64_t b) {
@@ -102,16 +102,14 @@ Scalar unary(Unary op, Scalar a) {
 Scalar select(Scalar condition, Scalar if_true, Scalar if_false) {
   ensure(condition.type == WasmType::i32 && if_true.type == if_false.type,
          "an i32 condition and choices of one type");
-  return condition.emitter->keep(
-      if_true.type, BinaryenSelect(module_of(*condition.emitter), use(condition), use(if_true),
-                                   use(if_false), binaryen_type(if_true.type)));
+  return condition.emitter->add({Kind::select, if_true.type}, {if_true, if_false, condition});
 }
 
 Scalar convert(Scalar a, WasmType type) {
   if (a.type == type) {
     return a;
   }
-  if (a.place == Scalar::Place::constant && is_integer(a.type) && is_integer(type)) {
+  if (a.is_constant && is_integer(a.type) && is_integer(type)) {
     return a.emitter->constant(type, a.bits);
   }
   return apply(conversion_opcodes[index_of(type)], a, type);

@@ -51,6 +51,10 @@ bound_expression_ids(${binaryen}/src/wasm.h ${bounded_header})
 # The copy comes first, so its include guard shuts out the original.
 target_compile_options(binaryen PRIVATE -ffile-prefix-map=${binaryen}=binaryen
                        --include=${bounded_header})
+# The writer runs for every node of every new query's code.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/generated/wasm-binary.cpp
+                            ${CMAKE_CURRENT_BINARY_DIR}/generated/wasm-stack.cpp PROPERTIES
+                            COMPILE_OPTIONS -Os)
 set_source_files_properties(${binaryen}/src/binaryen-c.cpp PROPERTIES
                             COMPILE_OPTIONS "-include;${CMAKE_CURRENT_SOURCE_DIR}/no_keepalive.h")
 
