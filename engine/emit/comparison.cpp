@@ -68,8 +68,6 @@ Scalar equal_strings(Scalar a, Scalar b) {
 }
 
 // As in PostgreSQL, NaN equals itself and is greater than every other float.
-Scalar is_nan(Scalar number) { return binary(Binary::not_equal, number, number); }
-
 Scalar less_aligned(const SqlValue& a, const SqlValue& b) {
   const Scalar less = a.value < b.value;
   return is_float(a.type.id) ? less | (is_nan(b.value) & !is_nan(a.value)) : less;

@@ -81,6 +81,7 @@ inline Scalar operator>=(Scalar a, Scalar b) { return b <= a; }
 Scalar operator>(Scalar a, int64_t b);
 Scalar operator>=(Scalar a, int64_t b);
 inline Scalar operator!(Scalar a) { return unary(Unary::is_zero, a); }
+inline Scalar is_nan(Scalar a) { return binary(Binary::not_equal, a, a); }
 Scalar shift_unsigned(Scalar a, Operand auto b) { return binary(Binary::shift_right_unsigned, a, b); }
 Scalar below(Scalar a, Operand auto b) { return binary(Binary::less_unsigned, a, b); }
 Scalar at_most(Scalar a, Operand auto b) { return binary(Binary::less_equal_unsigned, a, b); }

@@ -164,8 +164,7 @@ class NumberList final : public Folding {
     Scalar key = value.value;
     if (is_float(value.type.id)) {
       const Scalar bits = reinterpret(value.value);
-      const Scalar is_nan = binary(Binary::not_equal, value.value, value.value);
-      key = select(is_nan, emitter.i64(INT64_MAX), bits ^ ((bits >> 63) & INT64_MAX));
+      key = select(is_nan(value.value), emitter.i64(INT64_MAX), bits ^ ((bits >> 63) & INT64_MAX));
     }
     emitter.call("append_word", append_word, table, state, key);
   }

@@ -22,6 +22,7 @@ struct CompiledCall {
   uint32_t state_offset = 0;
   uint32_t first_field = 0;  ///< of its arguments in a staged row
   uint32_t field_count = 0;
+  bool is_borrowed = false;  ///< it reads an earlier call's state
 };
 
 /// One row's keys, and each call's arguments.
@@ -61,7 +62,9 @@ class AggregateCompiler {
       row.values.draw_volatile(roots);
       GroupInput values{.keys = row.values.evaluate(keys_), .arguments = {}};
       for (const CompiledCall& call : calls_) {
-        values.arguments.push_back(evaluate_arguments(row.values, *call.call));
+        std::vector<SqlValue> arguments = evaluate_arguments(row.values, *call.call);
+        if (call.call->kind == AggregateKind::count && !arguments[0].null) arguments.clear();
+        values.arguments.push_back(std::move(arguments));
       }
       lay_out(values);
       return update(row, values, std::nullopt);
@@ -96,6 +99,7 @@ class AggregateCompiler {
     group_.add(shapes_of(values.keys));
     staged_ = group_;
     spec_.key_bytes = group_.stride();
+    const CompiledCall* row_count = nullptr;
     for (size_t i = 0; i < calls_.size(); ++i) {
       CompiledCall& call = calls_[i];
       const std::vector<Shape> shapes = shapes_of(values.arguments[i]);
@@ -108,7 +112,11 @@ class AggregateCompiler {
                              .row_limit = compiler_.row_limit(*op_.inputs[0]),
                              .may_be_empty = !spec_.has_keys,
                              .table = spec_.table});
-      call.state_offset = group_.add_bytes(call.accumulator->state_bytes());
+      // Every call with no argument counts the rows, as that of each average does.
+      call.is_borrowed = shapes.empty() && row_count != nullptr;
+      call.state_offset = call.is_borrowed ? row_count->state_offset
+                                           : group_.add_bytes(call.accumulator->state_bytes());
+      if (shapes.empty()) row_count = &call;
       if (call.accumulator->grows()) {
         spec_.kept_offsets.push_back(call.state_offset);
       }
@@ -128,6 +136,7 @@ class AggregateCompiler {
     const Scalar view = table_view(row.emitter, spec_.table);
     const Scalar group = group_of(row, view, values, staged);
     for (size_t i = 0; i < calls_.size(); ++i) {
+      if (calls_[i].is_borrowed) continue;
       const size_t mark = row.emitter.mark();
       calls_[i].accumulator->update(group + calls_[i].state_offset, values.arguments[i]);
       row.emitter.release(mark, {});

@@ -32,8 +32,7 @@ Ordinal ascending(const SqlValue& value) {
   }
   if (is_float(value.type.id)) {
     const Scalar bits = reinterpret(convert(value.value, WasmType::f64) + 0);  // -0 + 0 is 0
-    const Scalar is_nan = binary(Binary::not_equal, value.value, value.value);
-    return {select(is_nan, emitter.i64(-1), bits ^ ((bits >> 63) | INT64_MIN))};
+    return {select(is_nan(value.value), emitter.i64(-1), bits ^ ((bits >> 63) | INT64_MIN))};
   }
   const Bounds form = value.form == Form::i32 ? facts_of(TypeId::int4).bounds : Bounds{};
   const int64_t min = std::max(value.bounds.min, form.min);

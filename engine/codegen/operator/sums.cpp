@@ -129,17 +129,17 @@ class IntegerSum final : public Folding {
   std::optional<Bounds> bounds_;
 };
 
+/// The state is the sum's negative. So it starts at -0, which leaves every number as it is.
 class FloatSum final : public Folding {
  public:
-  explicit FloatSum(const Setup& setup) : Folding(setup, 8, true) {}
+  explicit FloatSum(const Setup& setup) : Folding(setup, 8) {}
 
  private:
   void add(Scalar state, const SqlValue& value, std::span<const SqlValue>) const override {
     Emitter& emitter = *state.emitter;
     const Scalar before = result(state).value;
     const Scalar amount = convert(value.value, before.type);
-    // The first value is taken as it is, because 0 + -0 is 0.
-    const Scalar sum = select(seen(state), before + amount, amount);
+    const Scalar sum = before + amount;
     const auto is_infinite = [&](Scalar number) {
       return unary(Unary::absolute, number) == emitter.floating(number.type, HUGE_VAL);
     };
@@ -147,12 +147,13 @@ class FloatSum final : public Folding {
       emitter.fail_if(!(is_infinite(before) | is_infinite(amount)), "22003",
                       "value out of range: overflow");
     });
-    emitter.store(state, 0, sum);
+    emitter.store(state, 0, unary(Unary::negate, sum));
   }
 
   [[nodiscard]] SqlValue result(Scalar state) const override {
     const Type type = setup().result;
-    return make_value(type, state.emitter->load(wasm_type(form_of(type)), state));
+    return make_value(type,
+                      unary(Unary::negate, state.emitter->load(wasm_type(form_of(type)), state)));
   }
 };
 
@@ -222,8 +223,30 @@ class DeviationSum final : public Folding {
  private:
   void add(Scalar state, const SqlValue& value, std::span<const SqlValue> all) const override {
     if (value.form == Form::bytes) return add_state(state, address_of(value.value));
-    state.emitter->call("add_deviation", add_deviation, state, convert(value.value, WasmType::f64),
-                        convert(all.back().value, WasmType::f64));
+    Emitter& e = *state.emitter;
+    const Scalar first = convert(value.value, WasmType::f64);
+    const Scalar partner = convert(all.back().value, WasmType::f64);
+    const auto load = [&](uint32_t offset) { return e.load(WasmType::f64, state, offset); };
+    // Once neither side is constant, and while all is finite, a row needs no call.
+    const Scalar before = load(offsetof(Deviations, count));
+    const Scalar count = before + 1;
+    const Scalar sum = load(offsetof(Deviations, value.sum));
+    const Scalar partner_sum = load(offsetof(Deviations, partner.sum));
+    const Scalar product = ((first * before) - sum) * ((partner * before) - partner_sum);
+    const Scalar squares = load(offsetof(Deviations, squares)) + (product / (count * before));
+    const Scalar is_plain =
+        (unary(Unary::absolute, squares) < e.floating(WasmType::f64, HUGE_VAL)) &
+        is_nan(load(offsetof(Deviations, value.only))) &
+        is_nan(load(offsetof(Deviations, partner.only)));
+    e.when(
+        is_plain,
+        [&] {
+          e.store(state, offsetof(Deviations, count), count);
+          e.store(state, offsetof(Deviations, value.sum), sum + first);
+          e.store(state, offsetof(Deviations, partner.sum), partner_sum + partner);
+          e.store(state, offsetof(Deviations, squares), squares);
+        },
+        [&] { e.call("add_deviation", add_deviation, state, first, partner); });
   }
 
   void add_state(Scalar state, Scalar other) const override {

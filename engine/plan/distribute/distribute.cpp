@@ -106,7 +106,7 @@ Placement Distributor::visit(PlanPointer& op, bool ordered) {
   if (is<Sort>(*op)) return visit_sort(*op);
   if (is<Limit>(*op)) return visit_limit(*op);
   if (is<SetOperation>(*op)) return visit_union(*op, ordered);
-  if (is<Join>(*op)) return visit_join(*op);
+  if (is<Join>(*op)) return visit_join(op);
   if (is<Write>(*op)) return visit_write(op);
   return visit_row_by_row(*op, ordered);
 }

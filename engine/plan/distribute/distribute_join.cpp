@@ -13,6 +13,9 @@ namespace {
 constexpr double tolerated_skew = 0.05;
 /// So many build rows are tested as quickly as one search finds those that pass.
 constexpr double min_partners_to_sort = 32;
+/// Fewer rows are gathered sooner than one more stage starts.
+constexpr double min_rows_to_visit = 5000;
+constexpr double visit_margin = 10;
 
 ExpressionList side_keys(const Join& join, size_t side) {
   ExpressionList keys;
@@ -176,7 +179,17 @@ bool Distributor::sorting_pays(const PlanOperator& op) const {
   return build.estimated_rows * share >= min_partners_to_sort;
 }
 
-Placement Distributor::visit_join(PlanOperator& op) {
+/// Whether the leader's rows should go to one node's copy of a replicated probe side, and the
+/// result come back. The other nodes then have no build rows, and give nothing.
+bool Distributor::visiting_pays(const PlanOperator& op) const {
+  const double moved = op.inputs[1]->estimated_rows + op.estimated_rows;
+  return settings_.debug_rewrites && drops_unmatched(as<Join>(op)->kind, 0) &&
+         !is_volatile(plan_, op) &&
+         op.inputs[0]->estimated_rows > min_rows_to_visit + (visit_margin * moved);
+}
+
+Placement Distributor::visit_join(PlanPointer& owner) {
+  PlanOperator& op = *owner;
   Join& join = *as<Join>(op);
   join.is_sorted = sorting_pays(op);
   Placement probe = visit(op.inputs[0], false);
@@ -184,6 +197,12 @@ Placement Distributor::visit_join(PlanOperator& op) {
   if (is_on_every_node(std::max(probe.locality, build.locality)) && is_volatile(plan_, op)) {
     to_leader(op.inputs[0], probe);
     return to_leader(op.inputs[1], build);
+  }
+  if (probe.locality == Locality::replicated && build.locality == Locality::leader &&
+      visiting_pays(op)) {
+    add_motion(op.inputs[1], build, MotionKind::redistribute);
+    as<Motion>(*op.inputs[1])->to_first_node = true;
+    return to_leader(owner, {});
   }
   const ExpressionList probe_keys = side_keys(join, 0);
   const ExpressionList build_keys = side_keys(join, 1);

@@ -26,7 +26,8 @@ class Distributor {
   Placement visit_sort(PlanOperator& op);
   Placement visit_limit(PlanOperator& op);
   Placement visit_union(PlanOperator& op, bool ordered);
-  Placement visit_join(PlanOperator& op);
+  Placement visit_join(PlanPointer& owner);
+  [[nodiscard]] bool visiting_pays(const PlanOperator& op) const;
   Placement visit_write(PlanPointer& op);
 
   /// Each of these gives the placement afterwards.

@@ -62,7 +62,7 @@ RowSpan SortedIndex::list_rows(const RowStore& store) {
     const RowOrder order{compare, &call_};
     const std::span run(runs + sorted_, runs + listed_);
     sort_entries(run, reinterpret_cast<SortEntry*>(entries_of(search_)), order);
-    if (!merger_) merger_.emplace(order, shape_);
+    if (!merger_) merger_.emplace(order, shape_, account_.memory);
     merger_->add(run);
     sorted_ = listed_;
   }

@@ -14,7 +14,7 @@
 
 #include "runtime/context.h"
 #include "runtime/rows/row_store.h"
-#include "runtime/sort/merger.h"
+#include "runtime/sort/run_merger.h"
 
 namespace hotshard {
 
@@ -35,7 +35,7 @@ class SortedIndex {
 
   /// While it is being built.
   static size_t bytes_per_row(const JoinSpec& spec) {
-    return (spec.searches * sizeof(Entry)) + sizeof(SortEntry);
+    return (spec.searches * sizeof(Entry)) + (2 * sizeof(SortEntry));
   }
   void start(const RowStore& store);
   /// Sorts or merges some rows. Gives each row once, as Directory::build_step does.
@@ -79,7 +79,7 @@ class SortedIndex {
   uint32_t merged_ = 0;
   Block runs_;
   KernelCall call_;
-  std::optional<Merger> merger_;
+  std::optional<RunMerger> merger_;
 };
 
 // For the match kernel. Null is the end.

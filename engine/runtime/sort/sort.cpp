@@ -10,7 +10,8 @@
 
 #include "runtime/operators.h"
 #include "runtime/rows/row_store.h"
-#include "runtime/sort/merger.h"
+#include "runtime/sort/file_merger.h"
+#include "runtime/sort/run_merger.h"
 #include "runtime/spill/row_file.h"
 
 namespace hotshard {
@@ -19,6 +20,7 @@ namespace {
 constexpr size_t longest_run_rows = 16384;
 /// Comparing long strings can read all of them, many times over.
 constexpr size_t longest_run_bytes = size_t{2} << 20U;
+constexpr size_t cached_bytes = size_t{2} << 20U;
 constexpr size_t most_merged_files = 64;
 /// Cutting down to a small limit waits for this many more rows, to be worth its start.
 constexpr uint64_t least_trimmed_rows = 256;
@@ -46,12 +48,14 @@ class SortOperator final : public TreeOperator {
       sort_run();
       return Poll::working;
     }
-    if (!merger_) {
+    if (!run_merger_ && !file_merger_) {
       start_merge();
     }
     std::array<const std::byte*, max_step_rows> addresses;
     const auto most = static_cast<size_t>(std::min<uint64_t>(step_rows(), limit_ - merged_));
-    const std::span rows(addresses.data(), merger_->take({addresses.data(), most}));
+    const std::span room(addresses.data(), most);
+    const std::span rows =
+        room.first(run_merger_ ? run_merger_->take(room) : file_merger_->take(room));
     merged_ += rows.size();
     if (state_ == State::give_rows) {
       return rows.empty() ? Poll::done : give(out, gather(rows));
@@ -129,6 +133,7 @@ class SortOperator final : public TreeOperator {
     const size_t count = std::min(unsorted_, run_rows_);
     const Block& run = runs_.emplace_back(account_.memory, count * sizeof(SortEntry));
     const Block spare(account_.memory, run.size());
+    const RowStoreCursor start = next_unsorted_;
     SortEntry* entry = entries_of(run).data();
     for (size_t left = count; left > 0;) {
       const RowSpan rows = next_unsorted_.next(store_, left);
@@ -138,9 +143,26 @@ class SortOperator final : public TreeOperator {
       left -= rows.count;
     }
     sort_entries(entries_of(run), entries_of(spare).data(), order_);
+    // With a limit, the cutoff points at a row.
+    if (limit_ == UINT64_MAX && store_.bytes() > cached_bytes) put_in_order(entries_of(run), start);
     unsorted_ -= count;
     listed_ += count;
     listed_bytes_ = store_.bytes();
+  }
+
+  /// Moves a run's rows while they are still in the processor's cache, if there is memory to spare.
+  /// The merge then reads them one after another.
+  void put_in_order(std::span<SortEntry> run, RowStoreCursor place) {
+    const size_t stride = shape_.stride;
+    if (!account_.fits((run.size() * stride) + owed_bytes(0))) return;
+    const Block copy(account_.memory, run.size() * stride);
+    for (size_t i = 0; i < run.size(); ++i)
+      copy_short(copy.data() + (i * stride), run[i].row, stride);
+    for (size_t done = 0; done < run.size();) {
+      const RowSpan rows = place.next(store_, run.size() - done);
+      std::copy_n(copy.data() + (done * stride), rows.count * stride, rows.rows);
+      for (uint32_t i = 0; i < rows.count; ++i) run[done++].row = rows.rows + (i * stride);
+    }
   }
 
   static std::span<SortEntry> entries_of(const Block& run) {
@@ -153,15 +175,14 @@ class SortOperator final : public TreeOperator {
   }
 
   void start_merge() {
-    merger_.emplace(order_, shape_);
     merged_ = 0;
-    for (const Block& run : runs_) {
-      merger_->add(entries_of(run));
-    }
     merging_ = store_.take_pages();
     cutoff_.reset();
     if (state_ == State::merge_files) {
       choose_files();
+    } else {
+      run_merger_.emplace(order_, shape_, account_.memory);
+      for (const Block& run : runs_) run_merger_->add(entries_of(run));
     }
     if (state_ == State::give_rows) {
       const size_t rows = files_.empty() ? listed_ : max_step_rows;
@@ -187,8 +208,9 @@ class SortOperator final : public TreeOperator {
     if (first_file_ + file_count_ > files_.size()) {
       first_file_ = 0;
     }
+    file_merger_.emplace(order_, shape_);
     for (size_t i = 0; i < file_count_; ++i) {
-      merger_->add(files_[first_file_ + i]);
+      file_merger_->add(files_[first_file_ + i]);
     }
     if (is_last) {
       state_ = State::give_rows;
@@ -216,7 +238,8 @@ class SortOperator final : public TreeOperator {
   }
 
   void end_merge() {
-    merger_.reset();
+    run_merger_.reset();
+    file_merger_.reset();
     merging_.clear();
     runs_.clear();
     next_unsorted_ = {};
@@ -260,7 +283,8 @@ class SortOperator final : public TreeOperator {
   size_t file_count_ = 0;
 
   std::vector<RowPage> merging_;
-  std::optional<Merger> merger_;
+  std::optional<RunMerger> run_merger_;
+  std::optional<FileMerger> file_merger_;
   Pacer::Loop merge_loop_ = query_.pacer.add_loop();
   uint64_t merged_ = 0;
   std::optional<RowFile> written_;

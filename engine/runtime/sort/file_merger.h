@@ -1,4 +1,4 @@
-// Merges sorted runs, in memory or on disk, through a tree of losers. Equal rows come in the order
+// Merges sorted runs on disk, through a tree of losers. Equal rows come in the order
 // of their runs.
 #pragma once
 
@@ -11,12 +11,11 @@
 
 namespace hotshard {
 
-class Merger {
+class FileMerger {
  public:
-  Merger(RowOrder order, const RowShape& shape) : order_(order), shape_(shape) {}
+  FileMerger(RowOrder order, const RowShape& shape) : order_(order), shape_(shape) {}
 
   // Runs are borrowed, and are all added before the first take.
-  void add(std::span<const SortEntry> run) { sources_.push_back({.entries = run}); }
   void add(RowFile& run) { sources_.push_back({.file = &run}); }
 
   /// Writes the addresses of the next rows, which last until the next call. 0 is the end.
@@ -25,7 +24,6 @@ class Merger {
  private:
   struct Source {
     const std::byte* head = nullptr;  ///< null when the run has ended
-    std::span<const SortEntry> entries{};
     RowFile* file = nullptr;
     RowSpan page{};
   };
@@ -37,7 +35,6 @@ class Merger {
   };
 
   Player advance(uint32_t index);
-  void fetch(std::span<const SortEntry> entries) const;
   [[nodiscard]] bool beats(Player a, Player b) const;
   [[nodiscard]] bool wins_tie(uint32_t a, uint32_t b) const;
   Player play_all(uint32_t node);

@@ -1,40 +1,12 @@
-#include "runtime/sort/merger.h"
+#include "runtime/sort/file_merger.h"
 
 #include <utility>
 
-#include "runtime/rows/touch.h"
-
 namespace hotshard {
-namespace {
 
-constexpr size_t fetched_rows = 16;
-
-}  // namespace
-
-/// A run's rows lie in order of arrival, so each is a cache miss.
-void Merger::fetch(std::span<const SortEntry> entries) const {
-  for (const SortEntry& entry : entries) {
-    touch(entry.row, shape_.stride);
-  }
-  for (const uint32_t offset : shape_.pointers) {
-    for (const SortEntry& entry : entries) {
-      touch(load<Bytes>(entry.row + offset));
-    }
-  }
-}
-
-inline Merger::Player Merger::advance(uint32_t index) {
+inline FileMerger::Player FileMerger::advance(uint32_t index) {
   Source& source = sources_[index];
-  if (!source.entries.empty()) {
-    if (source.entries.size() % fetched_rows == 0) {
-      fetch(source.entries.first(fetched_rows));
-    }
-    const SortEntry entry = source.entries.front();
-    source.entries = source.entries.subspan(1);
-    source.head = entry.row;
-    return {.prefix = entry.prefix, .source = index};
-  }
-  if (source.file != nullptr && source.page.count == 0) {
+  if (source.page.count == 0) {
     source.page = source.file->read();
   }
   source.head = source.page.count > 0 ? take_rows(source.page, 1, shape_.stride).rows : nullptr;
@@ -42,7 +14,7 @@ inline Merger::Player Merger::advance(uint32_t index) {
           .source = index};
 }
 
-bool Merger::wins_tie(uint32_t a, uint32_t b) const {
+bool FileMerger::wins_tie(uint32_t a, uint32_t b) const {
   const std::byte* first = sources_[a].head;
   const std::byte* second = sources_[b].head;
   if (first == nullptr || second == nullptr) {
@@ -52,14 +24,14 @@ bool Merger::wins_tie(uint32_t a, uint32_t b) const {
   return comparison != 0 ? comparison < 0 : a < b;
 }
 
-inline bool Merger::beats(Player a, Player b) const {
+inline bool FileMerger::beats(Player a, Player b) const {
   if (a.prefix == b.prefix && !order_.settles(a.prefix)) return wins_tie(a.source, b.source);
   return (static_cast<uint32_t>(a.prefix < b.prefix) |
           (static_cast<uint32_t>(a.prefix == b.prefix) &
            static_cast<uint32_t>(a.source < b.source))) != 0;
 }
 
-Merger::Player Merger::play_all(uint32_t node) {
+FileMerger::Player FileMerger::play_all(uint32_t node) {
   if (node >= sources_.size()) {
     return advance(node - sources_.size());
   }
@@ -71,7 +43,7 @@ Merger::Player Merger::play_all(uint32_t node) {
   return winner;
 }
 
-inline void Merger::replace_winner() {
+inline void FileMerger::replace_winner() {
   Player winner = advance(winner_.source);
   Player* losers = losers_.data();
   for (uint32_t node = (winner.source + sources_.size()) / 2; node > 0; node /= 2) {
@@ -86,7 +58,7 @@ inline void Merger::replace_winner() {
   winner_ = winner;
 }
 
-uint32_t Merger::take(std::span<const std::byte*> rows) {
+uint32_t FileMerger::take(std::span<const std::byte*> rows) {
   if (sources_.empty()) {
     return 0;
   }
@@ -98,7 +70,7 @@ uint32_t Merger::take(std::span<const std::byte*> rows) {
   while (count < rows.size()) {
     if (winner_taken_) {
       const Source& source = sources_[winner_.source];
-      if (count > 0 && source.file != nullptr && source.page.count == 0) {
+      if (count > 0 && source.page.count == 0) {
         break;  // its next page would overwrite rows that have been taken
       }
       replace_winner();
