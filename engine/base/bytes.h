@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string>
 #include <string_view>
 
 namespace hotshard {
@@ -65,5 +66,11 @@ inline void copy_short(void* target, const void* source, size_t size) {
     to[size - 1] = from[size - 1];
   }
 }
+
+/// The same for `out += text`. The text is no part of `out`.
+void append_short(std::string& out, std::string_view text);
+
+/// For the compiler's own vector instructions.
+using ByteVector [[gnu::vector_size(16)]] = signed char;
 
 }  // namespace hotshard

@@ -5,6 +5,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/bytes.h"
+
 namespace hotshard {
 namespace {
 
@@ -26,7 +28,8 @@ void append_escape(std::string& out, char character) {
 
 void append_digits(std::string& out, auto value) {
   std::array<char, 32> buffer;
-  out.append(buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), value).ptr);
+  append_short(
+      out, {buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), value).ptr});
 }
 
 }  // namespace
@@ -41,7 +44,7 @@ void append_json_string(std::string& out, std::string_view text) {
     append_escape(out, text[at]);
     copied = at + 1;
   }
-  out.append(text.data() + copied, text.size() - copied);
+  append_short(out, text.substr(copied));
   out += '"';
 }
 
@@ -68,8 +71,8 @@ void JsonWriter::start(std::string_view key) {
   if (!text.empty() && text.back() != '{' && text.back() != '[') text += ',';
   if (key.empty()) return;
   text += '"';
-  text += key;
-  text += "\":";
+  append_short(text, key);
+  append_short(text, "\":");
 }
 
 JsonWriter::Scope JsonWriter::object(std::string_view key) {
@@ -110,7 +113,7 @@ void JsonWriter::number(std::string_view key, double value) {
 
 void JsonWriter::raw(std::string_view key, std::string_view json) {
   start(key);
-  text += json;
+  append_short(text, json);
 }
 
 int32_t character_position(std::string_view text, size_t offset) {

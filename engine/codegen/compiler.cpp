@@ -153,7 +153,9 @@ double Compiler::row_limit(const PlanOperator& op) {
   const double nodes = shard_map_.nodes;
   const auto input = [&](size_t index) { return row_limit(*op.inputs[index]); };
   const double limit = std::visit(
-      Overloaded{[&](const Scan& scan) { return static_cast<double>(scan.table->row_count()); },
+      Overloaded{[&](const Scan& scan) {
+                   return static_cast<double>(most_rows_served(scan.table->row_count()));
+                 },
                  [&](const Values& values) {
                    return values.is_fed_back ? HUGE_VAL : static_cast<double>(values.rows);
                  },

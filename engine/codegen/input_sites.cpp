@@ -23,7 +23,32 @@ Details* find_spec(std::span<OperatorSpec* const> specs, uint32_t operator_id) {
   return nullptr;
 }
 
+bool reads_table_oid(const ScanSpec& scan) {
+  return std::ranges::contains(scan.columns, static_cast<uint32_t>(hidden_table),
+                               &StoredColumn::storage_id);
+}
+
+void list_records(const Table& table, std::vector<RecordId>& into) {
+  into.clear();
+  for (const auto& record : table.records) into.push_back(record->id);
+}
+
 }  // namespace
+
+void list_records_again(Program& program, const Plan& plan, const Table* target) {
+  std::vector<OperatorSpec*> specs;
+  for (Stage& stage : program.stages) list_specs(stage.root, specs);
+  for (OperatorSpec* spec : specs) {
+    if (auto* write = std::get_if<WriteSpec>(&spec->details)) list_records(*target, write->records);
+  }
+  for (const PlanOperator* op : operators_of(plan)) {
+    const auto* scan = std::get_if<Scan>(&op->details);
+    auto* spec = scan != nullptr ? find_spec<ScanSpec>(specs, op->id) : nullptr;
+    if (spec == nullptr || scan->table->family) continue;
+    list_records(*scan->table, spec->records);
+    spec->origins.assign(reads_table_oid(*spec) ? spec->records.size() : 0, {scan->table->oid});
+  }
+}
 
 bool InputSites::admits(const Input& input, const Value& value) const {
   if (is_null(value) || is_null(input.value)) return is_null(value) == is_null(input.value);

@@ -34,4 +34,7 @@ struct InputSites {
   bool fit(Program& program, Plan& plan, const ShardMap& shard_map) const;
 };
 
+/// Has the program read the records that the plan's tables have now, and write to `target`.
+void list_records_again(Program& program, const Plan& plan, const Table* target);
+
 }  // namespace hotshard

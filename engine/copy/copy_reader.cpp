@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "copy/column_reader.h"
+#include "copy/columns/column_reader.h"
 #include "copy/row_parser.h"
 #include "program/kernel.h"
 #include "storage/row_placement.h"
@@ -21,13 +21,11 @@ uint64_t bytes_of(const CopyPart& part) { return part.lines.end_offset - part.li
 class PartReader {
  public:
   PartReader(const CopySpec& spec, const CopyPart& part, uint64_t share_start, uint64_t share_end,
-             const RowLayout& layout, const ReadFile& read_file, const OpenColumns& open_columns,
-             MemoryTracker& memory)
+             const RowLayout& layout, const FileAccess& files, MemoryTracker& memory)
       : spec_(spec),
         part_(part),
         layout_(layout),
-        read_file_(read_file),
-        open_columns_(open_columns),
+        files_(files),
         memory_(memory),
         step_rows_(std::min<uint32_t>(
             {max_step_rows, spec.step_rows, max_step_cells / (layout.fields.size() + 1)})),
@@ -63,11 +61,11 @@ class PartReader {
     parser_.emplace(part_, spec_.table_name, layout_, memory_);
     rows_ = Block(memory_, step_rows_ * layout_.stride);
     if (part_.lines.dialect.format != FileFormat::columns) {
-      reader_.emplace(part_.lines, spec_.window_bytes, read_file_, memory_);
+      reader_.emplace(part_.lines, spec_.window_bytes, files_.read, memory_);
       return;
     }
-    columns_.emplace(open_columns_(part_.lines.file, {share_start_, share_end_}), part_, layout_,
-                     memory_);
+    columns_.emplace(files_.open_columns(part_.lines.file, {share_start_, share_end_}), part_,
+                     layout_, memory_);
   }
 
   Poll move_window() { return reader_->refill() ? Poll::working : Poll::done; }
@@ -116,8 +114,7 @@ class PartReader {
   const CopySpec& spec_;
   const CopyPart& part_;
   const RowLayout& layout_;
-  const ReadFile& read_file_;
-  const OpenColumns& open_columns_;
+  const FileAccess& files_;
   MemoryTracker& memory_;
   uint32_t step_rows_;
   uint64_t share_start_;
@@ -132,13 +129,9 @@ class PartReader {
 
 class CopyReader final : public Operator {
  public:
-  CopyReader(const CopySpec& spec, const RowLayout& layout, uint32_t node, ReadFile read_file,
-             OpenColumns open_columns, MemoryTracker& memory)
-      : spec_(spec),
-        layout_(layout),
-        read_file_(std::move(read_file)),
-        open_columns_(std::move(open_columns)),
-        memory_(memory) {
+  CopyReader(const CopySpec& spec, const RowLayout& layout, uint32_t node, FileAccess files,
+             MemoryTracker& memory)
+      : spec_(spec), layout_(layout), files_(std::move(files)), memory_(memory) {
     uint64_t bytes = 0;
     for (const CopyPart& part : spec.parts) bytes += bytes_of(part);
     if (spec.readers == 0) {
@@ -176,16 +169,15 @@ class CopyReader final : public Operator {
         return part.lines.start_offset + (std::clamp(border, start, passed_bytes_) - start);
       };
       if (offset_of(share_start_) == offset_of(share_end_)) continue;
-      reader_.emplace(spec_, part, offset_of(share_start_), offset_of(share_end_), layout_,
-                      read_file_, open_columns_, memory_);
+      reader_.emplace(spec_, part, offset_of(share_start_), offset_of(share_end_), layout_, files_,
+                      memory_);
     }
     return reader_.has_value();
   }
 
   const CopySpec& spec_;
   const RowLayout& layout_;
-  ReadFile read_file_;
-  OpenColumns open_columns_;
+  FileAccess files_;
   MemoryTracker& memory_;
   // These count the bytes of all the parts.
   uint64_t share_start_ = 0;
@@ -198,10 +190,8 @@ class CopyReader final : public Operator {
 }  // namespace
 
 std::unique_ptr<Operator> make_copy_reader(const CopySpec& spec, const RowLayout& layout,
-                                           uint32_t node, ReadFile read_file,
-                                           OpenColumns open_columns, MemoryTracker& memory) {
-  return std::make_unique<CopyReader>(spec, layout, node, std::move(read_file),
-                                      std::move(open_columns), memory);
+                                           uint32_t node, FileAccess files, MemoryTracker& memory) {
+  return std::make_unique<CopyReader>(spec, layout, node, std::move(files), memory);
 }
 
 }  // namespace hotshard

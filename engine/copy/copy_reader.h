@@ -9,7 +9,7 @@
 #include <memory>
 
 #include "base/memory.h"
-#include "copy/read_file.h"
+#include "copy/file_access.h"
 #include "program/copy_spec.h"
 #include "runtime/operator.h"
 
@@ -17,7 +17,6 @@ namespace hotshard {
 
 /// The spec, layout and tracker must outlive the operator.
 std::unique_ptr<Operator> make_copy_reader(const CopySpec& spec, const RowLayout& layout,
-                                           uint32_t node, ReadFile read_file,
-                                           OpenColumns open_columns, MemoryTracker& memory);
+                                           uint32_t node, FileAccess files, MemoryTracker& memory);
 
 }  // namespace hotshard

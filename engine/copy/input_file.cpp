@@ -1,6 +1,7 @@
 #include "copy/input_file.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/bytes.h"
 #include "base/error.h"
@@ -16,7 +17,7 @@ bool is_parquet(const InputFile& file, std::string_view head) {
   if (!head.starts_with("PAR1") && !head.starts_with("PARE")) return false;
   std::string tail(5, ' ');
   if (file.size < tail.size()) return false;
-  file.read(file.name, file.size - tail.size(), std::as_writable_bytes(std::span(tail)));
+  file.access.read(file.name, file.size - tail.size(), std::as_writable_bytes(std::span(tail)));
   return tail == concat('\0', head.substr(0, 4));
 }
 
@@ -29,21 +30,25 @@ bool is_old_arrow_stream(std::string_view head) {
 
 }  // namespace
 
-std::string read_head(const InputFile& file) {
-  std::string head(std::min<uint64_t>(file.size, head_bytes), '\0');
-  head.resize(file.read(file.name, 0, std::as_writable_bytes(std::span(head))));
-  return head;
+InputFile::InputFile(FileAccess files, std::string path, std::string written, std::string table)
+    : access(std::move(files)),
+      name(std::move(path)),
+      written_name(std::move(written)),
+      table_name(std::move(table)),
+      size(access.size(name)),
+      head(std::min<uint64_t>(size, head_bytes), '\0') {
+  head.resize(access.read(name, 0, std::as_writable_bytes(std::span(head))));
 }
 
 bool has_columns(const InputFile& file) {
-  const std::string head = read_head(file);
+  const std::string_view head = file.head;
   using namespace std::string_view_literals;
   return head.starts_with("ARROW1\0"sv) || head.starts_with("\xFF\xFF\xFF\xFF") ||
          is_parquet(file, head) || is_old_arrow_stream(head);
 }
 
 bool is_packed(const InputFile& file, bool is_stated) {
-  const std::string head = read_head(file);
+  const std::string_view head = file.head;
   using namespace std::string_view_literals;
   for (const std::string_view magic : {"\x1F\x8B"sv, "\xFF\xFE"sv, "\xFE\xFF"sv}) {
     if (head.starts_with(magic)) return true;

@@ -4,21 +4,21 @@
 #include <cstdint>
 #include <string>
 
-#include "copy/read_file.h"
+#include "copy/file_access.h"
 
 namespace hotshard {
 
 struct InputFile {
-  std::string name;
-  uint64_t size = 0;
-  ReadFile read;
-  OpenColumns open_columns;
-  std::string table_name;    ///< for errors
-  std::string written_name;  ///< in the statement, where `name` is of its unpacked text
-};
+  /// Reads its head.
+  InputFile(FileAccess files, std::string path, std::string written, std::string table);
 
-/// Its first few thousand bytes.
-std::string read_head(const InputFile& file);
+  FileAccess access;
+  std::string name;
+  std::string written_name;  ///< in the statement, where `name` is of its unpacked text
+  std::string table_name;    ///< for errors
+  uint64_t size;
+  std::string head;  ///< its first few thousand bytes
+};
 
 /// True for Parquet and Arrow.
 bool has_columns(const InputFile& file);

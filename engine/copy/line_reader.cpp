@@ -20,8 +20,6 @@ constexpr uint32_t padding_bytes = block_bytes;
 constexpr std::string_view no_quoting_hint =
     " If quotes are plain characters in this file, add the option QUOTE ''.";
 
-using ByteVector [[gnu::vector_size(16)]] = signed char;
-
 template <class Test>
 [[gnu::always_inline]] inline uint64_t find_in_block(const char* block, Test test) {
   const auto part = [&](uint32_t at) {

@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "copy/read_file.h"
+#include "copy/file_access.h"
 #include "program/copy_spec.h"
 
 namespace hotshard {

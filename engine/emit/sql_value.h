@@ -12,7 +12,7 @@
 namespace hotshard {
 
 struct SqlValue {
-  Type type;
+  Type type;  ///< with its modifier, so a char(n) has been padded to n
   Form form = Form::i32;
   /// A boolean is 0 or 1. Under NULL it is unspecified, but for the bytes form, where it is 0.
   Scalar value;

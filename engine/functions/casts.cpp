@@ -38,10 +38,9 @@ Held parse_as(std::string_view text, TypeId id, int32_t length, int32_t scale) {
 }
 
 template <class Word, void (*append)(std::string&, Word, TypeId)>
-std::string format_as(Word value, TypeId type) {
-  std::string text;
-  append(text, value, type);
-  return text;
+Bytes format_as(FunctionContext& context, Word value, TypeId type) {
+  append(context.start_draft(), value, type);
+  return context.keep(context.draft);
 }
 
 std::string parse_defined(std::string_view text, ResultType type) {

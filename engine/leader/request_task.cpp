@@ -42,7 +42,16 @@ RequestTask::RequestTask(Cluster& cluster, Index& index, std::shared_ptr<Session
   ensure(index_.emplace(request_.id, this).second, "an id of its own for each request");
 }
 
-RequestTask::~RequestTask() { index_.erase(request_.id); }
+RequestTask::~RequestTask() {
+  index_.erase(request_.id);
+  if (statement_) drop_statement();
+}
+
+void RequestTask::drop_statement() {
+  job_.reset();
+  statement_.reset();
+  session_->database().plans.release_rows();
+}
 
 void RequestTask::receive(Request message) {
   if (message.type == RequestType::more) {
@@ -337,8 +346,7 @@ Poll RequestTask::conclude() {
   } else if (request_.type == RequestType::query && !request_.rehearses()) {
     post_result(statement);
   }
-  job_.reset();
-  statement_.reset();
+  drop_statement();
   progress_ms_ = never_ms;
   phase_ = Phase::open;
   return next_text_ == texts_.size() ? open() : Poll::working;

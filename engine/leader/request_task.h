@@ -78,6 +78,7 @@ class RequestTask final : public Task {
   /// With no job, the statement is done.
   Poll start(std::unique_ptr<Job> job);
   Poll conclude();
+  void drop_statement();
   /// It is woken when the merged records have been saved, or put back.
   bool awaits_compaction();
   std::optional<SqlError> find_interrupt(double until_ms);

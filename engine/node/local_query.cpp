@@ -64,8 +64,7 @@ std::unique_ptr<Operator> LocalQuery::open_receiver(uint32_t stage, const RowLay
 }
 
 std::unique_ptr<Operator> LocalQuery::open_copy(const CopySpec& spec, const RowLayout& layout) {
-  return make_copy_reader(spec, layout, place_, file_reader(worker_.host),
-                          column_opener(worker_.host), memory_->tracker());
+  return make_copy_reader(spec, layout, place_, files_of(worker_.host), memory_->tracker());
 }
 
 void LocalQuery::receive(Address from, const MessageHeader& header,

@@ -166,9 +166,7 @@ ExpressionId add_key(Plan& plan, Aggregate& aggregate, ExpressionId key) {
 
 ExpressionId add_call(Plan& plan, Aggregate& aggregate, AggregateCall call, Type type) {
   for (const AggregateCall& known : aggregate.calls) {
-    if (known.kind == call.kind && known.arguments == call.arguments &&
-        known.filter == call.filter && !known.distinct && !call.distinct && known.order.empty() &&
-        call.order.empty() && plan.columns[known.column].type == type) {
+    if (known.computes_same(call) && plan.columns[known.column].type == type) {
       return plan.read(known.column);
     }
   }

@@ -48,7 +48,8 @@ bool lower_aggregates(Plan& plan, const Settings& settings);
 /// Estimates every operator, orders joins and conditions, and finds each join's keys.
 void order_joins(Plan& plan, Estimator& estimator, const PlannerContext& context);
 
-/// Aggregates before joins and filters before aggregates, where the estimates say that it pays.
+/// Where the estimates say that it pays: aggregates before joins, filters before aggregates, and a
+/// join in the place of a window over all rows.
 void reduce_early(Plan& plan, Estimator& estimator, const PlannerContext& context);
 
 /// Adds motions and sorts, and splits aggregates, limits and writes between nodes and leader.

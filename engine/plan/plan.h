@@ -49,6 +49,7 @@ struct Scan {
   std::optional<std::vector<uint32_t>> partitions{};
   /// What `shards` come of: for each column of the distribution key, the literals that it may be.
   std::vector<std::vector<ExpressionId>> key_values{};
+  bool is_last_round = false;  ///< of a recursion, from open_loop until close_loop
 };
 
 /// Physical: every cell is a constant or parameter. With no columns, it still has `rows` rows.
@@ -149,6 +150,11 @@ struct AggregateCall {
   std::vector<SortKey> order{};          ///< logical only
   bool combines =
       false;  ///< for EXPLAIN: its argument is this call's result over part of the group
+
+  [[nodiscard]] bool computes_same(const AggregateCall& other) const {
+    return kind == other.kind && arguments == other.arguments && filter == other.filter &&
+           distinct == other.distinct && order == other.order;
+  }
 };
 
 /// Its output is its keys and calls only. With no keys it gives exactly one row.
@@ -200,7 +206,8 @@ struct Sort {
   double estimated_groups = 0;  ///< by those keys
 };
 
-/// Logical: constant bigint expressions. Physical: constants or parameters; NULL means none.
+/// Logical: constant bigint expressions. Physical: constants or parameters; NULL means none. It
+/// ends on the leader, so one with neither brings its rows there.
 struct Limit {
   std::optional<ExpressionId> count;
   std::optional<ExpressionId> offset;
@@ -308,6 +315,11 @@ struct Plan {
   }
   ExpressionId read(ColumnId column) { return expressions.column(column, columns[column].type); }
 };
+
+/// A plan holds until a table that it reads has grown from `planned_rows` past this.
+inline int64_t most_rows_served(int64_t planned_rows) {
+  return planned_rows + (planned_rows / 4) + 64;
+}
 
 /// Those of its subqueries and WITH queries too.
 std::vector<PlanOperator*> operators_of(const Plan& plan);

@@ -164,6 +164,7 @@ struct WindowCallSpec {
   BoundSpec start, end;
   FrameExclusion exclusion = FrameExclusion::none;
   bool ignores_nulls = false;
+  bool counts_rows = false;  ///< an aggregate that is its frame's size, and has no kernels
   // For an aggregate, whose state starts as all zeros. They are StateKernels.
   uint32_t state_bytes = 0;
   KernelId update = 0;  ///< (state, row)
@@ -172,14 +173,15 @@ struct WindowCallSpec {
       0;  ///< (state, output row) sets `result`, maybe to scratch or the state's bytes
 
   void wire(auto& a) {
-    a(kind, result, arguments, mode, start, end, exclusion, ignores_nulls, state_bytes, update,
-      merge, finish);
+    a(kind, result, arguments, mode, start, end, exclusion, ignores_nulls, counts_rows, state_bytes,
+      update, merge, finish);
   }
 };
 
 /// Its input is sorted, and has the same layout as its output, with the results still zero.
 struct WindowSpec {
-  KernelId same_partition = 0;  ///< RowKernels that give 1 or 0
+  // RowKernels that give 1 or 0.
+  std::optional<KernelId> same_partition;  ///< absent where all rows are one
   KernelId same_order = 0;
   uint32_t table = 0;  ///< only its `states` is used
   std::vector<WindowCallSpec> calls;

@@ -27,7 +27,7 @@ void reserve_kept(TableView& table, KeptBytes& kept, uint64_t size) {
   }
   const auto capacity = static_cast<uint32_t>(std::max(size, uint64_t{kept.capacity} * 2));
   char* data = table.states->allocate(capacity);
-  std::copy_n(kept.data, kept.size, data);
+  copy_short(data, kept.data, kept.size);
   kept.data = data;
   kept.capacity = capacity;
 }
@@ -124,6 +124,14 @@ void append_word(TableView& table, KeptBytes& kept, int64_t word) {
   if (kept.size + sizeof word > kept.capacity) reserve_kept(table, kept, kept.size + sizeof word);
   store(kept.data + kept.size, word);
   kept.size += sizeof word;
+}
+
+void append_item(TableView& table, KeptBytes& kept, const Item& item) {
+  const auto [mark, bytes] = as_collected(item);
+  reserve_kept(table, kept, uint64_t{kept.size} + sizeof mark + bytes.size());
+  store(kept.data + kept.size, mark);
+  copy_short(kept.data + kept.size + sizeof mark, bytes.data(), bytes.size());
+  kept.size += sizeof mark + bytes.size();
 }
 
 void add_deviation(Deviations& state, double value, double partner) {

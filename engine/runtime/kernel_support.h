@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "program/kernel.h"
+#include "types/array/array.h"
 #include "types/type.h"
 
 namespace hotshard {
@@ -34,6 +35,7 @@ struct [[gnu::packed]] KeptBytes {
 void replace_kept(TableView& table, KeptBytes& kept, Bytes value);
 void append_kept(TableView& table, KeptBytes& kept, Bytes value);
 void append_word(TableView& table, KeptBytes& kept, int64_t word);
+void append_item(TableView& table, KeptBytes& kept, const Item& item);
 
 /// Youngs and Cramer's running sums, which do not cancel when the mean is large.
 struct [[gnu::packed]] Deviations {

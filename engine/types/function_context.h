@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
 
 #include "base/bytes.h"
@@ -29,8 +30,13 @@ struct FunctionContext {
   /// Puts a result in that memory.
   Bytes keep(std::string_view bytes) {
     char* copy = allocate(bytes.size());
-    bytes.copy(copy, bytes.size());
+    copy_short(copy, bytes.data(), bytes.size());
     return {copy, bytes.size()};
+  }
+  /// An empty string to build a result in, which keeps its memory from row to row.
+  std::string& start_draft() {
+    draft.clear();
+    return draft;
   }
   template <class Boxed>
   Bytes box(const Boxed& value) {
@@ -39,6 +45,7 @@ struct FunctionContext {
     return {copy, sizeof value};
   }
   void reset_scratch() {
+    if (draft.capacity() > scratch_step_bytes) std::string().swap(draft);
     scratch.reset();
     scratch_bytes = 0;
   }
@@ -46,6 +53,7 @@ struct FunctionContext {
   uint32_t scratch_bytes = 0;  ///< first, because generated code reads it
   bool returned_null = false;  ///< of the last function that can return NULL
   Arena scratch;
+  std::string draft;
   uint64_t random_state;
   std::function<double()> wall_ms;      ///< as in Host; absent where nothing volatile runs
   RegexCache* regexes = nullptr;        ///< the query's

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <charconv>
 #include <cmath>
 #include <cstdio>
 
+#include "types/numeric/numeric.h"
 #include "types/time/time_scope.h"
 
 namespace hotshard {
@@ -25,6 +27,8 @@ void append_float(std::string& out, double value, TypeId type) {
   const double magnitude = std::abs(value);
   const bool is_plain = magnitude == 0 || (magnitude >= (is_real ? 1e-4F : 1e-4) &&
                                            magnitude < (is_real ? 1e6 : 1e15));
+  if (const auto exact = is_plain && !is_real ? short_decimal(value, DBL_DIG) : std::nullopt)
+    return append_numeric(out, *exact);
   const auto format = is_plain ? std::chars_format::fixed : std::chars_format::scientific;
   char* end = text.data() + text.size();
   out.append(text.data(),

@@ -86,7 +86,7 @@ export type PartialReply =
   | { type: 'fields'; fields: Field[] }
   | { type: 'rows'; rows: Scalar[][] }
   | Rehearsed
-  | ({ type: 'result' } & Summary);
+  | ({ type: 'result'; profileText: string } & Omit<Summary, 'profile'>);
 
 /** What a COPY asks of the client. */
 export type CopyReply =

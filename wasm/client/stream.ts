@@ -5,6 +5,7 @@
 // reader then stays away, the stream fails, and the session moves on.
 import { SqlError } from './errors.ts';
 import type { Call, Listeners } from './pool.ts';
+import { withProfile } from './replies.ts';
 import { rowCountOf } from './row_count.ts';
 import type { Session, Statement } from './session.ts';
 import type { Batch, Field, QueryOptions } from './types.ts';
@@ -85,9 +86,11 @@ class Stream {
         this.#paused = true;
         this.#pump();
       } else if (reply.type === 'result') {
-        const { command, affectedRows, notices, profile } = reply;
+        const { command, affectedRows, notices, profileText } = reply;
         const rowCount = rowCountOf(reply, returnedRows);
-        this.#batches.push({ rows: [], fields, command, rowCount, affectedRows, notices, profile });
+        this.#batches.push(
+          withProfile({ rows: [], fields, command, rowCount, affectedRows, notices }, profileText),
+        );
       }
       this.#wakeReader?.();
     };

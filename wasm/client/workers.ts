@@ -5,7 +5,7 @@ import type { FileStore } from './file_store.ts';
 import type { Platform } from './platform.ts';
 import type { Command, Outcome, Reply, Request, SharedFile, Signal } from './protocol.ts';
 import { LEADER } from './protocol.ts';
-import { asFrames } from './socket_protocol.ts';
+import { parseReply } from './replies.ts';
 import { WorkerHandle } from './worker_handle.ts';
 
 /** After this many failed starts in a row, a worker is replaced only when a call asks for it. */
@@ -22,7 +22,6 @@ export abstract class Workers implements FileStore {
   readonly #workers = new Map<number, WorkerHandle>();
   readonly #files = new Map<string, { file: Blob; shared: SharedFile }>();
   readonly #written = new Map<string, Blob[]>();
-  readonly #decoder = new TextDecoder();
   #changes: Promise<unknown> = Promise.resolve();
   #holds = 0;
   #failedStarts = 0;
@@ -195,7 +194,7 @@ export abstract class Workers implements FileStore {
   #spawn(address: number): WorkerHandle {
     if (address === LEADER) this.generation++;
     const worker = new WorkerHandle(this.platform, {
-      onReply: (bytes) => this.receive(asFrames(bytes) ?? JSON.parse(this.#decoder.decode(bytes))),
+      onReply: (bytes) => this.receive(parseReply(bytes)),
       onFilePart: ({ name, offset, bytes }) => {
         if (offset === 0) this.#written.set(name, []);
         this.#written.get(name)?.push(bytes);

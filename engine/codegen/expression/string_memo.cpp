@@ -37,7 +37,7 @@ SqlValue remembered_value(const SqlValue& key, const FunctionRef<SqlValue()>& co
   Emitter& e = *key.value.emitter;
   const uint32_t keys = e.module().add_workspace(3 * array_bytes);
   e.at_start([&] { e.fill_zero(e.workspace() + keys, e.i32(array_bytes)); });
-  // Never 0, which is an empty slot, and not the same for NULL as for an empty string.
+  // Never 0, which is an empty slot. A NULL's value is 0, and no string's address is 1.
   const Scalar word = key.value + zero_extend(is_null(key) + 1);
   const Scalar slot =
       e.workspace() +

@@ -116,12 +116,6 @@ class StringJoin final : public Folding {
   }
 };
 
-void keep_item(TableView& table, KeptBytes& kept, Bytes item) {
-  std::string run;
-  append_collected(run, load<Item>(item.data()));
-  append_kept(table, kept, Bytes(run));
-}
-
 class Collection final : public Folding {
  public:
   explicit Collection(const Setup& setup) : Folding(setup, sizeof(KeptBytes), true) {}
@@ -131,8 +125,9 @@ class Collection final : public Folding {
  private:
   void add(Scalar state, const SqlValue& value, std::span<const SqlValue>) const override {
     Emitter& emitter = *state.emitter;
-    emitter.call("keep_item", keep_item, table_view(emitter, setup().table), state,
-                 emit_items(emitter, {&value, 1}));
+    const Scalar item = emitter.workspace() + emitter.module().add_workspace(sizeof(Item));
+    store_item(item, 0, value);
+    emitter.call("append_item", append_item, table_view(emitter, setup().table), state, item);
   }
 
   void add_state(Scalar state, Scalar other) const override {

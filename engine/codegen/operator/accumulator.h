@@ -15,6 +15,10 @@ namespace hotshard {
 /// is left out; for `first`, which takes NULLs, one more value tells that.
 std::vector<SqlValue> evaluate_arguments(Evaluator& values, const AggregateCall& call);
 /// What evaluate_arguments reads.
+/// Whether, with these values of its arguments, it needs none of them.
+inline bool counts_every_row(const AggregateCall& call, std::span<const SqlValue> arguments) {
+  return arguments.empty() || (call.kind == AggregateKind::count && !arguments[0].null);
+}
 void add_expressions(std::vector<ExpressionId>& roots, const AggregateCall& call);
 
 class Accumulator {

@@ -63,7 +63,7 @@ class AggregateCompiler {
       GroupInput values{.keys = row.values.evaluate(keys_), .arguments = {}};
       for (const CompiledCall& call : calls_) {
         std::vector<SqlValue> arguments = evaluate_arguments(row.values, *call.call);
-        if (call.call->kind == AggregateKind::count && !arguments[0].null) arguments.clear();
+        if (counts_every_row(*call.call, arguments)) arguments.clear();
         values.arguments.push_back(std::move(arguments));
       }
       lay_out(values);

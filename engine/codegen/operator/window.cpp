@@ -59,10 +59,11 @@ class WindowCompiler {
     Materialized rows = compiler_.materialize(*op_.inputs[0], std::move(request));
 
     const uint32_t partition_keys = window_.partition.size();
-    WindowSpec spec{.same_partition = same_fields(rows.format, 0, partition_keys),
+    WindowSpec spec{.same_partition = {},
                     .same_order = same_fields(rows.format, partition_keys, window_.order.size()),
                     .table = table_,
                     .calls = {}};
+    if (partition_keys > 0) spec.same_partition = same_fields(rows.format, 0, partition_keys);
     for (const CallFields& fields : calls_) {
       spec.calls.push_back(compile_call(rows.format, fields));
       rows.field_of.emplace(fields.call->column, fields.result);
@@ -80,6 +81,7 @@ class WindowCompiler {
     if (call.kind == WindowKind::aggregate) {
       arguments = evaluate_arguments(row.values, call.aggregate);
       result = make_accumulator(row.emitter, fields, arguments, type);
+      if (counts_every_row(call.aggregate, arguments)) arguments.clear();
     } else {
       arguments = row.values.evaluate(call.arguments);
       if (copies_value(call.kind)) {
@@ -168,7 +170,13 @@ class WindowCompiler {
                         .end = compile_bound(format, call.mode, call.end, fields.end),
                         .exclusion = call.exclusion,
                         .ignores_nulls = call.ignores_nulls};
-    if (!fields.accumulator) {
+    if (window_.order.empty() && call.mode == FrameMode::range) {
+      // All rows are peers.
+      spec.start.kind = BoundKind::unbounded_preceding;
+      spec.end.kind = BoundKind::unbounded_following;
+    }
+    spec.counts_rows = fields.accumulator && arguments.empty();
+    if (!fields.accumulator || spec.counts_rows) {
       return spec;
     }
     const Accumulator& accumulator = *fields.accumulator;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "copy/shape/column_shape.h"
+#include "copy/columns/column_shape.h"
 #include "copy/total_labels.h"
 
 namespace hotshard {
@@ -49,7 +49,7 @@ FileExaminer::FileExaminer(const InputFile& file, const FileShape& shape,
       start_column_(std::move(start_column)),
       first_place_(first_place),
       json_(shape.lines.dialect.format == FileFormat::json),
-      reader_(shape.lines, window_bytes, file.read, memory_),
+      reader_(shape.lines, window_bytes, file.access.read, memory_),
       sieve_(shape,
              [this](std::span<const Cell> cells, uint64_t line) { examine_row(cells, line); }),
       seeks_totals_(options.keep_totals != true && shape.width > 1),

@@ -83,7 +83,7 @@ void refuse_unclear_totals(const Totals& totals, std::string_view table) {
 
 TotalFinder::TotalFinder(const InputFile& file, const FileShape& shape, uint32_t window_bytes,
                          MemoryTracker& memory)
-    : reader_(shape.lines, window_bytes, file.read, memory),
+    : reader_(shape.lines, window_bytes, file.access.read, memory),
       columns_(shape.width),
       origin_{std::vector<Readings<Sum>>(shape.width)},
       now_(origin_),

@@ -38,7 +38,7 @@ bool is_named_as_csv(std::string_view name) {
 
 bool BackslashSurvey::step() {
   window_.resize(std::min<uint64_t>(window_bytes, file_->size - offset_));
-  if (file_->read(file_->name, offset_, std::as_writable_bytes(std::span(window_))) !=
+  if (file_->access.read(file_->name, offset_, std::as_writable_bytes(std::span(window_))) !=
       window_.size())
     fail("58030", "the file became shorter while it was read");
   std::string_view text = window_;

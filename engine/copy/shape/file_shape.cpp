@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "copy/columns/column_shape.h"
 #include "copy/escapes.h"
 #include "copy/line_reader.h"
-#include "copy/shape/column_shape.h"
 #include "copy/shape/header.h"
 #include "copy/shape/sample.h"
 #include "copy/shape/titles.h"
@@ -224,7 +224,7 @@ FileShape find_shape(const InputFile& file, const CopyOptions& options,
   }
   if (options.format) return stated_shape(file, from, options.header.value_or(false));
 
-  const std::string head = read_head(file);
+  const std::string_view head = file.head;
   const std::string_view text = without_byte_order_mark(head);
   from.start_offset = head.size() - text.size();
   std::string_view json = text;

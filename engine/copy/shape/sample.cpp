@@ -72,7 +72,7 @@ std::string Line::text(char delimiter) const {
 Sample read_sample(const InputFile& file, const FileLines& from, size_t most_lines, uint64_t skip) {
   Sample sample{from.dialect};
   MemoryTracker memory("COPY");
-  LineReader reader(from, sample_bytes / 4, file.read, memory);
+  LineReader reader(from, sample_bytes / 4, file.access.read, memory);
   const size_t least_lines = std::min<size_t>(most_lines, 3);
   try {
     while (sample.lines.size() < least_lines ||

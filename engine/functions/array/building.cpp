@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "functions/definition.h"
 #include "functions/native.h"
-#include "types/text/search.h"
-#include "types/text/utf8.h"
 
 namespace hotshard {
 namespace {
@@ -41,10 +39,8 @@ std::string nested_list(Items arrays, ResultType type) {
                "multidimensional arrays must have array expressions with matching dimensions");
 }
 
-std::string collected(std::string_view state, ResultType type) {
-  ArrayBuilder items(type.element);
-  while (!state.empty()) items.add(take_collected(state, type.element));
-  return items.finish();
+Bytes collected(FunctionContext& context, std::string_view state, ResultType type) {
+  return array_of_collected(context, state, type.element);
 }
 
 std::string collected_arrays(std::string_view state, ResultType type) {
@@ -169,23 +165,13 @@ std::string fill(Item value, Items rest) {
 
 /// The arguments are the text, the separator, and perhaps what stands for NULL. A NULL separator
 /// splits the text into characters.
-MaybeArray split(Items arguments) {
+std::optional<Bytes> split(FunctionContext& context, Items arguments) {
   if (arguments[0].is_null) return std::nullopt;
-  const std::string_view separator = arguments[1].is_null ? "" : arguments[1].text();
-  ArrayBuilder items(TypeId::text);
-  std::string_view rest = arguments[0].text();
-  for (bool has_more = !rest.empty(); has_more;) {
-    const size_t end = arguments[1].is_null ? skip_characters(rest, 1)
-                       : separator.empty()  ? rest.npos
-                                            : find_text(rest, separator);
-    const std::string_view part = rest.substr(0, end);
-    const bool is_null =
-        arguments.size() > 2 && !arguments[2].is_null && part == arguments[2].text();
-    items.add(is_null ? Item() : Item(TypeId::text, part));
-    has_more = arguments[1].is_null ? end < rest.size() : end != rest.npos;
-    if (has_more) rest.remove_prefix(end + separator.size());
-  }
-  return items.finish();
+  const auto text_at = [&](size_t i) {
+    return i < arguments.size() && !arguments[i].is_null ? std::optional(arguments[i].text())
+                                                         : std::nullopt;
+  };
+  return split_text(context, arguments[0].text(), text_at(1), text_at(2));
 }
 
 std::string subscripts_of(ArrayView array, int32_t number, bool is_reversed) {

@@ -1,6 +1,7 @@
 // Joining values of any type into text: ||, concat, concat_ws, format and the quoting functions.
 #include <string>
 
+#include <utility>
 #include "base/error.h"
 #include "base/quoting.h"
 #include "functions/casts.h"
@@ -52,7 +53,9 @@ SqlValue emit_pieces(const FunctionCall& call) {
 
 template <auto function>
 SqlValue of_pieces(const FunctionCall& call) {
-  constexpr auto on_array = [](Bytes array) { return function(Pieces(array)); };
+  constexpr auto on_array = [](FunctionContext& context, Bytes array) {
+    return function(context, Pieces(array));
+  };
   return call_native<on_array>(call.function.name, {{emit_pieces(call)}}, {TypeId::text});
 }
 
@@ -63,24 +66,24 @@ SqlValue join_two(const FunctionCall& call) {
       {{emit_cast(call.arguments[0], text, true), emit_cast(call.arguments[1], text, true)}}, text);
 }
 
-std::string join(Pieces pieces, size_t first, std::string_view separator) {
-  std::string result;
-  bool is_first = true;
+Bytes join(FunctionContext& context, Pieces pieces, size_t first, std::string_view separator) {
+  std::string& result = context.start_draft();
+  std::string_view before;
   for (size_t i = first; i < pieces.size(); ++i) {
-    if (!pieces[i].is_null) {
-      result += is_first ? "" : separator;
-      result += pieces[i].text.view();
-      check_text_size(result.size());
-      is_first = false;
-    }
+    const Piece piece = pieces[i];
+    if (piece.is_null) continue;
+    append_short(result, std::exchange(before, separator));
+    append_short(result, piece.text.view());
+    check_text_size(result.size());
   }
-  return result;
+  return context.keep(result);
 }
 
-std::string join_all(Pieces pieces) { return join(pieces, 0, ""); }
+Bytes join_all(FunctionContext& context, Pieces pieces) { return join(context, pieces, 0, ""); }
 
-std::optional<std::string> join_with_separator(Pieces pieces) {
-  return pieces[0].is_null ? std::nullopt : std::optional(join(pieces, 1, pieces[0].text.view()));
+std::optional<Bytes> join_with_separator(FunctionContext& context, Pieces pieces) {
+  if (pieces[0].is_null) return std::nullopt;
+  return join(context, pieces, 1, pieces[0].text.view());
 }
 
 std::string escaped_literal(std::string_view text) {
@@ -149,11 +152,11 @@ void append_specifier(std::string& out, std::string_view& rest, Pieces pieces, s
   out += aligns_left ? text + padding : padding + text;
 }
 
-std::optional<std::string> format(Pieces pieces) {
+std::optional<Bytes> format(FunctionContext& context, Pieces pieces) {
   if (pieces[0].is_null) {
     return std::nullopt;
   }
-  std::string result;
+  std::string& result = context.start_draft();
   size_t next = 1;
   for (std::string_view rest = pieces[0].text.view(); !rest.empty();) {
     if (ascii::consume(rest, '%') && !rest.starts_with('%')) {
@@ -163,7 +166,7 @@ std::optional<std::string> format(Pieces pieces) {
       rest.remove_prefix(1);
     }
   }
-  return result;
+  return context.keep(result);
 }
 
 SqlValue quoted(const FunctionCall& call) {
@@ -173,7 +176,7 @@ SqlValue quoted(const FunctionCall& call) {
 
 /// f(…, VARIADIC array), where the array's elements are the last arguments.
 template <auto function>
-std::optional<std::string> spread(Items arguments) {
+std::optional<Bytes> spread(FunctionContext& context, Items arguments) {
   const ArrayView array(arguments.back().bytes());
   std::vector<std::string> texts(array.size());
   std::vector<Piece> pieces;
@@ -183,7 +186,7 @@ std::optional<std::string> spread(Items arguments) {
     if (!array[i].is_null) array[i].append_text(texts[i]);
     pieces.push_back({Bytes(texts[i]), array[i].is_null});
   }
-  return function(Pieces(Bytes(pieces.data(), pieces.size() * sizeof(Piece))));
+  return function(context, Pieces(Bytes(pieces.data(), pieces.size() * sizeof(Piece))));
 }
 
 constexpr FunctionDefinition definitions[] = {
@@ -199,7 +202,8 @@ constexpr FunctionDefinition definitions[] = {
     {"format(text, any...) text", of_pieces<format>, sees_null},
     {"quote_ident(text) text", native<quote_identifier>, never_fails},
     {"quote_literal(any) text", quoted, never_fails},
-    {"quote_nullable(text) text", of_pieces<[](Pieces all) { return quote_nullable(all[0]); }>,
+    {"quote_nullable(text) text",
+     of_pieces<[](FunctionContext&, Pieces all) { return quote_nullable(all[0]); }>,
      sees_null | never_fails},
 };
 

@@ -117,7 +117,7 @@ void append_replacement(std::string& out, Text replacement, Matches& matches) {
     const char next =
         replacement[at] == '\\' && at + 1 < replacement.size() ? replacement[at + 1] : 0;
     if (next == '&' || is_group_number(next)) {
-      out += matches.group(next == '&' ? 0 : next - '0').value_or("");
+      append_short(out, matches.group(next == '&' ? 0 : next - '0').value_or(""));
       check_text_size(out.size());
       ++at;
     } else {
@@ -128,29 +128,28 @@ void append_replacement(std::string& out, Text replacement, Matches& matches) {
 }
 
 /// Replaces the nth match, or all for 0.
-std::string replace_nth(FunctionContext& context, Text text, Text pattern, Text replacement,
-                        int32_t start, int32_t n, Text flags) {
+Bytes replace_nth(FunctionContext& context, Text text, Text pattern, Text replacement,
+                  int32_t start, int32_t n, Text flags) {
   check_parameter("start", start, 1);
   check_parameter("n", n, 0);
   Matches matches = search(context, text, pattern, flags,
                            names_groups(replacement) ? RegexUse::groups : RegexUse::locate);
   matches.skip_to(start - 1);
-  std::string result;
+  std::string& result = context.start_draft();
   size_t copied = 0;
   for (int32_t number = 1; (n == 0 || number <= n) && matches.next(); ++number) {
     if (n == 0 || number == n) {
-      result += text.substr(copied, matches.start() - copied);
+      append_short(result, text.substr(copied, matches.start() - copied));
       append_replacement(result, replacement, matches);
       copied = matches.end();
       check_text_size(result.size() + text.size() - copied);
     }
   }
-  result += text.substr(copied);
-  return result;
+  append_short(result, text.substr(copied));
+  return context.keep(result);
 }
 
-std::string replace(FunctionContext& context, Text text, Text pattern, Text replacement,
-                    Text flags) {
+Bytes replace(FunctionContext& context, Text text, Text pattern, Text replacement, Text flags) {
   return replace_nth(context, text, pattern, replacement, 1, flags.contains('g') ? 0 : 1, flags);
 }
 

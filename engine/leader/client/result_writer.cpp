@@ -170,7 +170,7 @@ bool ResultWriter::start_over() {
 
 void ResultWriter::end_row() {
   if (rows_.back() == ',') rows_.pop_back();
-  rows_ += "],";
+  append_short(rows_, "],");
   ++row_count_;
 }
 

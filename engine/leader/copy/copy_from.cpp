@@ -128,8 +128,7 @@ class CopyPlanner::State {
     Part& part = parts_[index];
     const std::string& written = request_.files[index].name;
     const std::string& name = part.unpacked ? *part.unpacked : written;
-    InputFile file{name,   files_.size(name), files_.read, files_.open_columns, request_.name.name,
-                   written};
+    InputFile file(files_, name, written, request_.name.name);
     if (has_columns(file)) {
       if (!std::exchange(has_decoders_, true)) return Status::undecoded;
     } else if (!part.unpacked && options_.encoding != "utf-8") {

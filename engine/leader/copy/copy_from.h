@@ -11,8 +11,8 @@
 
 #include "catalog/catalog.h"
 #include "catalog/settings.h"
+#include "copy/file_access.h"
 #include "copy/options.h"
-#include "copy/read_file.h"
 #include "leader/client/client_message.h"
 #include "program/program.h"
 
@@ -39,12 +39,6 @@ struct CopyPlan {
   /// For the PREVIEW option: run nothing, and give this as the one text column `preview` of one
   /// row.
   std::optional<std::string> preview;
-};
-
-struct FileAccess {
-  std::function<uint64_t(std::string_view name)> size;
-  ReadFile read;
-  OpenColumns open_columns{};
 };
 
 class CopyPlanner {

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "catalog/analyze.h"
 #include "sql/expression/builder.h"
 #include "sql/objects/prepared.h"
 #include "types/time/time_scope.h"
@@ -73,12 +74,27 @@ std::optional<InputValues> read_inputs(const RunningStatement& statement,
   return values;
 }
 
-void list_target_records(OperatorSpec& spec, const Table& table) {
-  if (auto* write = std::get_if<WriteSpec>(&spec.details)) {
-    write->records.clear();
-    for (const auto& record : table.records) write->records.push_back(record->id);
+std::shared_ptr<const Table> without_rows(const Table& table) {
+  auto definition = std::make_shared<Table>(table);
+  definition->records.clear();
+  return definition;
+}
+
+/// False if the plan counts on something that is no longer so, or statistics are due.
+bool take_tables(const RunningStatement& statement, CompiledQuery& compiled,
+                 const PlanSources& sources) {
+  const auto& tables = statement.catalog->tables;
+  const auto holds = [&](const ReadTable& read) {
+    const Table& table = *tables.at(read.name);
+    return read.holds_for(table) && !(statement.settings.auto_analyze && needs_analyze(table));
+  };
+  if (!std::ranges::all_of(sources.scanned, holds)) return false;
+  compiled.follows_writes = compiled.holds_rows = true;
+  compiled.fitted.reset();
+  for (PlanOperator* op : operators_of(*compiled.plan)) {
+    if (auto* scan = std::get_if<Scan>(&op->details)) scan->table = tables.at(scan->table->name);
   }
-  for (OperatorSpec& input : spec.inputs) list_target_records(input, table);
+  return true;
 }
 
 bool fit(const RunningStatement& statement, CompiledQuery& compiled, bool is_running) {
@@ -94,11 +110,10 @@ bool fit(const RunningStatement& statement, CompiledQuery& compiled, bool is_run
     input->value = std::move(values->at(input.get()));
   Program program = compiled.original->program;
   if (!compiled.sites.fit(program, *compiled.plan, statement.catalog->shard_map)) return false;
-  for (Stage& stage : program.stages) {
-    if (compiled.target)
-      list_target_records(stage.root, *statement.catalog->tables.at(compiled.target->name));
-  }
-  if (statement.request.wants_profile()) {
+  list_records_again(
+      program, *compiled.plan,
+      compiled.target ? statement.catalog->tables.at(compiled.target->name).get() : nullptr);
+  if (statement.request.wants_profile() || compiled.follows_writes) {
     compiled.outline = outline_for(statement, *compiled.plan);
     compiled.outline.wasm_bytes = program.wasm.size();
   }
@@ -107,6 +122,15 @@ bool fit(const RunningStatement& statement, CompiledQuery& compiled, bool is_run
 }
 
 }  // namespace
+
+void CompiledQuery::release_rows() {
+  if (!std::exchange(holds_rows, false)) return;
+  fitted.reset();
+  outline.scanned.clear();
+  for (PlanOperator* op : operators_of(*plan)) {
+    if (auto* scan = std::get_if<Scan>(&op->details)) scan->table = without_rows(*scan->table);
+  }
+}
 
 std::vector<ResultField> fields_of(const Plan& plan) {
   std::vector<ResultField> fields;
@@ -125,7 +149,7 @@ PlanSources sources_of(const RunningStatement& statement, const Plan& logical) {
   for (const PlanOperator* op : operators_of(logical)) {
     const auto* scan = std::get_if<Scan>(&op->details);
     if (scan == nullptr) continue;
-    sources.scanned.push_back(scan->table->oid);
+    if (!sources.reads(scan->table->oid)) sources.scanned.emplace_back(*scan->table);
     sources.reads_family = sources.reads_family || scan->table->family != nullptr;
   }
   return sources;
@@ -133,7 +157,9 @@ PlanSources sources_of(const RunningStatement& statement, const Plan& logical) {
 
 void keep_compiled(const RunningStatement& statement, PlanSources sources,
                    const std::shared_ptr<CompiledQuery>& compiled) {
-  if (sources.are_spoiled_by(changes_seen(statement))) return;
+  const CatalogChanges changes = changes_seen(statement);
+  if (sources.are_spoiled_by(changes)) return;
+  compiled->follows_writes = sources.reads_written(changes);
   const bool pins_estimated = hangs_on_estimates(*compiled->plan, statement.settings);
   for (const std::shared_ptr<Input>& input : compiled->plan->expressions.inputs()) {
     input->is_pinned = input->is_pinned || (pins_estimated && input->sways_estimates);
@@ -142,11 +168,9 @@ void keep_compiled(const RunningStatement& statement, PlanSources sources,
   for (PlanOperator* op : operators_of(*compiled->plan)) {
     auto* write = std::get_if<Write>(&op->details);
     if (write == nullptr) continue;
-    // Its own commit would spoil one that reads its target, and a route lists its tables' records.
-    if (sources.reads(write->table->oid) || write->table->family) return;
-    auto definition = std::make_shared<Table>(*write->table);
-    definition->records.clear();
-    write->table = std::move(definition);
+    // A route lists its tables' records.
+    if (write->table->family) return;
+    write->table = without_rows(*write->table);
   }
   statement.session.database().plans.add(key_of(statement), std::move(sources), compiled);
 }
@@ -156,9 +180,13 @@ std::shared_ptr<CompiledQuery> find_compiled(const RunningStatement& statement, 
       key_of(statement), [&](const auto& compiled, const PlanSources& sources) {
         // A serializable transaction has to hear of each table that it reads.
         if (statement.session.is_serializable() && !sources.scanned.empty()) return false;
-        return (may_write || !compiled->target) &&
-               !sources.are_spoiled_by(changes_seen(statement)) &&
-               fit(statement, *compiled, compiled.use_count() > 1);
+        const CatalogChanges changes = changes_seen(statement);
+        if ((compiled->target && !may_write) || sources.are_spoiled_by(changes)) return false;
+        const bool is_running = compiled.use_count() > 1;
+        const bool has_other_rows = compiled->follows_writes || sources.reads_written(changes);
+        if (has_other_rows && (is_running || !take_tables(statement, *compiled, sources)))
+          return false;
+        return fit(statement, *compiled, is_running);
       });
 }
 

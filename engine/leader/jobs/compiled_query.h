@@ -20,7 +20,14 @@ struct CompiledQuery {
   PlanOutline outline;
   InputSites sites;
   std::shared_ptr<const PackedProgram> original;  ///< null where it is only explained
-  std::shared_ptr<const PackedProgram> fitted;    ///< to the values that the inputs have now
+  /// To the values that the inputs have now, and to the rows that the plan's tables have.
+  std::shared_ptr<const PackedProgram> fitted;
+  /// A table that it reads has been written, so each run takes its tables anew.
+  bool follows_writes = false;
+  bool holds_rows = true;
+
+  /// Leaves the plan only the definitions of its tables, until it is fitted again.
+  void release_rows();
 };
 
 std::vector<ResultField> fields_of(const Plan& plan);

@@ -78,7 +78,6 @@ class CopyJob final : public Job {
 
  private:
   void examine(std::vector<ListedFile> files) {
-    Host& host = statement_.cluster.host;
     planner_.emplace(CopyRequest{.files = std::move(files),
                                  .options = command_.options,
                                  .name = command_.name,
@@ -87,8 +86,7 @@ class CopyJob final : public Job {
                                  .has_column_list = command_.has_column_list,
                                  .is_listing = not_a_file_.has_value()},
                      statement_.settings, statement_.catalog->shard_map.nodes,
-                     FileAccess{[&host](std::string_view name) { return host.file_size(name); },
-                                file_reader(host), column_opener(host)});
+                     files_of(statement_.cluster.host));
   }
 
   /// Until the load has operators of its own, the profile tells how far the first reading has come.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "catalog/constraints.h"
+#include "leader/jobs/compiled_query.h"
 
 namespace hotshard {
 namespace {
@@ -29,16 +30,34 @@ bool has_same_type(const Parameter& a, const Parameter& b) {
 
 }  // namespace
 
+ReadTable::ReadTable(const Table& table)
+    : name(table.name), oid(table.oid), rows(table.row_count()) {
+  for (const Column& column : table.columns) columns.push_back(table.summary(column));
+}
+
+bool ReadTable::holds_for(const Table& table) const {
+  const auto is_within = [&](const Column& column, const ColumnSummary& planned) {
+    const ColumnSummary now = table.summary(column);
+    return (now.nulls == 0 || planned.nulls > 0) && now.bounds.min >= planned.bounds.min &&
+           now.bounds.max <= planned.bounds.max;
+  };
+  return table.row_count() <= most_rows_served(rows) &&
+         std::ranges::equal(table.columns, columns, is_within);
+}
+
 bool PlanSources::reads(uint32_t table) const {
-  return reads_family || std::ranges::contains(scanned, table);
+  return reads_family || std::ranges::contains(scanned, table, &ReadTable::oid);
+}
+
+bool PlanSources::reads_written(const CatalogChanges& changes) const {
+  return std::ranges::any_of(changes.written, [&](const Table* each) { return reads(each->oid); });
 }
 
 bool PlanSources::are_spoiled_by(const CatalogChanges& changes) const {
   const auto is_sought = [&](const QualifiedName& name) { return names.contains(name.name); };
   return !changes.others.empty() || !changes.changed_sequences.empty() ||
          std::ranges::any_of(changes.new_sequences, is_sought) ||
-         std::ranges::any_of(changes.written,
-                             [&](const Table* each) { return reads(each->oid); }) ||
+         (reads_family && reads_written(changes)) ||
          std::ranges::any_of(changes.redefined, [&](const Table* each) {
            return reads(each->oid) || is_sought(each->name) || is_tied_to_others(*each);
          });
@@ -78,6 +97,16 @@ void PlanCache::note_commit(const Catalog& before, const Catalog& after) {
   const CatalogChanges changes(before, after);
   std::erase_if(entries_,
                 [&](const auto& entry) { return entry->sources.are_spoiled_by(changes); });
+  for (const auto& entry : entries_) {
+    if (entry->sources.reads_written(changes)) entry->query->follows_writes = true;
+  }
+  release_rows();
+}
+
+void PlanCache::release_rows() {
+  for (const auto& entry : entries_) {
+    if (entry->query->follows_writes && entry->query.use_count() == 1) entry->query->release_rows();
+  }
 }
 
 void PlanCache::drop_readers(uint32_t table) {

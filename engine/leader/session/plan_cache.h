@@ -1,5 +1,6 @@
-// The compiled plans of a database's latest statements. Each is right for the latest commit: one
-// that a commit spoils is dropped then, so none keeps old rows alive. It never holds a result.
+// The compiled plans of a database's latest statements. One that a commit spoils is dropped then.
+// One whose tables have only had their rows changed may serve again, and holds those tables only
+// while it runs, so none keeps old rows alive. It never holds a result.
 #pragma once
 
 #include <cstdint>
@@ -27,14 +28,26 @@ struct PlanKey {
   bool is_execution = false;              ///< of the PREPARE that `sql` is
 };
 
+/// What a plan and its code count on in a table that they read.
+struct ReadTable {
+  explicit ReadTable(const Table& table);
+  /// Of the same table with other rows.
+  [[nodiscard]] bool holds_for(const Table& table) const;
+
+  QualifiedName name;
+  uint32_t oid;
+  int64_t rows;
+  std::vector<ColumnSummary> columns;
+};
+
 /// What of the catalog a plan was made from.
 struct PlanSources {
   std::set<std::string> names;  ///< as BindContext::sought_names
-  /// The oids of the tables that it reads. Its code counts on their rows' bounds.
-  std::vector<uint32_t> scanned{};
+  std::vector<ReadTable> scanned{};
   bool reads_family = false;  ///< and so tables that `scanned` does not list
 
   [[nodiscard]] bool reads(uint32_t table) const;
+  [[nodiscard]] bool reads_written(const CatalogChanges& changes) const;
   [[nodiscard]] bool are_spoiled_by(const CatalogChanges& changes) const;
 };
 
@@ -46,6 +59,8 @@ class PlanCache {
   std::shared_ptr<CompiledQuery> find(const PlanKey& key, const Test& test);
   void add(const PlanKey& key, PlanSources sources, std::shared_ptr<CompiledQuery> query);
   void note_commit(const Catalog& before, const Catalog& after);
+  /// After a statement: takes the tables from the idle plans that follow writes.
+  void release_rows();
   /// The table's records or statistics have changed in place.
   void drop_readers(uint32_t table);
   void clear() { entries_.clear(); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include "types/time/datetime.h"
 
 namespace hotshard::planning {
 namespace {
@@ -153,14 +154,13 @@ std::optional<double> Estimator::most_values(const Expression& node) const {
     return plan_.expressions[node.arguments[0]].value;
   };
   const auto steps = [&](ExpressionId id, std::optional<double> size) -> std::optional<double> {
-    constexpr double microseconds_per_day = 86400e6;
     while (plan_.expressions[id].kind == ExpressionKind::cast)
       id = plan_.expressions[id].arguments[0];
     const TypeId type = plan_.expressions[id].type.id;
     const auto span = as_column(plan_, id) ? span_of(facts_of(id)) : std::nullopt;
     if (!span || !(size > 0)) return std::nullopt;
-    return 1 +
-           (*span / *size / (is_integer(type) || type == TypeId::date ? 1 : microseconds_per_day));
+    return 1 + (*span / *size /
+                (is_integer(type) || type == TypeId::date ? 1 : double{microseconds_per_day}));
   };
   if (name == "%") return as_integer(plan_, node.arguments[1]);
   if (name == "extract" || name == "date_part") return values_of_part(first_value());

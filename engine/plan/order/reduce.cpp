@@ -5,6 +5,7 @@
 
 #include "plan/order/early_aggregate.h"
 #include "plan/order/estimator.h"
+#include "plan/order/grand_totals.h"
 #include "plan/passes.h"
 
 namespace hotshard::planning {
@@ -117,6 +118,7 @@ void reduce_early(Plan& plan, Estimator& estimator, const PlannerContext& contex
   for_each_tree(plan, [&](PlanPointer& root, const Slots&) {
     transform(root, [&](PlanPointer& op) {
       if (is<Join>(*op)) reducer.filter_groups(*op);
+      if (is<Window>(*op)) join_grand_totals(plan, op);
       if (is<Aggregate>(*op)) aggregate_early(plan, estimator, *op, context.shard_map.nodes);
     });
   });

@@ -9,18 +9,12 @@
 namespace hotshard::planning {
 namespace {
 
-/// No name that SQL can give.
-constexpr std::string_view last_round_alias{"\0", 1};
-
 void require(bool holds) {
   if (!holds) fail("0A000", "the recursive term needs a whole round at once");
 }
 
-bool is_last_round(const PlanOperator& op) {
-  return is<Scan>(op) && as<Scan>(op)->alias == last_round_alias;
-}
+bool is_last_round(const PlanOperator& op) { return is<Scan>(op) && as<Scan>(op)->is_last_round; }
 
-/// A Limit with no count brings its rows to the leader.
 void on_leader(PlanPointer& op) { wrap(op, Limit{}); }
 
 /// Puts the last round on the probe side of every join above it, and gives its scan.
@@ -57,7 +51,7 @@ void open_loop(Plan& plan, const Loop& loop) {
     const ExpressionList sides = plan.expressions[filter->conditions[0]].arguments;
     if (sides.size() != 2 || sides[1] != loop.round) return;
     round = sides[0];
-    as<Scan>(*op.inputs[0])->alias = last_round_alias;
+    as<Scan>(*op.inputs[0])->is_last_round = true;
     filter->conditions = {
         compare(plan, ExpressionKind::less_equal, *round, bigint(plan, loop.last))};
   });

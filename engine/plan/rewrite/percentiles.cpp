@@ -1,6 +1,7 @@
 #include "plan/rewrite/percentiles.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include "catalog/analyze.h"
@@ -143,20 +144,24 @@ bool lists_fit(const Plan& plan, const PlanOperator& op, const Settings& setting
 std::optional<ExpressionId> from_list(Plan& plan, Aggregate& aggregate, const AggregateCall& call) {
   Expressions& e = plan.expressions;
   const SortKey& key = call.order[0];
-  const TypeId type = e[key.expression].type.id;
-  if (!e[call.arguments[0]].is_constant || !(is_integer(type) || is_float(type)))
-    return std::nullopt;
-  const Type wide = is_float(type) ? double_type : bigint_type;
+  const Type type = e[key.expression].type;
+  // So many digits come back from a double as they were.
+  const bool is_double =
+      is_float(type.id) ||
+      (type.id == TypeId::numeric && form_of(type) == Form::i64 && type.length <= DBL_DIG);
+  if (!e[call.arguments[0]].is_constant || !(is_integer(type.id) || is_double)) return std::nullopt;
+  const Type wide = is_double ? double_type : bigint_type;
   const ExpressionId list = add_call(plan, aggregate,
                                      {.kind = AggregateKind::numbers,
                                       .arguments = {e.cast(key.expression, wide)},
                                       .filter = call.filter},
                                      {TypeId::bytea});
   const std::string_view name = call.kind == AggregateKind::percentile_cont ? "$percentile_cont"
-                                : is_float(type)                            ? "$percentile_disc"
+                                : is_double                                 ? "$percentile_disc"
                                                                             : "$whole_percentile";
   const ExpressionId fraction = e.call("$percentile_fraction", {call.arguments[0]});
-  return e.cast(e.call(name, {list, fraction, boolean(plan, key.descending)}),
+  const ExpressionId picked = e.call(name, {list, fraction, boolean(plan, key.descending)});
+  return e.cast(call.kind == AggregateKind::percentile_disc ? e.cast(picked, type) : picked,
                 plan.columns[call.column].type);
 }
 

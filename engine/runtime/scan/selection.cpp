@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include "base/bytes.h"
 
 namespace hotshard {
 namespace {
-
-using ByteVector [[gnu::vector_size(16)]] = signed char;
 
 constexpr uint32_t word_rows = 64;
 constexpr uint32_t stretch_rows = 2048;

@@ -24,6 +24,8 @@ struct WindowPosition {
 struct RowRange {
   uint64_t first = 0;
   uint64_t end = 0;
+
+  bool operator==(const RowRange&) const = default;
 };
 
 /// What EXCLUDE leaves of a frame: the rows before the gap, the current row, and those after it.
@@ -35,6 +37,7 @@ struct WindowState {
   Spool& rows;
   CallFrame& frame;
   WindowPosition at{};
+  const std::byte* previous = nullptr;  ///< the output's row before, if this step made it
   /// The rows that this step may still visit. Whatever finds none left returns false, keeps its
   /// progress, and is called again for the same row in the next step.
   int32_t work_left = 0;

@@ -24,7 +24,8 @@ class WindowOperator final : public TreeOperator {
  public:
   WindowOperator(OperatorSetup& setup, const WindowSpec& spec)
       : TreeOperator(setup),
-        same_partition_(query_.kernel<RowKernel>(spec.same_partition)),
+        same_partition_(spec.same_partition ? query_.kernel<RowKernel>(*spec.same_partition)
+                                            : nullptr),
         same_order_(query_.kernel<RowKernel>(spec.same_order)),
         needs_(needs_of(spec)),
         states_bytes_(account_.budget_bytes() / 8),
@@ -74,7 +75,8 @@ class WindowOperator final : public TreeOperator {
     std::byte* row = rows.rows;
     for (uint32_t i = 0; i < rows.count; ++i, previous = row, row += layout_.stride) {
       RowHeader marks{};
-      if (previous == nullptr || same_partition_(&frame_.call, previous, row) == 0) {
+      if (previous == nullptr ||
+          (same_partition_ != nullptr && same_partition_(&frame_.call, previous, row) == 0)) {
         marks.link = starts_partition | starts_peers;
         if (opening != nullptr) {
           header_of(opening).hash = base + i - ready_;
@@ -109,6 +111,7 @@ class WindowOperator final : public TreeOperator {
       output_ = Block(query_.memory, size_t{most} * stride);
     }
     window_.work_left = visits_per_step_row * static_cast<int32_t>(query_.pacer.rows(loop_));
+    window_.previous = nullptr;
     uint32_t count = 0;
     for (; count < most && frame_.context.scratch_bytes <= FunctionContext::scratch_step_bytes;
          ++count, ++at.row) {
@@ -117,6 +120,7 @@ class WindowOperator final : public TreeOperator {
       if (!evaluate(row)) {
         break;
       }
+      window_.previous = row;
     }
     return {output_.data(), count};
   }

@@ -52,7 +52,7 @@ void WindowNeeds::add(const WindowCallSpec& spec) {
 
 WindowFunction::WindowFunction(WindowState& window, const WindowCallSpec& spec, size_t memory_bytes)
     : window_(window), spec_(spec) {
-  if (spec.kind == WindowKind::aggregate) {
+  if (spec.kind == WindowKind::aggregate && !spec.counts_rows) {
     if (spec.exclusion != FrameExclusion::none) {
       memory_bytes /= 2;
       after_gap_ = std::make_unique<SlidingAggregate>(window, spec, memory_bytes);
@@ -110,20 +110,33 @@ bool WindowFunction::evaluate_in_frame(std::byte* row) {
   if (!move_edge(first_, spec_.start, false, row) || !move_edge(end_, spec_.end, true, row)) {
     return false;
   }
-  if (aggregate_ == nullptr) {
+  const RowRange frame{first_.row, end_.row};
+  if (spec_.counts_rows) {
+    uint64_t count = 0;
+    for (const RowRange piece : pieces()) count += piece.end - std::min(piece.first, piece.end);
+    store(row + spec_.result.offset, count);
+  } else if (aggregate_ == nullptr) {
     write_nth(row);
-    return true;
-  }
-  if (after_gap_ != nullptr ? !aggregate_->evaluate(pieces(), *after_gap_, row)
-                            : !aggregate_->evaluate(first_.row, end_.row, row)) {
+  } else if (frame == last_frame_ && window_.previous != nullptr && after_gap_ == nullptr) {
+    repeat_result(row);
+  } else if (after_gap_ != nullptr ? aggregate_->evaluate(pieces(), *after_gap_, row)
+                                   : aggregate_->evaluate(frame.first, frame.end, row)) {
+    keep_result(row);
+    last_frame_ = frame;
+  } else {
     return false;
   }
-  keep_result(row);
   return true;
 }
 
-bool WindowFunction::move_edge(Edge& edge, const BoundSpec& bound, bool is_end,
-                               const std::byte* row) {
+void WindowFunction::repeat_result(std::byte* row) const {
+  const Field& result = spec_.result;
+  copy_short(row + result.offset, window_.previous + result.offset, size_of(result.form));
+  if (result.is_null(window_.previous)) write_null(row);
+}
+
+[[gnu::always_inline]] inline bool WindowFunction::move_edge(Edge& edge, const BoundSpec& bound,
+                                                             bool is_end, const std::byte* row) {
   const WindowPosition& at = window_.at;
   if (bound.kind == BoundKind::unbounded_preceding) {
     edge.row = at.partition_first;

@@ -47,6 +47,7 @@ class WindowFunction {
   [[nodiscard]] FramePieces pieces() const;
   /// The row of the frame that is the nth from its start or its end, among those that count.
   std::optional<uint64_t> find_nth(const FramePieces& frame, uint64_t nth, bool from_end);
+  void repeat_result(std::byte* row) const;
   void write_ntile(std::byte* row);
   void write_shifted(std::byte* row);
   void write_nth(std::byte* row);
@@ -58,6 +59,7 @@ class WindowFunction {
   const WindowCallSpec& spec_;
   Edge first_;
   Edge end_;
+  RowRange last_frame_;  ///< of the aggregate's last result
   Spool::Cursor cursor_;
   std::unique_ptr<SlidingAggregate> aggregate_;
   std::unique_ptr<SlidingAggregate> after_gap_;  ///< with EXCLUDE

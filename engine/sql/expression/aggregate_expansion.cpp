@@ -113,10 +113,7 @@ class Expansion {
     call.kind = kind;
     call.arguments = std::move(arguments);
     for (const AggregateCall& known : calls_) {
-      if (known.kind == kind && known.arguments == call.arguments && known.filter == call.filter &&
-          known.distinct == call.distinct && known.order == call.order) {
-        return binder_.read(known.column);
-      }
+      if (known.computes_same(call)) return binder_.read(known.column);
     }
     const bool is_count = kind == AggregateKind::count || kind == AggregateKind::count_rows;
     const bool is_sum = kind == AggregateKind::sum || kind == AggregateKind::exact_sum;

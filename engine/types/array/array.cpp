@@ -1,12 +1,15 @@
 #include "types/array/array.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/interrupt.h"
 #include "types/definition.h"
+#include "types/text/search.h"
 #include "types/text/strings.h"
+#include "types/text/utf8.h"
 
 namespace hotshard {
 namespace {
@@ -41,12 +44,59 @@ std::string_view stored_bytes(const Item& item) {
 
 template <class T>
 void append_bytes(std::string& out, std::span<const T> values) {
-  out.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+  append_short(out, {reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+}
+
+/// The greater of `depth` and that of an array or a row around this one.
+uint8_t depth_around(uint8_t depth, std::string_view container) {
+  depth = std::max<uint8_t>(depth, container[0] + 1);
+  if (depth > max_container_depth) fail_container_depth();
+  return depth;
 }
 
 uint64_t add_hash(uint64_t hash, Item item) {
   count_work(1);
   return combine_hashes(hash, item.is_null ? 1 : facts_of(item.type).hash(item.datum));
+}
+
+/// An array of one dimension. `list` is run twice with a function that takes each item: to measure
+/// them, and to copy them. That spares what ArrayBuilder spends on growing.
+Bytes write_array(FunctionContext& context, TypeId element, auto list) {
+  uint64_t item_bytes = 0;
+  int32_t count = 0;
+  uint8_t width = width_of(element);
+  uint8_t depth = 1;
+  list([&](const CollectedItem& item) {
+    ++count;
+    item_bytes += item.bytes.size();
+    if (item.mark == null_bit) width = 0;
+    if (item.mark != null_bit && is_container(element)) depth = depth_around(depth, item.bytes);
+  });
+  const uint64_t ends_bytes = width == 0 ? uint64_t{sizeof(uint32_t)} * count : 0;
+  count_work(count + item_bytes);
+  check_text_size(item_bytes + (uint64_t{sizeof(uint32_t)} * count));
+  const size_t head_bytes = header_bytes + (count > 0 ? sizeof(Dimension) : 0);
+  const size_t size = head_bytes + ends_bytes + item_bytes;
+  char* const array = context.allocate(size);
+  store(array,
+        std::array<uint8_t, header_bytes>{depth, static_cast<uint8_t>(element), count > 0, width});
+  if (count > 0) store(array + header_bytes, Dimension{count});
+  char* ends = array + head_bytes;
+  char* const items = ends + ends_bytes;
+  uint32_t end = 0;
+  list([&](const CollectedItem& item) {
+    copy_short(items + end, item.bytes.data(), item.bytes.size());
+    end += item.bytes.size();
+    if (width == 0) store(std::exchange(ends, ends + sizeof end), end | (item.mark & null_bit));
+  });
+  return {array, size};
+}
+
+CollectedItem take_marked(std::string_view& collected) {
+  const auto mark = load<uint32_t>(collected.data());
+  const std::string_view bytes(collected.data() + sizeof mark, mark & ~null_bit);
+  collected.remove_prefix(sizeof mark + bytes.size());
+  return {mark, bytes};
 }
 
 }  // namespace
@@ -132,17 +182,14 @@ void ItemBuilder::append(Item item) {
   const std::string_view bytes = item.is_null ? "" : stored_bytes(item);
   count_work(bytes.size() + 1);
   check_text_size(items_.size() + bytes.size() + (ends_.size() * sizeof(uint32_t)));
-  items_ += bytes;
+  append_short(items_, bytes);
   ends_.push_back(items_.size() | (item.is_null ? null_bit : 0));
-  if (!item.is_null && is_container(item.type)) {
-    depth_ = std::max<uint8_t>(depth_, bytes[0] + 1);
-    if (depth_ > max_container_depth) fail_container_depth();
-  }
+  if (!item.is_null && is_container(item.type)) depth_ = depth_around(depth_, bytes);
 }
 
 void ItemBuilder::append_items(std::string& out, bool with_ends) const {
   if (with_ends) append_bytes<uint32_t>(out, ends_);
-  out += items_;
+  append_short(out, items_);
 }
 
 void ArrayBuilder::add_all(const ArrayView& array) {
@@ -158,8 +205,11 @@ std::string ArrayBuilder::finish(std::span<const Dimension> dimensions) const {
   ensure(count_items(dimensions) == size(), "dimensions that fit an array's items");
   if (size() == 0) dimensions = {};
   const uint8_t width = has_null_ ? 0 : width_of(element_);
-  std::string array{static_cast<char>(depth_), static_cast<char>(element_),
-                    static_cast<char>(dimensions.size()), static_cast<char>(width)};
+  std::string array;
+  array.reserve(header_bytes + dimensions.size_bytes() +
+                (width == 0 ? size() * sizeof(uint32_t) : 0) + items_.size());
+  append_bytes<uint8_t>(array, {{depth_, static_cast<uint8_t>(element_),
+                                 static_cast<uint8_t>(dimensions.size()), width}});
   append_bytes(array, dimensions);
   append_items(array, width == 0);
   return array;
@@ -185,19 +235,36 @@ std::string make_record(Items fields) {
   return builder.finish();
 }
 
-void append_collected(std::string& out, Item item) {
+CollectedItem as_collected(const Item& item) {
   const std::string_view bytes = item.is_null ? "" : stored_bytes(item);
-  const uint32_t size = item.is_null ? null_bit : bytes.size();
-  append_bytes<uint32_t>(out, {&size, 1});
-  out += bytes;
+  return {item.is_null ? null_bit : bytes.size(), bytes};
 }
 
 Item take_collected(std::string_view& collected, TypeId type) {
-  const auto size = load<uint32_t>(collected.data());
-  collected.remove_prefix(sizeof size);
-  if (size == null_bit) return Item::null(type);
-  collected.remove_prefix(size);
-  return read_item(type, collected.data() - size, size);
+  const auto [mark, bytes] = take_marked(collected);
+  return mark == null_bit ? Item::null(type) : read_item(type, bytes.data(), bytes.size());
+}
+
+Bytes array_of_collected(FunctionContext& context, std::string_view collected, TypeId element) {
+  return write_array(context, element, [&](auto add) {
+    for (std::string_view rest = collected; !rest.empty();) add(take_marked(rest));
+  });
+}
+
+Bytes split_text(FunctionContext& context, std::string_view text,
+                 std::optional<std::string_view> separator, std::optional<std::string_view> null) {
+  return write_array(context, TypeId::text, [&](auto add) {
+    std::string_view rest = text;
+    for (bool has_more = !rest.empty(); has_more;) {
+      const size_t end = !separator           ? skip_characters(rest, 1)
+                         : separator->empty() ? rest.npos
+                                              : find_text(rest, *separator);
+      const std::string_view part = rest.substr(0, end);
+      add(part == null ? CollectedItem{null_bit} : CollectedItem{0, part});
+      has_more = separator ? end != rest.npos : end < rest.size();
+      if (has_more) rest.remove_prefix(end + (separator ? separator->size() : 0));
+    }
+  });
 }
 
 int32_t compare_arrays(Datum a, Datum b) {

@@ -15,12 +15,14 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/bytes.h"
+#include "types/function_context.h"
 #include "types/value.h"
 
 namespace hotshard {
@@ -153,10 +155,20 @@ inline std::string make_record(std::initializer_list<Item> fields) {
   return make_record(Items(fields));
 }
 
-/// For array_agg, whose state is such runs one after another.
-void append_collected(std::string& out, Item item);
+/// The state of array_agg has these one after another: the four bytes of the mark, and then the
+/// rest.
+struct CollectedItem {
+  uint32_t mark = 0;
+  std::string_view bytes;
+};
+CollectedItem as_collected(const Item& item);
 /// Removes the first from the state.
 Item take_collected(std::string_view& collected, TypeId type);
+Bytes array_of_collected(FunctionContext& context, std::string_view collected, TypeId element);
+
+/// As string_to_array. With no separator, each character is an element.
+Bytes split_text(FunctionContext& context, std::string_view text,
+                 std::optional<std::string_view> separator, std::optional<std::string_view> null);
 
 // For the type table.
 int32_t compare_arrays(Datum a, Datum b);

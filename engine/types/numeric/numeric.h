@@ -89,6 +89,10 @@ Numeric trim_numeric(Numeric value);
 std::optional<int64_t> to_scaled(Numeric value, int32_t scale);
 double numeric_to_double(Numeric value);
 double decimal_to_double(int64_t scaled, int32_t scale);
+/// The decimal of at most 15 `digits` that reads as this double, as most that people wrote have
+/// one. It is many times quicker than printing, and may miss: at 0, and where its scale would
+/// pass 18.
+std::optional<Numeric> short_decimal(double value, int32_t digits);
 /// Keeps that many significant digits: 15 of a double and 6 of a real.
 Numeric double_to_numeric(double value, int32_t digits);
 

@@ -176,7 +176,8 @@ void append_numeric(std::string& out, Numeric value) {
     ascii::append_digits(out, magnitude % low_range, low_digits);
   }
   if (value.scale > 0) {
-    out.insert(out.size() - value.scale, 1, '.');
+    out += '.';
+    for (auto at = out.end() - 1; at != out.end() - 1 - value.scale; --at) std::swap(at[0], at[-1]);
   }
 }
 
@@ -201,8 +202,23 @@ double numeric_to_double(Numeric value) {
   return *result;
 }
 
+std::optional<Numeric> short_decimal(double value, int32_t digits) {
+  const auto power = [](int32_t exponent) { return static_cast<double>(powers_of_ten[exponent]); };
+  if (value == 0 || !(std::abs(value) < power(digits))) return std::nullopt;
+  int32_t scale = 0;
+  while (scale < max_narrow_precision && std::abs(value) * power(scale + 1) < power(digits))
+    ++scale;
+  const double scaled = std::nearbyint(value * power(scale));
+  // One division of two exact doubles is correctly rounded, as reading the decimal would be.
+  if (scaled / power(scale) != value) return std::nullopt;
+  auto coefficient = static_cast<int64_t>(scaled);
+  for (; scale > 0 && coefficient % 10 == 0; --scale) coefficient /= 10;
+  return Numeric{coefficient, scale};
+}
+
 Numeric double_to_numeric(double value, int32_t digits) {
   if (!std::isfinite(value)) return from_outline(value);
+  if (const std::optional<Numeric> exact = short_decimal(value, digits)) return *exact;
   std::array<char, 32> text;
   const int size = std::snprintf(text.data(), text.size(), "%.*g", digits, value);
   return parse_numeric({text.data(), static_cast<size_t>(size)});

@@ -38,7 +38,9 @@ std::optional<bool> GreedyPattern::search(std::string_view text, size_t from,
                                           std::span<RegexSpan> spans) const {
   if (text.size() > max_text_bytes) return std::nullopt;
   std::array<int32_t, max_items + 1> places;
+  const bool is_first_needed = !items_.empty() && items_[0].least > 0;
   for (size_t start = from; start <= (starts_text_ ? 0 : text.size()); ++start) {
+    if (is_first_needed && (start == text.size() || !items_[0].characters[text[start]])) continue;
     places[0] = static_cast<int32_t>(start);
     const std::optional<bool> verdict = walk(text, places);
     if (verdict == false) continue;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <array>
+#include <numeric>
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "types/text/search.h"
@@ -39,6 +41,23 @@ Bytes join_pieces(FunctionContext& context, auto write) {
     end += piece.size();
   });
   return {result, static_cast<size_t>(size)};
+}
+
+/// For ASCII characters, whose bytes are in no other character.
+Bytes translate_bytes(FunctionContext& context, Text text, Text from, Text to) {
+  count_work(text.size() + from.size());
+  // 0 drops a byte, and no text holds it.
+  std::array<uint8_t, 256> into;
+  std::iota(into.begin(), into.end(), 0);
+  for (size_t i = from.size(); i-- > 0;)
+    into[static_cast<uint8_t>(from[i])] = i < to.size() ? to[i] : 0;
+  char* const result = context.allocate(text.size());
+  size_t size = 0;
+  for (const char byte : text) {
+    result[size] = static_cast<char>(into[static_cast<uint8_t>(byte)]);
+    size += result[size] != 0 ? 1 : 0;
+  }
+  return {result, size};
 }
 
 /// The offset that leaves that many characters after it.
@@ -127,6 +146,8 @@ Bytes replace_text(FunctionContext& context, Text text, Text from, Text to) {
 }
 
 Bytes translate(FunctionContext& context, Text text, Text from, Text to) {
+  const auto is_ascii = [](Text each) { return count_characters(each) == each.size(); };
+  if (is_ascii(from) && is_ascii(to)) return translate_bytes(context, text, from, to);
   return join_pieces(context, [&](auto add) {
     SearchBudget budget(text.size());
     for (Text rest = text; !rest.empty();) {

@@ -3,13 +3,12 @@
 #include <bit>
 #include <cstring>
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "types/text/utf8.h"
 
 namespace hotshard {
 namespace {
-
-using Lanes = signed char __attribute__((vector_size(16)));
 
 /// A longer needle could be compared almost whole at every position, so it gets a linear search.
 constexpr size_t longest_compared_needle = 64;
@@ -28,8 +27,8 @@ bool same_bytes(const char* a, const char* b, size_t size) {
   return at == size;
 }
 
-[[clang::no_sanitize("address")]] Lanes load_block(const char* address) {
-  Lanes block;
+[[clang::no_sanitize("address")]] ByteVector load_block(const char* address) {
+  ByteVector block;
   __builtin_memcpy(&block, address, sizeof block);
   return block;
 }
@@ -87,7 +86,7 @@ const char* skip_past(const char* begin, const char* end, Bytes needle) {
   }
   const signed char first = needle.data()[0];
   const signed char last = needle.data()[size - 1];
-  for (const char* block = begin; block + size <= end; block += sizeof(Lanes)) {
+  for (const char* block = begin; block + size <= end; block += sizeof(ByteVector)) {
     uint32_t candidates = __builtin_wasm_bitmask_i8x16((load_block(block) == first) &
                                                        (load_block(block + size - 1) == last));
     for (; candidates != 0; candidates &= candidates - 1) {

@@ -140,7 +140,6 @@ char32_t upper_case(char32_t character) {
 std::string_view without_padding(std::string_view text) {
   size_t size = text.size();
   for (; size >= 16; size -= 16) {
-    using ByteVector [[gnu::vector_size(16)]] = signed char;
     const auto tail = load<ByteVector>(text.data() + size - 16);
     if (const uint32_t others = __builtin_wasm_bitmask_i8x16(tail != ' ')) {
       return {text.data(), size - 16 + std::bit_width(others)};

@@ -263,7 +263,7 @@ std::vector<std::string> read_shares(const std::string& text, const std::string&
   std::optional<SqlError> failure;
   MemoryTracker memory("test");
   for (uint32_t share = 0; share < readers; ++share) {
-    const auto reader = make_copy_reader(spec, scan.layout, share, read, {}, memory);
+    const auto reader = make_copy_reader(spec, scan.layout, share, {{}, read}, memory);
     try {
       RowSpan span;
       for (Poll poll = Poll::working; poll != Poll::done;) {

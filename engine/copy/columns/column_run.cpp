@@ -1,4 +1,4 @@
-#include "copy/column_run.h"
+#include "copy/columns/column_run.h"
 
 #include <algorithm>
 #include <bit>
@@ -19,7 +19,6 @@ namespace {
 constexpr uint32_t padding_bytes = 8;
 constexpr int32_t most_shift = 18;
 constexpr int32_t microsecond_digits = 6;
-constexpr int64_t day_microseconds = 86'400'000'000;
 /// Dates that are further from 1970, the infinities among them, are left to the parser.
 constexpr int64_t plain_days = 2'000'000;
 
@@ -54,13 +53,13 @@ Scale scale_of(const Field& field) {
     }
     case TypeId::time:
       if (type.length >= 0) return {};
-      return {RunMeaning::time, microsecond_digits, 0, day_microseconds};
+      return {RunMeaning::time, microsecond_digits, 0, microseconds_per_day};
     case TypeId::timestamp:
     case TypeId::timestamptz:
       if (type.length >= 0) return {};
       return {type.id == TypeId::timestamp ? RunMeaning::timestamp : RunMeaning::timestamptz,
-              microsecond_digits, -plain_days * day_microseconds, plain_days * day_microseconds,
-              unix_epoch_date * day_microseconds};
+              microsecond_digits, -plain_days * microseconds_per_day,
+              plain_days * microseconds_per_day, unix_epoch_date * microseconds_per_day};
     default: return {};
   }
 }

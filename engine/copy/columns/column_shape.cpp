@@ -1,9 +1,9 @@
-#include "copy/shape/column_shape.h"
+#include "copy/columns/column_shape.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "copy/column_run.h"
+#include "copy/columns/column_run.h"
 #include "types/text/utf8.h"
 
 namespace hotshard {
@@ -14,7 +14,7 @@ constexpr Field text_field{.type = {TypeId::unknown}};
 }  // namespace
 
 FileShape column_shape(const InputFile& file) {
-  const auto columns = file.open_columns(file.name, {0, UINT64_MAX});
+  const auto columns = file.access.open_columns(file.name, {0, UINT64_MAX});
   FileShape shape{{file.name, {.format = FileFormat::columns}, 0, 1, columns->range().end}};
   MemoryTracker memory{"COPY"};
   ColumnRun texts(*columns, 0, text_field, memory);
@@ -31,7 +31,7 @@ FileShape column_shape(const InputFile& file) {
 
 void read_first_rows(const InputFile& file, uint32_t width, uint32_t count,
                      const std::function<void(std::span<const Cell>)>& show) {
-  const auto columns = file.open_columns(file.name, {0, count});
+  const auto columns = file.access.open_columns(file.name, {0, count});
   MemoryTracker memory{"COPY"};
   std::vector<ColumnRun> runs;
   for (uint32_t column = 0; column < width; ++column)

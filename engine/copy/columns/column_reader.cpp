@@ -1,4 +1,4 @@
-#include "copy/column_reader.h"
+#include "copy/columns/column_reader.h"
 
 #include <algorithm>
 #include <optional>

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "copy/column_run.h"
+#include "copy/columns/column_run.h"
 #include "copy/row_parser.h"
 
 namespace hotshard {
