@@ -1,14 +1,14 @@
 // A user's own workload: `schema.sql`, a delimited file named after each table, and queries in the other
 // SQL files.
 import { type Bench, type Engine, Hotshard } from './engines.ts';
-import { type Line, reason } from './measure.ts';
-import { raceQueries } from './workload.ts';
+import type { Line } from './measure.ts';
+import { raceLoads, raceQueries } from './workload.ts';
 
 const DISTRIBUTED = /\bDISTRIBUTED\s+(BY\s*\([^)]*\)|REPLICATED|RANDOMLY)/gi;
 const DATA = /([^/]+)\.(csv|tsv|psv|tbl|dat)$/i;
 
 export async function* folder(bench: Bench): AsyncGenerator<Line> {
-  const { folder: paths = [], runtime, ours, others } = bench;
+  const { folder: paths = [], runtime, ours } = bench;
   const schemaPath = paths.find((path) => /(^|\/)schema\.sql$/.test(path));
   if (!schemaPath) throw new Error('the folder has no schema.sql');
   const statementsOf = async (path: string) =>
@@ -30,9 +30,7 @@ export async function* folder(bench: Bench): AsyncGenerator<Line> {
     if (engine.name === 'PGlite') await engine.prepare('ANALYZE');
     return ms;
   }
-  const figures: Line['figures'] = { [ours.name]: await load(ours) };
-  for (const peer of others) figures[peer.name] = await load(peer).catch(reason);
-  yield { name: 'CSV load', unit: 'ms', figures };
+  yield await raceLoads(bench, load);
 
   const queries: Record<string, string> = {};
   for (const path of paths.filter((each) => each.endsWith('.sql') && each !== schemaPath)) {

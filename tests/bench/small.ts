@@ -6,7 +6,7 @@ const SMALL = 'SELECT i % 3, count(*) FROM small WHERE i > 5 GROUP BY 1 ORDER BY
 const ACCOUNTS = 10_000;
 const STATEMENTS = 2000;
 /** A prime, so that the keys are visited out of order. */
-const KEY_STRIDE = 7919;
+export const KEY_STRIDE = 7919;
 const ROUNDS = 9000;
 
 export async function* startup({ ours, others, all }: Bench): AsyncGenerator<Line> {

@@ -6,6 +6,7 @@ import { build } from 'esbuild';
 import pg from 'pg';
 import { inTurns, type Line, timed } from './measure.ts';
 import type { PeerName } from './peer.ts';
+import { KEY_STRIDE } from './small.ts';
 import type { Order } from './wire_server.ts';
 
 interface WireOptions {
@@ -24,8 +25,6 @@ const CONNECTIONS = [1, 8];
 const MOST_CONNECTIONS = 32;
 /** At scale 1. */
 const SIZES = { accounts: 10_000, statements: 2000, fetched: 1_000_000 };
-/** A prime, so that reads visit the keys out of order. */
-const KEY_STRIDE = 7919;
 
 async function open(url: string): Promise<pg.Client> {
   const client = new pg.Client(url);

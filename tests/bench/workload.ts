@@ -5,11 +5,17 @@ import { geometricMean, type Line, race, reason, total } from './measure.ts';
 
 const MEGABYTE = 2 ** 20;
 
-export async function loadAll({ ours, others }: Bench, tables: Table[]): Promise<Line> {
-  const figures: Line['figures'] = { [ours.name]: await load(ours, tables) };
-  for (const peer of others) figures[peer.name] = await load(peer, tables).catch(reason);
+export async function raceLoads(
+  { ours, others }: Bench,
+  loadInto: (engine: Engine) => Promise<number>,
+): Promise<Line> {
+  const figures: Line['figures'] = { [ours.name]: await loadInto(ours) };
+  for (const peer of others) figures[peer.name] = await loadInto(peer).catch(reason);
   return { name: 'CSV load', unit: 'ms', figures };
 }
+
+export const loadAll = (bench: Bench, tables: Table[]) =>
+  raceLoads(bench, (engine) => load(engine, tables));
 
 export async function storedMegabytes(engine: Engine): Promise<number> {
   const sql = {

@@ -10,7 +10,7 @@ import {
 import { createTable } from '@uwdata/flechette/src/decode/table-from-ipc.js';
 import { unsupported } from '../client/errors.ts';
 import { type Contents, contentsOf, type Message, readMessage } from './arrow_messages.ts';
-import { batchRuns } from './arrow_runs.ts';
+import { batchRuns, dictionaryOf } from './arrow_runs.ts';
 import { childrenOf, namedReading, refuseWideInteger } from './arrow_types.ts';
 import type { Batch } from './arrow_values.ts';
 import { type Codec, lz4Frame, zstd } from './codecs.ts';
@@ -21,6 +21,7 @@ import {
   type Run,
   reusedBuffer,
   type Table,
+  type Values,
 } from './table.ts';
 
 const ALIGNMENT = 8;
@@ -73,7 +74,7 @@ export function readArrow(file: Bytes, wanted: RowRange): Table {
   const range = { first: batches[0]?.first ?? 0, end: batches.at(-1)?.end ?? 0 };
 
   const bodies = new WeakMap<Message, never>();
-  const dictionaryOf = (message: Message) => {
+  const bodyOf = (message: Message) => {
     if (!bodies.has(message)) bodies.set(message, readMessage(file, message) as never);
     return bodies.get(message) as never;
   };
@@ -83,7 +84,7 @@ export function readArrow(file: Bytes, wanted: RowRange): Table {
   function columnsOf(batch: (typeof batches)[number]): Batch[] {
     if (held?.batch === batch) return held.columns;
     held = undefined;
-    const dictionaries = batch.dictionaries.map(dictionaryOf);
+    const dictionaries = batch.dictionaries.map(bodyOf);
     const records = [readMessage(file, batch.message, buffer) as never];
     const { children } = createTable({ schema, dictionaries, records, metadata: null }, EXACT);
     held = { batch, columns: children.map(({ data }) => data[0] as unknown as Batch) };
@@ -91,7 +92,14 @@ export function readArrow(file: Bytes, wanted: RowRange): Table {
   }
 
   function* runs(at: number): Iterator<Run> {
-    for (const batch of batches) yield* batchRuns(columnsOf(batch)[at] as Batch, batch.rows);
+    // The engine is handed a dictionary once, for as long as the batches share it.
+    let shared: { messages: Message[]; values?: Values } | undefined;
+    for (const batch of batches) {
+      const column = columnsOf(batch)[at] as Batch;
+      if (shared?.messages !== batch.dictionaries)
+        shared = { messages: batch.dictionaries, values: dictionaryOf(column) };
+      yield* batchRuns(column, batch.rows, shared.values);
+    }
   }
   return { columns, range, runs };
 }

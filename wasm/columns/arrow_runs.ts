@@ -82,13 +82,17 @@ function viewStrings(batch: Batch, { first, end }: RowRange): Strings | undefine
 /** Undefined if one needs over 64 bits. */
 function narrowed(words: Int32Array, stride: number, { first, end }: RowRange) {
   const halves = wordsOf(pairs(end - first));
-  for (let row = first; row < end; row++) {
-    const high = words[row * stride + 1] as number;
-    for (let word = 2; word < stride; word++)
-      if (words[row * stride + word] !== high >> 31) return undefined;
-    halves[2 * (row - first)] = words[row * stride] as number;
-    halves[2 * (row - first) + 1] = high;
+  const own = words.subarray(first * stride, end * stride);
+  if (own.length < (end - first) * stride) return undefined;
+  let excess = 0;
+  for (let at = 0, to = 0; at < own.length; at += stride | 0, to += 2) {
+    const high = own[at + 1] as number;
+    excess |= ((own[at + 2] as number) ^ (high >> 31)) | ((own[at + 3] as number) ^ (high >> 31));
+    for (let word = 4; word < stride; word++) excess |= (own[at + word] as number) ^ (high >> 31);
+    halves[to] = own[at] as number;
+    halves[to + 1] = high;
   }
+  if (excess !== 0) return undefined;
   return new BigInt64Array(halves.buffer, 0, end - first);
 }
 
@@ -151,7 +155,7 @@ function indexesOf(batch: Batch, { first, end }: RowRange, count: number, keys?:
 }
 
 /** Undefined where the rows are better read one by one. */
-function dictionaryOf(batch: Batch): Values | undefined {
+export function dictionaryOf(batch: Batch): Values | undefined {
   if (batch.type.typeId !== Type.Dictionary) return undefined;
   const [words, delta] = batch.dictionary.data as unknown as Batch[];
   if (!words || delta || words.nullCount > 0 || !hasOwnNulls(words)) return undefined;
@@ -160,9 +164,8 @@ function dictionaryOf(batch: Batch): Values | undefined {
     : valuesIn(words, { first: 0, end: words.length });
 }
 
-export function* batchRuns(batch: Batch, rows: number): Iterable<Run> {
+export function* batchRuns(batch: Batch, rows: number, dictionary?: Values): Iterable<Run> {
   if (!(batch.length >= rows) || batch.nullCount < 0) throw outside();
-  const dictionary = dictionaryOf(batch);
   for (const range of runRanges(rows)) {
     const values = valuesIn(batch, range);
     if (dictionary) {

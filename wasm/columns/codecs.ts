@@ -28,7 +28,7 @@ function hadoopBlocks(bytes: Uint8Array, size: number): [Uint8Array, number][] |
   return at === bytes.length && total === size ? blocks : undefined;
 }
 
-function joined(pieces: Iterable<Uint8Array>, size: number): Uint8Array {
+export function joined(pieces: Iterable<Uint8Array>, size: number): Uint8Array {
   const whole = new Uint8Array(size);
   let at = 0;
   for (const piece of pieces) {

@@ -9,10 +9,10 @@ import type {
 } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { decompressPage } from 'hyparquet/src/datapage.js';
-import { readRleBitPackedHybrid } from 'hyparquet/src/encoding.js';
 import { unsupported } from '../client/errors.ts';
 import { viewOf } from '../import/bytes.ts';
 import { PARQUET_CODECS } from './codecs.ts';
+import { Hybrid } from './parquet_hybrid.ts';
 import type { Bytes } from './table.ts';
 
 /** Before 1.2.9, parquet-mr left the dictionary's header out of a chunk's size. */
@@ -54,16 +54,9 @@ function startsRow(page: Uint8Array, header: PageHeader, codec: CompressionCodec
   const length = header.data_page_header_v2?.repetition_levels_byte_length;
   const levels =
     length === undefined
-      ? decompressPage(page, header.uncompressed_page_size, codec, PARQUET_CODECS)
-      : page;
-  const first = new Uint32Array(1);
-  readRleBitPackedHybrid(
-    { view: viewOf(levels), offset: 0 },
-    32 - Math.clz32(depth),
-    first,
-    length,
-  );
-  return first[0] === 0;
+      ? decompressPage(page, header.uncompressed_page_size, codec, PARQUET_CODECS).subarray(4)
+      : page.subarray(0, length);
+  return new Hybrid(levels, 32 - Math.clz32(depth)).take(new Int32Array(1), depth + 1)[0] === 0;
 }
 
 export function metadataOf({ meta_data: about, crypto_metadata, file_path }: ColumnChunk) {

@@ -5,7 +5,7 @@ import { readColumn } from 'hyparquet/src/column.js';
 import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import { decompressPage, readDataPage, readDataPageV2 } from 'hyparquet/src/datapage.js';
 import { viewOf } from '../import/bytes.ts';
-import { PARQUET_CODECS } from './codecs.ts';
+import { joined, PARQUET_CODECS } from './codecs.ts';
 import { Hybrid } from './parquet_hybrid.ts';
 import { type Chunk, type Page, pagesOf, wholeChunk } from './parquet_pages.ts';
 import { decodedValues, plainValues, type ValueSource } from './parquet_values.ts';
@@ -53,7 +53,7 @@ function splitPage({ header, bytes }: Page, decoder: ColumnDecoder) {
   if (!second) {
     const page = unpacked(bytes, header.uncompressed_page_size, decoder);
     const end = isOptional(decoder.element) ? 4 + viewOf(page).getUint32(0, true) : 0;
-    return { levels: page.subarray(4, end), data: page.subarray(end) };
+    return { levels: page.subarray(4, end), data: page.subarray(end), whole: page };
   }
   const start = second.repetition_levels_byte_length;
   const end = start + second.definition_levels_byte_length;
@@ -62,17 +62,25 @@ function splitPage({ header, bytes }: Page, decoder: ColumnDecoder) {
   return { levels: bytes.subarray(start, end), data };
 }
 
-/** For the rarer encodings. */
-function libraryValues({ header, bytes }: Page, decoder: ColumnDecoder): ValueSource {
-  const first = header.data_page_header;
+type PageParts = ReturnType<typeof splitPage>;
+
+/** For the rarer encodings. The library is shown the page as if it had not been compressed. */
+function libraryValues({ header }: Page, parts: PageParts, decoder: ColumnDecoder): ValueSource {
+  const { data_page_header: first, data_page_header_v2: second } = header;
+  const levels = { repetition_levels_byte_length: 0, is_compressed: false };
   const { dataPage } = first
-    ? readDataPage(unpacked(bytes, header.uncompressed_page_size, decoder), first, decoder)
-    : readDataPageV2(bytes, header, decoder);
+    ? readDataPage(parts.whole as Uint8Array, first, decoder)
+    : readDataPageV2(
+        joined([parts.levels, parts.data], parts.levels.length + parts.data.length),
+        { ...header, data_page_header_v2: second && { ...second, ...levels } },
+        decoder,
+      );
   return decodedValues(dataPage, decoder.element);
 }
 
 /** Each call gives the next rows that are not NULL. */
-function presentRows(page: Page, data: Uint8Array, decoder: ColumnDecoder, dictionary?: Values) {
+function presentRows(page: Page, parts: PageParts, decoder: ColumnDecoder, dictionary?: Values) {
+  const { data } = parts;
   if (page.encoding?.endsWith('_DICTIONARY')) {
     if (!dictionary) throw new Error('a page needs a dictionary, and there is none');
     const width = data[0] ?? 0;
@@ -86,7 +94,7 @@ function presentRows(page: Page, data: Uint8Array, decoder: ColumnDecoder, dicti
   const source =
     page.encoding === 'PLAIN'
       ? plainValues(data, page.count, decoder.element)
-      : libraryValues(page, decoder);
+      : libraryValues(page, parts, decoder);
   return (count: number): Run => ({ values: source(count) });
 }
 
@@ -104,9 +112,9 @@ function withNulls(levels: Int32Array, take: (count: number) => Run): Run {
 
 /** `range` counts from the page's first row. */
 function* pageRuns(page: Page, range: RowRange, decoder: ColumnDecoder, dictionary?: Values) {
-  const { levels, data } = splitPage(page, decoder);
-  const take = presentRows(page, data, decoder, dictionary);
-  const presence = isOptional(decoder.element) && new Hybrid(levels, 1);
+  const parts = splitPage(page, decoder);
+  const take = presentRows(page, parts, decoder, dictionary);
+  const presence = isOptional(decoder.element) && new Hybrid(parts.levels, 1);
   const next = ({ first, end }: RowRange) =>
     !presence || presence.skipsRepeats(1, end - first)
       ? take(end - first)

@@ -27,6 +27,9 @@ import { isJsonType, scalarParser, uniqueNames } from '../client/values.ts';
 import { childrenOf, EXTENSION_KEY, JSON_EXTENSION } from '../columns/arrow_types.ts';
 import * as stored from './stored_values.ts';
 
+/** A reader holds one record batch at a time, and several can share out a file by them. */
+const BATCH_ROWS = 65_536;
+
 const PLAIN_TYPES = new Map<string, () => DataType>([
   ['boolean', bool],
   ['smallint', int16],
@@ -99,7 +102,7 @@ export function toArrow(fields: Field[], rows: Scalar[][]): Uint8Array {
       fields[index]?.type ?? 'text',
       rows.map((row) => row[index] ?? null),
     );
-    const built = columnFromArray(values, type);
+    const built = columnFromArray(values, type, { maxBatchRows: BATCH_ROWS });
     return [name, built] as [string, typeof built];
   });
   const table = tableFromColumns(columns);

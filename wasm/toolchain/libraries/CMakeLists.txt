@@ -59,12 +59,17 @@ set_source_files_properties(${binaryen}/src/binaryen-c.cpp PROPERTIES
                             COMPILE_OPTIONS "-include;${CMAKE_CURRENT_SOURCE_DIR}/no_keepalive.h")
 
 file(GLOB postgres_files ${libpg_query}/src/postgres/*.c)
-list(FILTER postgres_files EXCLUDE REGEX "/src_backend_(nodes_copyfuncs|parser_scan)\\.c$")
+list(FILTER postgres_files EXCLUDE REGEX "/src_backend_(nodes_copyfuncs|parser_scan|parser_gram)\\.c$")
 include(split_scanner_table.cmake)
 set(scanner ${CMAKE_CURRENT_BINARY_DIR}/generated/scan.c)
 split_scanner_table(${libpg_query}/src/postgres/src_backend_parser_scan.c ${scanner})
-add_library(pg_query STATIC ${postgres_files} ${scanner} copy_node.c ${libpg_query}/src/pg_query.c
-                            ${libpg_query}/src/pg_query_parse.c)
+set(parser ${CMAKE_CURRENT_BINARY_DIR}/generated/gram.c)
+set(write_parser ${CMAKE_CURRENT_SOURCE_DIR}/parser_rows.mjs
+                 ${libpg_query}/src/postgres/src_backend_parser_gram.c)
+add_custom_command(OUTPUT ${parser} DEPENDS ${write_parser}
+                   COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${write_parser} ${parser})
+add_library(pg_query STATIC ${postgres_files} ${scanner} ${parser} copy_node.c
+                            ${libpg_query}/src/pg_query.c ${libpg_query}/src/pg_query_parse.c)
 target_include_directories(pg_query SYSTEM PUBLIC ${libpg_query} ${libpg_query}/src
                            ${libpg_query}/src/include ${libpg_query}/src/postgres/include
                            ${libpg_query}/vendor)
