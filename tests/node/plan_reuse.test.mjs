@@ -22,6 +22,7 @@ async function filled() {
 
 const wasCompiled = async (db, sql, params) =>
   (await db.query(sql, params)).profile.timing.codegenMs > 0;
+const STORED = 'SELECT sum(stored_bytes)::int AS bytes FROM sys.nodes';
 const POINT = 'SELECT name FROM t WHERE id = $1';
 
 test('it serves other values, and its profile is of those', async () => {
@@ -66,9 +67,12 @@ test('it outlasts the commits that leave it right, and no others', async () => {
     [`INSERT INTO u VALUES (9, 'x'); SELECT * FROM u; ANALYZE u`, false],
     ['CREATE TABLE other (id serial); ALTER TABLE other ADD b int', false],
     ['BEGIN; DELETE FROM u', false],
-    [`UPDATE t SET name = 'new' WHERE id = 5`, true],
+    [`UPDATE t SET name = 'new' WHERE id = 5`, false],
     ['ROLLBACK', false],
-    ['DELETE FROM t WHERE id = 6', true],
+    ['DELETE FROM t WHERE id = 6', false],
+    ['UPDATE t SET k = 7 WHERE id = 7', true],
+    ['UPDATE t SET name = NULL WHERE id = 7', true],
+    ['UPDATE t SET k = 0', true],
     [`CREATE TABLE first.t AS SELECT 5 AS id, 'shadow' AS name`, true],
   ]) {
     await db.query(POINT, [4]);
@@ -76,6 +80,24 @@ test('it outlasts the commits that leave it right, and no others', async () => {
     assert.equal(await wasCompiled(db, POINT, [5]), spoils, sql);
   }
   assert.deepEqual((await db.query(POINT, [5])).rows, [{ name: 'shadow' }]);
+});
+
+test('an update by key is planned once, and its plan keeps no rows alive', async () => {
+  const db = await filled();
+  const UPDATE = 'UPDATE t SET k = (k + 1) % 7 WHERE id = $1';
+  assert.equal(await wasCompiled(db, UPDATE, [7]), true);
+  await db.exec('BEGIN');
+  for (let turn = 0; turn < 3; turn++) assert.equal(await wasCompiled(db, UPDATE, [7]), false);
+  await db.exec('COMMIT');
+  const { rows, profile } = await db.query('SELECT k::int FROM t WHERE id = $1', [7]);
+  assert.deepEqual(rows, [{ k: 4 }]);
+  assert.equal(profile.tables[0].name, 't');
+
+  await db.query(POINT, [1]);
+  const stored = async () => (await db.query(STORED)).rows[0].bytes;
+  const before = await stored();
+  await db.exec('TRUNCATE t');
+  assert.ok((await stored()) < before - 30_000, `${await stored()} of ${before} bytes are left`);
 });
 
 test('an insert meets the constraints and defaults that came after its plan', async () => {
@@ -134,6 +156,12 @@ const SHAPES = [
   'INSERT INTO log (n, note) VALUES (?small, ?text), (?small + 1, NULL)',
   'INSERT INTO log (n) SELECT k + ?small FROM u WHERE label = ?text',
   'DELETE FROM log WHERE n = ?small',
+  'UPDATE t SET k = ?int, price = ?num WHERE id = ?int',
+  'UPDATE t SET k = k + ?small, name = ?text WHERE id = ?small',
+  'INSERT INTO t (id, k) VALUES (?int, ?int) ON CONFLICT (id) DO UPDATE SET k = t.k + 1',
+  'DELETE FROM t WHERE id = ?int',
+  'SELECT sum(k * k), count(k), count(name), min(tableoid::text) IS NULL FROM t',
+  'SELECT id, k FROM t WHERE k NOT IN (SELECT n FROM log) ORDER BY k DESC, id LIMIT 3',
 ];
 
 test('seeded statements give what they give when they are compiled afresh', async () => {

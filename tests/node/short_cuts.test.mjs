@@ -167,8 +167,10 @@ test('facts are grouped before their dimensions are joined', async () => {
   ]);
 });
 
-test('grouping sets are rolled up from the finest', () =>
-  agree(
+test('grouping sets are rolled up from the finest', async () => {
+  const plan = await planOf('SELECT sum(x) FROM fact GROUP BY ROLLUP (shop, n, word)');
+  assert.match(plan, /Shared Scan/);
+  await agree(
     [
       'ROLLUP (shop, n, word)',
       'CUBE (shop, n, day / 100)',
@@ -180,7 +182,8 @@ test('grouping sets are rolled up from the finest', () =>
             var_pop(id), sum(n) FILTER (WHERE who > 9) FROM fact ${where} GROUP BY ${sets}`,
       ),
     ),
-  ));
+  );
+});
 
 test('only the first ranks of each partition are sorted', async () => {
   const top = (rank, over, test) =>
@@ -202,20 +205,94 @@ test('only the first ranks of each partition are sorted', async () => {
   ]);
 });
 
-test('percentiles by selection, and variances in parts', () =>
-  agree(
+test('percentiles by selection, and variances in parts', async () => {
+  for (const column of ['x', 'n', 'price']) {
+    const median = `SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY ${column}) FROM fact`;
+    assert.doesNotMatch(await planOf(median), /Sort/);
+  }
+  await agree(
     ['', 'GROUP BY shop', 'GROUP BY who', 'WHERE id < 3', 'WHERE id < 0']
       .map(
         (rest) => `
         SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY x), percentile_cont(0.13) WITHIN GROUP (ORDER BY n DESC),
           percentile_disc(0.9) WITHIN GROUP (ORDER BY n), percentile_disc(0) WITHIN GROUP (ORDER BY x DESC),
           percentile_cont(1) WITHIN GROUP (ORDER BY x) FILTER (WHERE n > 60), count(*),
+          percentile_disc(0.3) WITHIN GROUP (ORDER BY price), corr(x, n), regr_sxy(id, shop * 0.1),
           stddev(n), stddev_pop(price), variance(id), var_pop(x), stddev(x + 1e6) FROM fact ${rest}`,
       )
       .concat(
         'SELECT k, percentile_disc(0.999) WITHIN GROUP (ORDER BY f), percentile_cont(0.001) WITHIN GROUP (ORDER BY f), stddev(f) FROM a GROUP BY 1',
       ),
+  );
+});
+
+test('many runs are merged in order, however they overlap', () =>
+  agree(
+    [
+      'id',
+      'id DESC',
+      'shop, id',
+      'id % 8, id',
+      'word, x DESC, id',
+      'price NULLS FIRST, id DESC',
+    ].map(
+      (order) =>
+        `SELECT sum(r * id), sum(l * r) FROM (SELECT id, row_number() OVER w AS r, length(lag(word) OVER w) AS l
+           FROM fact WINDOW w AS (ORDER BY ${order})) t`,
+    ),
   ));
+
+test('a frame that stays, and one whose rows are only counted', () =>
+  agree(
+    [
+      'PARTITION BY shop',
+      'PARTITION BY who ORDER BY n',
+      'PARTITION BY who RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING EXCLUDE TIES',
+      'PARTITION BY who ORDER BY id ROWS BETWEEN 3 FOLLOWING AND 9 FOLLOWING',
+      'PARTITION BY who ORDER BY n RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING EXCLUDE GROUP',
+    ].map(
+      (over) => `
+        SELECT sum(a * id), sum(b * id), sum(c * id), sum(d), count(e), sum(length(e)) FROM (
+          SELECT id, count(*) OVER w AS a, count(id) OVER w AS b, count(n) OVER w AS c, avg(price) OVER w AS d,
+            max(word) OVER w AS e FROM fact WHERE id < 30000 WINDOW w AS (${over})) t`,
+    ),
+  ));
+
+test('a total over all rows of a large table is joined to them', async () => {
+  const shares = (where) => `
+    SELECT sum(a), sum(b), min(c), sum(d) FROM (
+      SELECT x / sum(x) OVER () AS a, count(*) FILTER (WHERE n > 0) OVER () AS b, max(word) OVER () AS c,
+        price - avg(price) OVER () + 1 AS d FROM fact WHERE ${where}) t`;
+  assert.doesNotMatch(await planOf(shares('shop > 1')), /WindowAgg/);
+  assert.match(await planOf(shares('id < 99')), /WindowAgg/);
+  await agree(['shop > 1', 'id < 99', 'id % 2 + 2 < 2 OR id < 0'].map(shares));
+});
+
+test("the leader's few rows go to a large replicated table", async () => {
+  const db = await pool.database({ nodes: 3 });
+  await db.exec(`
+    CREATE TABLE days AS SELECT i AS day, i / 7 AS week FROM generate_series(0, 29999) g(i) DISTRIBUTED REPLICATED`);
+  const { rows, profile } = await db.query(`
+    SELECT count(*)::int AS days, sum(day)::int AS total FROM days
+    WHERE day IN (SELECT day FROM days WHERE week = (SELECT week FROM days WHERE day = 703))`);
+  assert.deepEqual(rows, [{ days: 7, total: 7 * 703 }]);
+  const gathered = profile.operators.filter(({ kind }) => kind === 'gather');
+  assert.ok(gathered.length > 0 && gathered.every(({ leader }) => leader.rowsOut <= 7));
+});
+
+test('numbers and strings that are printed or built in place', () =>
+  agree([
+    `SELECT id, (f / 8)::text, (f * 1e-7)::text, (f * 1e12)::text, (d::float8 / 100)::text, (f / 3)::text, (d / 1000)::text
+     FROM a`,
+    `SELECT id, (f / 8)::numeric, (f * 1e-9)::numeric, (d::float8 * 1e11)::numeric, (f / 3)::numeric, d::float4::numeric
+     FROM a WHERE f > '-Infinity'`,
+    `SELECT k, sum(f * 0)::text, sum(-0::float8)::text, sum(f::float4) FILTER (WHERE id = 2)::text FROM a WHERE id % 200 = 2 GROUP BY 1`,
+    `SELECT word, translate(word, 'Wd-W1', 'w_'), translate(word, 'é1', 'eü'), concat_ws('', n, word, NULL), concat_ws(word, n, x),
+       string_to_array(word, '-', 'Word')::text, string_to_array(word, NULL)::text, string_to_array(left(word, n), '')::text
+     FROM fact WHERE id < 300`,
+    `SELECT shop, array_agg(n ORDER BY id)::text, array_agg(id ORDER BY id)::text, array_agg(word ORDER BY id)::text,
+       array_agg(ROW(x, ARRAY[price]) ORDER BY id)::text FROM fact WHERE id < 300 GROUP BY 1`,
+  ]));
 
 test('quotients whose dividends need over 128 bits', () =>
   agree([
@@ -272,7 +349,14 @@ test("simple regular expressions match as PostgreSQL's engine does", async () =>
   const item = () =>
     pick(['a', 'b', '.', '[ab]', '[^a]', '\\d', '\\w', '\\s', '\\.', '[0-9.]']) +
     pick(['', '', '*', '+', '?', '{2}', '{1,2}']);
-  const part = () => pick([item(), item(), `(${item()})`, `(${item()}${item()})`]);
+  const part = () =>
+    pick([
+      item(),
+      item(),
+      `(${item()})`,
+      `(${item()}${item()})`,
+      pick(['(?:ab)?', '(?:a)?', '(?:1\\.)?']),
+    ]);
   const pattern = () => pick(['', '^']) + part() + part() + pick(['', part()]) + pick(['', '$']);
   const text = (_, at) => Array.from({ length: at % 9 }, () => pick([...'aabb12. \né'])).join('');
   const texts = Array.from({ length: 40 }, text).map((each) => `('${each}')`);

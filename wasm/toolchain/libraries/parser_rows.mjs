@@ -5,30 +5,32 @@
 // This writes a copy of the parser that holds the rows, and packs them again at start-up.
 import { readFileSync, writeFileSync } from 'node:fs';
 
-const [source, copy] = process.argv.slice(2);
+const [source = '', copy = ''] = process.argv.slice(2);
 const text = readFileSync(source, 'utf8');
 
+/** @param {string} name */
 function table(name) {
   const found = new RegExp(`static const yytype_int16 ${name}\\[\\] =\\s*\\{([^}]*)\\};`).exec(
     text,
   );
-  if (!found) throw new Error(`${source} has no table ${name}.`);
+  if (!found?.[1]) throw new Error(`${source} has no table ${name}.`);
   return { declaration: found[0], cells: found[1].split(',').map(Number) };
 }
 
 const [actions, columns] = [table('yytable'), table('yycheck')];
-/** By the place of their column 0. */
+/** @type {Map<number, number[]>} Their cells' places, by the place of their column 0. */
 const rows = new Map();
 for (const [place, column] of columns.cells.entries()) {
   if (column < 0) continue;
   if (!rows.has(place - column)) rows.set(place - column, []);
-  rows.get(place - column).push(place);
+  rows.get(place - column)?.push(place);
 }
 // Rows of one length are mostly alike.
 const ordered = [...rows].sort(([a, first], [b, second]) => first.length - second.length || a - b);
 const steps = ordered.flatMap(([start, places]) =>
   places.map((place, at) => place - (places[at - 1] ?? start)),
 );
+/** @type {(type: string, name: string, numbers: unknown[]) => string} */
 const list = (type, name, numbers) => `static const ${type} ${name}[] = {${numbers.join()}};`;
 
 const unpacking = `
