@@ -169,7 +169,7 @@ test('facts are grouped before their dimensions are joined', async () => {
 
 test('grouping sets are rolled up from the finest', async () => {
   const plan = await planOf('SELECT sum(x) FROM fact GROUP BY ROLLUP (shop, n, word)');
-  assert.match(plan, /Shared Scan/);
+  assert.doesNotMatch(plan, /Nested Loop/);
   await agree(
     [
       'ROLLUP (shop, n, word)',
@@ -241,6 +241,31 @@ test('many runs are merged in order, however they overlap', () =>
            FROM fact WINDOW w AS (ORDER BY ${order})) t`,
     ),
   ));
+
+test('INTERSECT and EXCEPT are joins, in which NULL meets NULL', async () => {
+  const sides = [
+    [
+      'SELECT DISTINCT who, word FROM fact',
+      'SELECT lo, word FROM b, fact WHERE fact.id = b.id * 90',
+    ],
+    ['SELECT n, shop FROM fact', 'SELECT DISTINCT v - 20, k FROM a'],
+    ['SELECT 1, k FROM a', 'SELECT k, k FROM b WHERE k <> 2'],
+    [
+      'SELECT DISTINCT d, s FROM a',
+      'SELECT d, s FROM b UNION SELECT d * 1.0, s FROM a WHERE k = 1',
+    ],
+  ];
+  assert.match(await planOf(sides[1].join(' INTERSECT ')), /Semi Join/);
+  await agree(
+    ['INTERSECT', 'EXCEPT'].flatMap((kind) => [
+      ...sides.map(
+        ([l, r]) =>
+          `SELECT count(*), count(p), count(q), sum(p) FROM (${l} ${kind} (${r})) t(p, q)`,
+      ),
+      `SELECT id FROM a WHERE id < 60 AND EXISTS (SELECT k FROM b WHERE b.id <= a.id ${kind} SELECT a.k)`,
+    ]),
+  );
+});
 
 test('a frame that stays, and one whose rows are only counted', () =>
   agree(

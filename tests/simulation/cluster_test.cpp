@@ -26,6 +26,14 @@ TEST(Cluster, InvolvesNoNodeInAQueryWithoutTables) {
   EXPECT_EQ(client.network.messages_to_nodes, 0U);
 }
 
+TEST(Cluster, RunsManySmallRoundsOfARecursionWithoutTheNodes) {
+  Client client(2);
+  EXPECT_EQ(client.run("WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r "
+                       "WHERE n < 3000) SELECT sum(n) FROM r"),
+            "4501500");
+  EXPECT_LT(client.network.messages_to_nodes, 300U);
+}
+
 // The sanitizers would see a read of the row before the first.
 TEST(Cluster, UnnestsNothingOfAFirstRowWithNoArray) {
   Client client(1);

@@ -80,10 +80,46 @@ void lower_values(Plan& plan, PlanPointer& op) {
   add_project(op, std::move(computed));
 }
 
-/// INTERSECT and EXCEPT count how often each side has a row.
-void lower_set_operation(Plan& plan, PlanPointer& op) {
+/// For rows whose repeats will be dropped anyway.
+void drop_distinct(const Plan& plan, PlanOperator& op) {
+  if (is_volatile(plan, op)) return;
+  if (is<Project>(op)) return drop_distinct(plan, *op.inputs[0]);
+  const Aggregate* distinct = as<Aggregate>(op);
+  if (distinct == nullptr || !distinct->calls.empty() || distinct->keys.empty()) return;
+  const auto merges_unlike = [&](const Definition& key) {
+    return has_unlike_equals(plan.columns[key.column].type);
+  };
+  if (std::ranges::none_of(distinct->keys, merges_unlike))
+    op.details = Project{std::vector(distinct->keys)};
+}
+
+/// INTERSECT and EXCEPT are a semi and an anti join. The first mostly drops rows, and so finds the
+/// distinct ones afterwards; the second mostly keeps them.
+void join_sets(Plan& plan, PlanPointer& op) {
+  const SetOperation set = *as<SetOperation>(*op);
+  const bool intersects = set.kind == SetKind::intersect;
+  for (const PlanPointer& input : op->inputs) drop_distinct(plan, *input);
+  Join join{intersects ? JoinKind::semi : JoinKind::anti};
+  std::vector<Definition> left;
+  Aggregate right;
+  Aggregate distinct;
+  for (size_t i = 0; i < set.columns.size(); ++i) {
+    const PlanColumn column = plan.columns[set.columns[i]];
+    left.push_back({plan.add_column(column.name, column.type), set.sources[0][i]});
+    distinct.keys.push_back({set.columns[i], plan.read(left.back().column)});
+    join.conditions.push_back(compare(plan, ExpressionKind::not_distinct,
+                                      plan.read(intersects ? left.back().column : set.columns[i]),
+                                      add_key(plan, right, set.sources[1][i])));
+  }
+  add_project(op->inputs[0], std::move(left));
+  wrap(op->inputs[1], std::move(right));
+  op->details = std::move(join);
+  wrap(intersects ? op : op->inputs[0], std::move(distinct));
+}
+
+/// With ALL, they count how often each side has a row.
+void count_sets(Plan& plan, PlanPointer& op) {
   SetOperation& set = *as<SetOperation>(*op);
-  ensure(op->inputs.size() == 2, "two inputs of INTERSECT or EXCEPT");
   const SetKind kind = std::exchange(set.kind, SetKind::union_all);
   Aggregate aggregate;
   for (ColumnId& column : set.columns) {
@@ -99,19 +135,11 @@ void lower_set_operation(Plan& plan, PlanPointer& op) {
   const ExpressionId right =
       add_call(plan, aggregate, {.filter = negation(plan, is_left)}, bigint_type);
   wrap(op, std::move(aggregate));
-  const ExpressionId zero = bigint(plan, 0);
-  const ExpressionId fewer =
-      case_of(plan, {compare(plan, ExpressionKind::less, left, right), left, right});
-  if (kind == SetKind::intersect) {
-    add_filter(op, {compare(plan, ExpressionKind::greater, fewer, zero)});
-  } else if (kind == SetKind::except) {
-    add_filter(op, {compare(plan, ExpressionKind::equal, right, zero)});
-  } else {
-    const ExpressionId copies =
-        kind == SetKind::intersect_all ? fewer : plan.expressions.call("-", {left, right});
-    wrap(op,
-         Series{plan.add_column("copy", bigint_type), bigint(plan, 1), copies, bigint(plan, 1)});
-  }
+  const ExpressionId copies =
+      kind == SetKind::intersect_all
+          ? case_of(plan, {compare(plan, ExpressionKind::less, left, right), left, right})
+          : plan.expressions.call("-", {left, right});
+  wrap(op, Series{plan.add_column("copy", bigint_type), bigint(plan, 1), copies, bigint(plan, 1)});
 }
 
 }  // namespace
@@ -120,7 +148,10 @@ void lower_operator(Plan& plan, PlanPointer& op) {
   if (is<Values>(*op)) {
     lower_values(plan, op);
   } else if (const auto* set = as<SetOperation>(*op)) {
-    if (set->kind != SetKind::union_all) lower_set_operation(plan, op);
+    if (set->kind == SetKind::union_all) return;
+    ensure(op->inputs.size() == 2, "two inputs of INTERSECT or EXCEPT");
+    const bool is_distinct = set->kind == SetKind::intersect || set->kind == SetKind::except;
+    is_distinct ? join_sets(plan, op) : count_sets(plan, op);
   } else if (const auto* aggregate = as<Aggregate>(*op)) {
     if (!aggregate->grouping_sets.empty()) lower_grouping_sets(plan, *op);
   }
