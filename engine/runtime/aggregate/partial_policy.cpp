@@ -13,8 +13,9 @@ constexpr double most_first_bytes = 16 << 20;
 /// For a group's buckets, and for each of its keys of varying size.
 constexpr uint32_t guessed_extra_bytes = 24;
 
-// In groups per row of a round.
-constexpr double paying_share = 0.75;
+// In groups per row of a round. Even when only one row in ten meets its group, there are just five
+// times as many groups as the round had rows, and a larger table will hold them.
+constexpr double paying_share = 0.9;
 constexpr double futile_share = 0.95;
 /// The data may change, so it looks for groups again after this many rounds.
 constexpr uint32_t rounds_passed = 32;

@@ -35,6 +35,7 @@ int64_t truncate_date(TimeUnit unit, int32_t date) {
     return date - weekday_of(date - 1);
   }
   const CalendarDay day = calendar_day(date);
+  if (unit == TimeUnit::month) return date - day.day + 1;
   const int64_t first = unit > TimeUnit::decade ? 12 : 0;  // a century starts with its year 1
   int64_t months = (int64_t{day.year} * 12) + day.month - 1;
   months -= floor_modulo(months - first, length_of(unit).months);
