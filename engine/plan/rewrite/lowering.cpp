@@ -10,6 +10,9 @@
 namespace hotshard::planning {
 namespace {
 
+/// A join and two aggregates take three times the code that counting does.
+constexpr size_t max_joined_columns = 32;
+
 /// The same for cells that one branch of a CASE can serve. That runs once per row, so those that
 /// only call the same volatile function, or draw on the same sequence, are alike.
 std::pair<const Function*, ExpressionId> branch_key(const Expressions& expressions,
@@ -117,7 +120,7 @@ void join_sets(Plan& plan, PlanPointer& op) {
   wrap(intersects ? op : op->inputs[0], std::move(distinct));
 }
 
-/// With ALL, they count how often each side has a row.
+/// Counts how often each side has a row, which serves ALL too.
 void count_sets(Plan& plan, PlanPointer& op) {
   SetOperation& set = *as<SetOperation>(*op);
   const SetKind kind = std::exchange(set.kind, SetKind::union_all);
@@ -135,11 +138,19 @@ void count_sets(Plan& plan, PlanPointer& op) {
   const ExpressionId right =
       add_call(plan, aggregate, {.filter = negation(plan, is_left)}, bigint_type);
   wrap(op, std::move(aggregate));
-  const ExpressionId copies =
-      kind == SetKind::intersect_all
-          ? case_of(plan, {compare(plan, ExpressionKind::less, left, right), left, right})
-          : plan.expressions.call("-", {left, right});
-  wrap(op, Series{plan.add_column("copy", bigint_type), bigint(plan, 1), copies, bigint(plan, 1)});
+  const ExpressionId zero = bigint(plan, 0);
+  const ExpressionId fewer =
+      case_of(plan, {compare(plan, ExpressionKind::less, left, right), left, right});
+  if (kind == SetKind::intersect) {
+    add_filter(op, {compare(plan, ExpressionKind::greater, fewer, zero)});
+  } else if (kind == SetKind::except) {
+    add_filter(op, {compare(plan, ExpressionKind::equal, right, zero)});
+  } else {
+    const ExpressionId copies =
+        kind == SetKind::intersect_all ? fewer : plan.expressions.call("-", {left, right});
+    wrap(op,
+         Series{plan.add_column("copy", bigint_type), bigint(plan, 1), copies, bigint(plan, 1)});
+  }
 }
 
 }  // namespace
@@ -151,7 +162,8 @@ void lower_operator(Plan& plan, PlanPointer& op) {
     if (set->kind == SetKind::union_all) return;
     ensure(op->inputs.size() == 2, "two inputs of INTERSECT or EXCEPT");
     const bool is_distinct = set->kind == SetKind::intersect || set->kind == SetKind::except;
-    is_distinct ? join_sets(plan, op) : count_sets(plan, op);
+    is_distinct && set->columns.size() <= max_joined_columns ? join_sets(plan, op)
+                                                             : count_sets(plan, op);
   } else if (const auto* aggregate = as<Aggregate>(*op)) {
     if (!aggregate->grouping_sets.empty()) lower_grouping_sets(plan, *op);
   }
