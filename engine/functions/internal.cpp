@@ -150,6 +150,11 @@ constexpr FunctionDefinition definitions[] = {
     {"$percentile_cont(bytea, float8, boolean) float8", native<continuous_percentile>, never_fails},
     {"$percentile_disc(bytea, float8, boolean) float8", native<discrete_percentile>, never_fails},
     {"$whole_percentile(bytea, float8, boolean) int8", native<whole_percentile>, never_fails},
+    {"$date_percentile(bytea, float8, boolean) date", native<whole_percentile>, never_fails},
+    {"$timestamp_percentile(bytea, float8, boolean) timestamp", native<whole_percentile>,
+     never_fails},
+    {"$instant_percentile(bytea, float8, boolean) timestamptz", native<whole_percentile>,
+     never_fails},
     {"$series_last(numeric, numeric, numeric) int8", native<last_number_index>},
     {"$series_value(numeric, numeric, int8) numeric", native<number_at>},
     // For plan/rehearsal/.

@@ -221,6 +221,9 @@ test('percentiles by selection, and variances in parts', async () => {
           stddev(n), stddev_pop(price), variance(id), var_pop(x), stddev(x + 1e6) FROM fact ${rest}`,
       )
       .concat(
+        `SELECT k, percentile_disc(0.5) WITHIN GROUP (ORDER BY at), percentile_disc(0.2) WITHIN GROUP (ORDER BY at::date DESC),
+           extract(epoch FROM percentile_disc(0.7) WITHIN GROUP (ORDER BY at AT TIME ZONE 'UTC')),
+           percentile_disc(0) WITHIN GROUP (ORDER BY CASE WHEN id = 9 THEN '-infinity' ELSE at::date - 30000 END) FROM b GROUP BY 1`,
         'SELECT k, percentile_disc(0.999) WITHIN GROUP (ORDER BY f), percentile_cont(0.001) WITHIN GROUP (ORDER BY f), stddev(f) FROM a GROUP BY 1',
       ),
   );

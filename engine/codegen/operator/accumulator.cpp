@@ -161,7 +161,7 @@ class NumberList final : public Folding {
       const Scalar bits = reinterpret(value.value);
       key = select(is_nan(value.value), emitter.i64(INT64_MAX), bits ^ ((bits >> 63) & INT64_MAX));
     }
-    emitter.call("append_word", append_word, table, state, key);
+    emitter.call("append_word", append_word, table, state, convert(key, WasmType::i64));
   }
 
   [[nodiscard]] SqlValue result(Scalar state) const override {

@@ -26,7 +26,9 @@ class Pieces {
   explicit Pieces(Bytes array) : array_(array) {}
   [[nodiscard]] size_t size() const { return array_.size() / sizeof(Piece); }
   Piece operator[](size_t index) const {
-    return load<Piece>(array_.data() + (index * sizeof(Piece)));
+    // Each member as it was stored, since a wider load would have to wait for both stores.
+    const char* piece = array_.data() + (index * sizeof(Piece));
+    return {load<Bytes>(piece), load<bool>(piece + offsetof(Piece, is_null))};
   }
 
  private:
@@ -39,12 +41,12 @@ SqlValue emit_pieces(const FunctionCall& call) {
   Emitter& emitter = call.emitter;
   const Scalar size = emitter.i32(call.arguments.size() * sizeof(Piece));
   const Scalar array = emitter.call("allocate", allocate, emitter.context(), size);
-  emitter.fill_zero(array, size);
   uint32_t offset = 0;
   for (SqlValue argument : call.arguments) {
     const Scalar null = argument.null.value_or(emitter.i32(0));
     argument.null.reset();
     emitter.store(array, offset + offsetof(Piece, is_null), null, 1);
+    emitter.store(array, offset, emitter.i64(0));
     emitter.when(!null, [&] { emitter.store(array, offset, emit_output(argument).value); });
     offset += sizeof(Piece);
   }
@@ -67,16 +69,14 @@ SqlValue join_two(const FunctionCall& call) {
 }
 
 Bytes join(FunctionContext& context, Pieces pieces, size_t first, std::string_view separator) {
-  std::string& result = context.start_draft();
-  std::string_view before;
-  for (size_t i = first; i < pieces.size(); ++i) {
-    const Piece piece = pieces[i];
-    if (piece.is_null) continue;
-    append_short(result, std::exchange(before, separator));
-    append_short(result, piece.text.view());
-    check_text_size(result.size());
-  }
-  return context.keep(result);
+  return join_pieces(context, [&](auto add) {
+    std::string_view before;
+    for (size_t i = first; i < pieces.size(); ++i) {
+      if (pieces[i].is_null) continue;
+      add(std::exchange(before, separator));
+      add(pieces[i].text.view());
+    }
+  });
 }
 
 Bytes join_all(FunctionContext& context, Pieces pieces) { return join(context, pieces, 0, ""); }

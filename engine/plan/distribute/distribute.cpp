@@ -201,7 +201,10 @@ Placement Distributor::visit_aggregate(PlanOperator& op) {
     lower.partial = true;
     wrap(input, std::move(lower));
     input->estimated_rows = rows;
-    if (are_measured(keys) && op.estimated_rows <= max_groups_on_leader)
+    // Lists of values are as long as the input, however few the groups.
+    const bool has_lists =
+        std::ranges::contains(aggregate.calls, AggregateKind::numbers, &AggregateCall::kind);
+    if (are_measured(keys) && op.estimated_rows <= max_groups_on_leader && !has_lists)
       return to_leader(input, {});
   } else {
     Slots slots;

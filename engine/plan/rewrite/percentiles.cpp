@@ -149,16 +149,21 @@ std::optional<ExpressionId> from_list(Plan& plan, Aggregate& aggregate, const Ag
   const bool is_double =
       is_float(type.id) ||
       (type.id == TypeId::numeric && form_of(type) == Form::i64 && type.length <= DBL_DIG);
-  if (!e[call.arguments[0]].is_constant || !(is_integer(type.id) || is_double)) return std::nullopt;
-  const Type wide = is_double ? double_type : bigint_type;
-  const ExpressionId list = add_call(plan, aggregate,
-                                     {.kind = AggregateKind::numbers,
-                                      .arguments = {e.cast(key.expression, wide)},
-                                      .filter = call.filter},
-                                     {TypeId::bytea});
+  const bool is_time = type.id == TypeId::date || is_timestamp(type.id);
+  if (!e[call.arguments[0]].is_constant || !(is_integer(type.id) || is_double || is_time))
+    return std::nullopt;
+  const ExpressionId value =
+      is_time ? key.expression : e.cast(key.expression, is_double ? double_type : bigint_type);
+  const ExpressionId list =
+      add_call(plan, aggregate,
+               {.kind = AggregateKind::numbers, .arguments = {value}, .filter = call.filter},
+               {TypeId::bytea});
   const std::string_view name = call.kind == AggregateKind::percentile_cont ? "$percentile_cont"
                                 : is_double                                 ? "$percentile_disc"
-                                                                            : "$whole_percentile";
+                                : type.id == TypeId::date                   ? "$date_percentile"
+                                : type.id == TypeId::timestamp   ? "$timestamp_percentile"
+                                : type.id == TypeId::timestamptz ? "$instant_percentile"
+                                                                 : "$whole_percentile";
   const ExpressionId fraction = e.call("$percentile_fraction", {call.arguments[0]});
   const ExpressionId picked = e.call(name, {list, fraction, boolean(plan, key.descending)});
   return e.cast(call.kind == AggregateKind::percentile_disc ? e.cast(picked, type) : picked,

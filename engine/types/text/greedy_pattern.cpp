@@ -11,11 +11,12 @@ constexpr size_t max_text_bytes = 512;
 
 }  // namespace
 
-std::optional<bool> GreedyPattern::walk(std::string_view text, std::span<int32_t> places) const {
-  size_t at = places[0];
+std::optional<bool> GreedyPattern::walk(std::string_view text, std::span<int32_t> places,
+                                        size_t first_item) const {
+  size_t at = places[first_item];
   bool had_choice = false;
   const auto failure = [&] { return had_choice ? std::nullopt : std::optional(false); };
-  for (size_t i = 0; i < items_.size(); places[++i] = static_cast<int32_t>(at)) {
+  for (size_t i = first_item; i < items_.size(); places[++i] = static_cast<int32_t>(at)) {
     const Item& item = items_[i];
     if (const size_t size = item.optional_text.size(); size > 0) {
       const size_t found = text.find(item.optional_text, at - std::min(at, size - 1));
@@ -29,6 +30,13 @@ std::optional<bool> GreedyPattern::walk(std::string_view text, std::span<int32_t
     const size_t end = at + std::min<size_t>(item.most, text.size() - at);
     while (at < end && item.characters[text[at]]) ++at;
     if (at - start < item.least) return failure();
+    if (i == yielding_item_ && !had_choice) {
+      for (size_t taken = at - start + 1; taken-- > item.least;) {
+        places[i + 1] = static_cast<int32_t>(start + taken);
+        if (walk(text, places, i + 1) == true) return true;
+      }
+      return false;
+    }
     had_choice |= item.could_take_less && at - start > item.least;
   }
   return !ends_text_ || at == text.size() ? true : failure();

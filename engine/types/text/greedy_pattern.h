@@ -50,10 +50,14 @@ class GreedyPattern {
   static std::optional<Characters> take_bracket(std::string_view& rest);
   static bool take_count(std::string_view& rest, Item& item);
   /// Writes where each item starts, and then where the last ends.
-  [[nodiscard]] std::optional<bool> walk(std::string_view text, std::span<int32_t> places) const;
+  [[nodiscard]] std::optional<bool> walk(std::string_view text, std::span<int32_t> places,
+                                         size_t first_item = 0) const;
 
   std::vector<Item> items_;
   std::vector<Group> groups_;
+  /// The last with a count, in a pattern that starts the text. What follows it has one length, so
+  /// giving characters back one by one finds the longest match.
+  std::optional<size_t> yielding_item_;
   bool starts_text_ = false;
   bool ends_text_ = false;
 };

@@ -127,6 +127,10 @@ std::optional<GreedyPattern> GreedyPattern::parse(std::string_view rest) {
     const Item& next = items[i + 1];
     items[i].could_take_less = next.least == 0 || (items[i].characters & next.characters).any();
   }
+  for (size_t i = 0; i < items.size() && pattern.starts_text_; ++i) {
+    if (items[i].least == items[i].most) continue;
+    pattern.yielding_item_ = items[i].optional_text.empty() ? std::optional(i) : std::nullopt;
+  }
   return pattern;
 }
 

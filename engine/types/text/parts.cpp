@@ -29,20 +29,6 @@ Text last_character(Text text) {
   return {text.data() + start, text.size() - start};
 }
 
-/// `write` is run twice with a function that takes each piece: to measure them, and to copy them.
-Bytes join_pieces(FunctionContext& context, auto write) {
-  uint64_t size = 0;
-  write([&](Text piece) { size += piece.size(); });
-  check_text_size(size);
-  char* const result = context.allocate(size);
-  char* end = result;
-  write([&](Text piece) {
-    copy_short(end, piece.data(), piece.size());
-    end += piece.size();
-  });
-  return {result, static_cast<size_t>(size)};
-}
-
 /// For ASCII characters, whose bytes are in no other character.
 Bytes translate_bytes(FunctionContext& context, Text text, Text from, Text to) {
   count_work(text.size() + from.size());

@@ -16,6 +16,20 @@ inline constexpr size_t max_text_bytes = size_t{64} << 20U;
 /// Fails with 54000 past that limit.
 void check_text_size(uint64_t size);
 
+/// `write` is run twice with a function that takes each piece: to measure them, and to copy them.
+Bytes join_pieces(FunctionContext& context, auto write) {
+  uint64_t size = 0;
+  write([&](std::string_view piece) { size += piece.size(); });
+  check_text_size(size);
+  char* const result = context.allocate(size);
+  char* end = result;
+  write([&](std::string_view piece) {
+    copy_short(end, piece.data(), piece.size());
+    end += piece.size();
+  });
+  return {result, static_cast<size_t>(size)};
+}
+
 Bytes concatenate(FunctionContext& context, Bytes a, Bytes b);
 Bytes text_to_lower(FunctionContext& context, Bytes text);
 Bytes text_to_upper(FunctionContext& context, Bytes text);
