@@ -5,11 +5,36 @@ import { viewOf } from '../import/bytes.ts';
 const tooFew = () => new Error('a page has fewer values than it says');
 const tooLarge = () => new Error('a page has an index or a level that is too large');
 
-/** That unpacking may read past its last number. */
+/** That `unpack` may read past its last number. */
 const SLACK_BYTES = 8;
 
-/** A shorter stretch is written sooner than `fill` is called. */
-const LEAST_FILLED = 32;
+/** Gives a negative number if one is not below `limit`. V8 keeps all of this in integer registers. */
+function unpack(
+  view: DataView,
+  start: number,
+  firstBit: number,
+  width: number,
+  numbers: Int32Array,
+  limit: number,
+): number {
+  const mask = width === 32 ? -1 : (1 << width) - 1;
+  const most = (limit - 1) | 0;
+  let faults = 0;
+  for (
+    let index = 0, bit = firstBit | 0;
+    index < numbers.length;
+    index++, bit = (bit + width) | 0
+  ) {
+    const at = (start + (bit >> 3)) | 0;
+    let word = (view.getInt32(at, true) >>> (bit & 7)) | 0;
+    // A word holds up to 25 bits, wherever in its first byte they start.
+    if (width > 25) word |= (view.getUint8(at + 4) << 24) << (8 - (bit & 7));
+    const number = word & mask;
+    faults |= number | (most - number);
+    numbers[index] = number;
+  }
+  return faults;
+}
 
 export class Hybrid {
   readonly #view: DataView;
@@ -36,7 +61,8 @@ export class Hybrid {
       if (this.#left === 0) this.#startGroup();
       const end = Math.min(done + this.#left, numbers.length);
       if (this.#bit >= 0) this.#unpack(numbers, done, end, limit);
-      else this.#repeat(numbers, done, end, limit);
+      else if (this.#repeated >>> 0 < limit) numbers.fill(this.#repeated, done, end);
+      else throw tooLarge();
       this.#left -= end - done;
       done = end;
     }
@@ -77,46 +103,26 @@ export class Hybrid {
     for (let shift = 0; shift < this.#width; shift += 8) this.#repeated |= this.#byte() << shift;
   }
 
-  #repeat(numbers: Int32Array, from: number, to: number, limit: number): void {
-    const number = this.#repeated;
-    if (!(number >>> 0 < limit)) throw tooLarge();
-    if (to - from >= LEAST_FILLED) numbers.fill(number, from, to);
-    else for (let index = from; index < to; index++) numbers[index] = number;
-  }
-
-  /** With `| 0`, V8 keeps all of this in integer registers. */
   #unpack(numbers: Int32Array, from: number, to: number, limit: number): void {
-    const width = this.#width | 0;
-    const bits = this.#bit + (to - from) * width;
-    const end = this.#packedOffset + Math.ceil(bits / 8);
+    const start = this.#packedOffset;
+    const bits = this.#bit + (to - from) * this.#width;
+    const end = start + Math.ceil(bits / 8);
     if (end > this.#bytes.length) throw tooFew();
-    let [view, start] = [this.#view, this.#packedOffset | 0];
-    if (end + SLACK_BYTES > this.#bytes.length) {
+    let view = this.#view;
+    const isNearEnd = end + SLACK_BYTES > this.#bytes.length;
+    if (isNearEnd) {
       const padded = new Uint8Array(end - start + SLACK_BYTES);
       padded.set(this.#bytes.subarray(start, end));
-      [view, start] = [viewOf(padded), 0];
+      view = viewOf(padded);
     }
-    const mask = width === 32 ? -1 : (1 << width) - 1;
-    const most = (limit - 1) | 0;
-    const last = to | 0;
-    // It turns negative once a number is not below the limit.
-    let faults = 0;
-    for (
-      let index = from | 0, bit = this.#bit | 0;
-      index < last;
-      index++, bit = (bit + width) | 0
-    ) {
-      const at = (start + (bit >> 3)) | 0;
-      let word = view.getInt32(at, true) >> (bit & 7);
-      // A word holds up to 25 bits, wherever in its first byte they start.
-      if (width > 25)
-        word =
-          (view.getInt32(at, true) >>> (bit & 7)) |
-          ((view.getUint8(at + 4) << 24) << (8 - (bit & 7)));
-      const number = word & mask;
-      faults |= number | ((most - number) | 0);
-      numbers[index] = number;
-    }
+    const faults = unpack(
+      view,
+      isNearEnd ? 0 : start,
+      this.#bit,
+      this.#width,
+      numbers.subarray(from, to),
+      limit,
+    );
     if (faults < 0) throw tooLarge();
     this.#packedOffset += bits >> 3;
     this.#bit = bits & 7;
