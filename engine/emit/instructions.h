@@ -2,7 +2,7 @@
 //
 // The emitter keeps every result in a variable, since it cannot know who will read it. Most are
 // read once, by the very next instruction. Those are nested in their reader and need no local,
-// which halves the module and the work of writing, checking and compiling it.
+// which makes the module about a quarter smaller.
 #pragma once
 
 #include <cstdint>

@@ -14,11 +14,11 @@ namespace hotshard {
 /// Evaluates what one row gives an aggregate. Under a FILTER the first value is NULL where the row
 /// is left out; for `first`, which takes NULLs, one more value tells that.
 std::vector<SqlValue> evaluate_arguments(Evaluator& values, const AggregateCall& call);
-/// What evaluate_arguments reads.
 /// Whether, with these values of its arguments, it needs none of them.
 inline bool counts_every_row(const AggregateCall& call, std::span<const SqlValue> arguments) {
   return arguments.empty() || (call.kind == AggregateKind::count && !arguments[0].null);
 }
+/// What evaluate_arguments reads.
 void add_expressions(std::vector<ExpressionId>& roots, const AggregateCall& call);
 
 class Accumulator {

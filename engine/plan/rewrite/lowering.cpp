@@ -10,7 +10,7 @@
 namespace hotshard::planning {
 namespace {
 
-/// A join and two aggregates take three times the code that counting does.
+/// With more, a join and two aggregates take too much code, and the rows are counted.
 constexpr size_t max_joined_columns = 32;
 
 /// The same for cells that one branch of a CASE can serve. That runs once per row, so those that

@@ -20,6 +20,7 @@ namespace {
 constexpr size_t longest_run_rows = 16384;
 /// Comparing long strings can read all of them, many times over.
 constexpr size_t longest_run_bytes = size_t{2} << 20U;
+/// Past this, reading rows in the order of their entries misses the cache.
 constexpr size_t cached_bytes = size_t{2} << 20U;
 constexpr size_t most_merged_files = 64;
 /// Cutting down to a small limit waits for this many more rows, to be worth its start.
