@@ -11,6 +11,7 @@
 #include "base/wire.h"
 #include "catalog/constraints.h"
 #include "catalog/merge.h"
+#include "catalog/record_ids.h"
 #include "program/routing.h"
 
 namespace hotshard {
@@ -274,7 +275,7 @@ std::vector<std::byte> pack_routing(const Table& gathered, bool deletes) {
   for (const Family::Member& member : family.members) {
     const Table& table = *member.table;
     RoutedTable& routed = routing.tables.emplace_back(table.oid, table.name.name);
-    for (const auto& record : table.records) routed.records.push_back(record->id);
+    routed.records = ids_of(table.records);
     if (deletes) continue;
     for (const uint32_t index : member.columns)
       routed.columns.push_back({table.columns[index].storage_id, table.columns[index].not_null});

@@ -3,6 +3,7 @@
 
 #include "catalog/catalog.h"
 #include "catalog/partitions.h"
+#include "catalog/record_ids.h"
 #include "storage/survey.h"
 
 namespace hotshard {
@@ -10,7 +11,7 @@ namespace hotshard {
 /// With all its columns, and one copy of a replicated table's rows.
 inline SurveyedTable surveyed_table(const Table& table) {
   SurveyedTable surveyed{.first_node_only = table.distribution == DistributionKind::replicated};
-  for (const auto& record : table.records) surveyed.records.push_back(record->id);
+  surveyed.records = ids_of(table.records);
   for (const Column& column : table.columns)
     surveyed.columns.push_back({column.storage_id, column.type});
   if (table.family) surveyed.origins = table.family->origins;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "catalog/record_ids.h"
 #include "codegen/operator/column_range.h"
 #include "emit/datum.h"
 
@@ -28,24 +29,20 @@ bool reads_table_oid(const ScanSpec& scan) {
                                &StoredColumn::storage_id);
 }
 
-void list_records(const Table& table, std::vector<RecordId>& into) {
-  into.clear();
-  for (const auto& record : table.records) into.push_back(record->id);
-}
-
 }  // namespace
 
 void list_records_again(Program& program, const Plan& plan, const Table* target) {
   std::vector<OperatorSpec*> specs;
   for (Stage& stage : program.stages) list_specs(stage.root, specs);
   for (OperatorSpec* spec : specs) {
-    if (auto* write = std::get_if<WriteSpec>(&spec->details)) list_records(*target, write->records);
+    if (auto* write = std::get_if<WriteSpec>(&spec->details))
+      write->records = ids_of(target->records);
   }
   for (const PlanOperator* op : operators_of(plan)) {
     const auto* scan = std::get_if<Scan>(&op->details);
     auto* spec = scan != nullptr ? find_spec<ScanSpec>(specs, op->id) : nullptr;
     if (spec == nullptr || scan->table->family) continue;
-    list_records(*scan->table, spec->records);
+    spec->records = ids_of(scan->table->records);
     spec->origins.assign(reads_table_oid(*spec) ? spec->records.size() : 0, {scan->table->oid});
   }
 }

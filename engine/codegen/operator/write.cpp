@@ -1,5 +1,6 @@
 // The rows that a writer is given: each value in its column's stored form.
 #include "catalog/partitions.h"
+#include "catalog/record_ids.h"
 #include "codegen/compiler.h"
 #include "functions/casts.h"
 #include "functions/native.h"
@@ -38,12 +39,9 @@ WriteSpec describe(const Table& table, bool deletes) {
                  .distribution = table.distribution,
                  .key_columns = table.key_columns,
                  .columns = {},
-                 .records = {}};
+                 .records = ids_of(table.records)};
   for (const Column& column : table.columns) {
     spec.columns.push_back({column.name, {column.storage_id, column.type}, column.not_null});
-  }
-  for (const auto& record : table.records) {
-    spec.records.push_back(record->id);
   }
   if (table.family) spec.routing = pack_routing(table, deletes);
   return spec;

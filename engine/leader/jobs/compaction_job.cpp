@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "catalog/record_ids.h"
 #include "leader/jobs/jobs.h"
 #include "leader/jobs/table_write.h"
 #include "leader/keeping/keeper.h"
@@ -94,7 +95,7 @@ class CompactionJob final : public Job, private RowSink {
     QuerySpec spec = statement_.query_spec();
     merged_ = statement_.make_record(table, spec.shard_map.nodes);
     spec.record = merged_->id;
-    for (const auto& record : table.records) spec.absorbed.push_back(record->id);
+    spec.absorbed = ids_of(table.records);
     statement_.launch(std::make_shared<PackedProgram>(empty_program()), std::move(spec), *this);
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "catalog/record_ids.h"
 #include "leader/jobs/enforcement.h"
 #include "leader/jobs/table_write.h"
 #include "sql/partition/inherited_constraints.h"
@@ -51,8 +52,7 @@ PartitionRecords::PartitionRecords(RunningStatement& statement,
     parts_.push_back({table, statement.make_record(*table, spec.shard_map.nodes), absorbed,
                       is_checked ? duties_in(*table, *target, *duties, moves_rows) : nullptr});
     HandedPart& handed = spec.handed_parts.emplace_back(table->oid, parts_.back().record->id);
-    for (const auto& record : std::span(table->records).last(absorbed))
-      handed.absorbed.push_back(record->id);
+    handed.absorbed = ids_of(std::span(table->records).last(absorbed));
   }
   ensure(parts_.size() == oids.size(), "each written partition in the catalog");
   statement.profile.outline.reset();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "catalog/record_ids.h"
 #include "leader/jobs/prelude_run.h"
 #include "runtime/rows/row_page.h"
 
@@ -49,9 +50,9 @@ std::optional<Survey> repeat_survey(const Probe& probe, const Catalog& catalog) 
   SurveyedTable surveyed{.first_node_only = table->distribution == DistributionKind::replicated};
   for (const uint32_t id : key->columns())
     surveyed.columns.push_back({id, table->columns[stored_column_index(*table, id)].type});
-  for (const auto& record : table->records) surveyed.records.push_back(record->id);
+  surveyed.records = ids_of(table->records);
   const Records added = probe.records.empty() ? table->records : probe.records;
-  for (const auto& record : added) surveyed.new_records.push_back(record->id);
+  surveyed.new_records = ids_of(added);
   surveyed.keys_share_shards = table->distribution != DistributionKind::random &&
                                std::ranges::all_of(table->key_columns, [&](uint32_t index) {
                                  return key->uses_any({&table->columns[index].storage_id, 1});

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "catalog/partitions.h"
+#include "catalog/record_ids.h"
 #include "leader/jobs/enforcement.h"
 #include "runtime/rows/row_page.h"
 
@@ -32,9 +33,7 @@ TableWrite::TableWrite(RunningStatement& statement,
   spec.shard_map = shard_map;
   spec.record = record_->id;
   spec.first_dealt = table_->row_count() % shard_map.nodes;
-  for (const auto& record : std::span(table_->records).last(absorbed_)) {
-    spec.absorbed.push_back(record->id);
-  }
+  spec.absorbed = ids_of(std::span(table_->records).last(absorbed_));
   statement.profile.written =
       table_->partitioning ? with_partitions(statement.catalog_to_change(), table_) : table_;
   statement.profile.write_kind = kind_of_write(statement, *statement.profile.written);
