@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { marked } from 'marked';
 import { assertAccessible } from './axe.mjs';
-import { button, editor, pageTests, ROOT, serve, serveSite } from './harness.mjs';
+import { button, pageTests, ROOT, serve, serveSite, typeSql } from './harness.mjs';
 
 const blocks = marked.lexer(readFileSync(join(ROOT, 'docs/embedding.md'), 'utf8'));
 const recipe = (language) => blocks.find(({ lang }) => lang === language).text;
@@ -37,7 +37,7 @@ test('the HTML recipe runs by itself, and can be edited and reset', async (page)
   await cell(page, '99').waitFor();
   await page.getByText('nothing is redistributed').waitFor();
   await assertAccessible(page);
-  await editor(page).fill('DELETE FROM t WHERE i > 5; SELECT count(*) AS n FROM t');
+  await typeSql(page, 'DELETE FROM t WHERE i > 5; SELECT count(*) AS n FROM t');
   assert.deepEqual(await rowsOf(demo), [{ n: 5 }]);
   await cell(page, '5').waitFor();
   await button(page, 'Reset').click();

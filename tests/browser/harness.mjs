@@ -168,8 +168,17 @@ export async function openPlayground(page, site, sql) {
   await (sql ? runSql(page, sql) : settle(page));
 }
 
+/**
+ * Replaces the script as a user does. `fill` would set the browser's selection unknown to the editor,
+ * which on a busy page puts its own cursor back before the text arrives.
+ */
+export async function typeSql(page, sql) {
+  await editor(page).press('ControlOrMeta+a');
+  await page.keyboard.insertText(sql);
+}
+
 export async function runSql(page, sql) {
-  await editor(page).fill(sql);
+  await typeSql(page, sql);
   await button(page, 'Run').click();
   await settle(page);
 }

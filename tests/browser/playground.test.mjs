@@ -19,6 +19,7 @@ import {
   settle,
   showView,
   sqlText,
+  typeSql,
 } from './harness.mjs';
 
 const USERS =
@@ -113,7 +114,7 @@ test('changing the node count keeps the tables', async (page) => {
 
 test('the editor completes columns, and Ctrl+Enter runs the selection', async (page) => {
   await openPlayground(page, site, FEW_EVENTS);
-  await editor(page).fill('SELECT 1 / 0;\nSELECT max(');
+  await typeSql(page, 'SELECT 1 / 0;\nSELECT max(');
   await page.keyboard.type('user_');
   await page.getByRole('option', { name: 'user_id' }).click();
   await page.keyboard.type(') FROM events');
@@ -125,7 +126,7 @@ test('the editor completes columns, and Ctrl+Enter runs the selection', async (p
 
 test('typing replaces what is selected now, though the editor has yet to hear of it', async (page) => {
   await openPlayground(page, site);
-  await editor(page).fill('SELECT 1 / 0;\nSELECT 2');
+  await typeSql(page, 'SELECT 1 / 0;\nSELECT 2');
   await page.keyboard.press('Shift+Home');
   // A busy browser delivers input ahead of this event.
   await page.evaluate(() =>
@@ -201,7 +202,8 @@ test('the WASM tab shows the generated module', async (page) => {
 
 test('a long query is drawn live, and Stop or the timeout ends it', async (page) => {
   await openPlayground(page, site, eventsBy('id'));
-  await editor(page).fill(
+  await typeSql(
+    page,
     'SELECT sum((a.id + b.id) % 7) FROM events a JOIN events b ON a.id % 2 = b.id % 2',
   );
   await button(page, 'Run').click();
@@ -296,13 +298,13 @@ test('the text survives a reload, and a link brings script and settings without 
   await openPlayground(page, site);
   await page.getByLabel('nodes').selectOption('2');
   await setBox(page, 'work_mem', '1MB');
-  await editor(page).fill("SELECT 'shared ✓'");
+  await typeSql(page, "SELECT 'shared ✓'");
   await button(page, 'Share').click();
   await button(page, 'Copy').waitFor();
   const link = await dialog(page).getByLabel('Link').inputValue();
   await button(page, 'Close').click();
   await dialog(page).waitFor({ state: 'detached' });
-  await editor(page).fill('SELECT 42');
+  await typeSql(page, 'SELECT 42');
   await page.reload();
   await settle(page);
   assert.equal(await sqlText(page), 'SELECT 42');

@@ -16,6 +16,7 @@ import {
   serveSite,
   settle,
   sqlText,
+  typeSql,
 } from './harness.mjs';
 
 const site = await serveSite();
@@ -119,7 +120,7 @@ test('the query on a loaded file joins no statement of the script', async (page)
     ['b', `${MINE} -- open;`, '\n;\n\n'],
     ['c', `${MINE}; -- closed`, '\n\n'],
   ]) {
-    await editor(page).fill(text);
+    await typeSql(page, text);
     await dropFiles(page, [`${table}.csv`, 'i\n1\n']);
     await button(page, 'Load').click();
     await dialog(page).waitFor({ state: 'detached' });
@@ -136,7 +137,7 @@ test('undo stays within a script, and an edited lesson is kept beside the lesson
   const step = await sqlText(page);
   await editor(page).press('ControlOrMeta+z');
   await shows(page, step);
-  await editor(page).fill('SELECT 5');
+  await typeSql(page, 'SELECT 5');
   await reload(page);
   await shows(page, 'SELECT 5');
   await page.getByRole('region', { name: 'Lesson' }).getByRole('button', { pressed: true }).click();
@@ -158,7 +159,7 @@ test('an opened profile leaves the script alone', async (page) => {
   await openMine(page);
   await runSql(page, 'SELECT 7');
   const profile = await downloaded(page, 'Save profile');
-  await editor(page).fill(MINE);
+  await typeSql(page, MINE);
   await chooseFile(page, 'Open profile', 'run.json', profile);
   await page.locator('pre.hint').waitFor();
   await shows(page, MINE);
@@ -170,16 +171,16 @@ test('two tabs that edit one script both keep their text', async (page) => {
   const second = await openSecondTab(page);
   await second.goto(site.url);
   await shows(second, MINE);
-  await editor(page).fill('SELECT 1');
+  await typeSql(page, 'SELECT 1');
   await second.getByText('Another tab has changed “Mine”').waitFor();
   await assertSaved(page, { Mine: 'SELECT 1' });
-  await editor(second).fill('SELECT 2');
+  await typeSql(second, 'SELECT 2');
   await assertSaved(page, { Mine: 'SELECT 1', 'Mine (2)': 'SELECT 2' });
 
   // This time the other tab has typed, and has yet to type again.
   await picker(second).selectOption('Mine');
   await shows(second, 'SELECT 1');
-  await editor(second).fill('SELECT 3');
+  await typeSql(second, 'SELECT 3');
   await assertSaved(page, { Mine: 'SELECT 3', 'Mine (2)': 'SELECT 2', 'Mine (3)': 'SELECT 1' });
   for (const [tab, text] of [
     [page, 'SELECT 1'],
@@ -246,7 +247,7 @@ test('full storage is said until the script is stored, and the text stays meanwh
   await shows(page, longer);
   assert.equal(String(await downloaded(warning.page(), 'Download script')), longer);
   await assertSaved(page, { Mine: MINE });
-  await editor(page).fill('SELECT 1');
+  await typeSql(page, 'SELECT 1');
   await warning.waitFor({ state: 'detached' });
 });
 
@@ -315,7 +316,7 @@ test('what a newer release stored, or what is damaged, is left as it is', async 
   await openWith(page, items);
   await page.getByRole('alert').getByText('It has been left as it is').waitFor();
   await page.getByLabel('Lessons').selectOption('Your own SQL');
-  await editor(page).fill(MINE);
+  await typeSql(page, MINE);
   await button(page, 'Switch theme').click();
   await reload(page);
   await shows(page, MINE);
