@@ -41,19 +41,21 @@ void store(void* address, const T& value) {
   std::memcpy(address, &value, sizeof value);
 }
 
+/// For the compiler's own vector instructions.
+using ByteVector [[gnu::vector_size(16)]] = signed char;
+
 /// memcpy for short runs. In wasm a memcpy of unknown size is a call out of the module.
 inline void copy_short(void* target, const void* source, size_t size) {
   auto* to = static_cast<std::byte*>(target);
   const auto* from = static_cast<const std::byte*>(source);
-  using Vector [[gnu::vector_size(16)]] = char;
   if (size > 256) {
     std::memcpy(to, from, size);
   } else if (size >= 16) {
 #pragma clang loop unroll(disable) vectorize(disable)
     for (size_t at = 0; at + 16 < size; at += 16) {
-      store(to + at, load<Vector>(from + at));
+      store(to + at, load<ByteVector>(from + at));
     }
-    store(to + size - 16, load<Vector>(from + size - 16));
+    store(to + size - 16, load<ByteVector>(from + size - 16));
   } else if (size >= 8) {
     store(to, load<uint64_t>(from));
     store(to + size - 8, load<uint64_t>(from + size - 8));
@@ -69,8 +71,5 @@ inline void copy_short(void* target, const void* source, size_t size) {
 
 /// The same for `out += text`. The text is no part of `out`.
 void append_short(std::string& out, std::string_view text);
-
-/// For the compiler's own vector instructions.
-using ByteVector [[gnu::vector_size(16)]] = signed char;
 
 }  // namespace hotshard

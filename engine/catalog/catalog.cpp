@@ -19,6 +19,12 @@ int64_t Table::row_count() const {
   return rows;
 }
 
+std::shared_ptr<Table> Table::without_rows() const {
+  auto copy = std::make_shared<Table>(*this);
+  copy->records.clear();
+  return copy;
+}
+
 ColumnSummary Table::summary(const Column& column) const {
   ColumnSummary total;
   for (const auto& record : records) {

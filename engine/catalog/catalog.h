@@ -114,6 +114,7 @@ struct Table {
   [[nodiscard]] int64_t row_count() const;
   /// What is guaranteed of a column over all records: `nulls` is 0 only when there is no NULL.
   [[nodiscard]] ColumnSummary summary(const Column& column) const;
+  [[nodiscard]] std::shared_ptr<Table> without_rows() const;
 
   bool operator==(const Table&) const = default;
 };

@@ -119,8 +119,7 @@ std::shared_ptr<const Catalog> after_commit(const Catalog& catalog, const std::s
       after->tables.erase(table.name);
       continue;
     }
-    auto emptied = std::make_shared<Table>(table);
-    emptied->records.clear();
+    auto emptied = table.without_rows();
     emptied->statistics.reset();
     after->tables[table.name] = std::move(emptied);
   }

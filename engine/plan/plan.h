@@ -129,8 +129,8 @@ enum class AggregateKind : uint8_t {
   /// the sum of the products of their deviations. It also combines the states that the next gives.
   deviations,
   deviation_state,  ///< a bytea
-  /// Its bigint or double precision values in no order, or those of such lists: a bytea for
-  /// `$percentile_cont` and `$percentile_disc`.
+  /// Its bigint, double precision, date or timestamp values in no order, or those of such lists: a
+  /// bytea for the functions that pick percentiles (plan/rewrite/percentiles.h).
   numbers,
   first,       ///< the first value to arrive, NULL or not
   string_agg,  ///< value and separator, in order of arrival

@@ -2,7 +2,9 @@
 // so it is parsed when it is first read.
 import type { Profile } from './profile.ts';
 import type { Reply } from './protocol.ts';
+import { rowCountOf } from './row_count.ts';
 import { asFrames } from './socket_protocol.ts';
+import type { Field, Result, Summary } from './types.ts';
 
 const RESULT_START = /^\{"id":\d+,"type":"result"/;
 /** A result's last member. Inside a string its quotes would be escaped. */
@@ -21,18 +23,26 @@ export function parseReply(bytes: ArrayBuffer): Reply {
   return reply;
 }
 
-/** Gives `rest` the property `profile`. */
-export function withProfile<Rest extends object>(rest: Rest, text: string) {
+/** A stream has handed out its rows already, so it counts more than it gives here. */
+export function resultOf<Row>(
+  reply: Omit<Summary, 'profile'> & { profileText: string },
+  fields: Field[],
+  rows: Row[],
+  returnedRows = rows.length,
+): Result<Row> {
+  const { command, affectedRows, notices, profileText } = reply;
+  const rowCount = rowCountOf(reply, returnedRows);
+  const result = { rows, fields, command, rowCount, affectedRows, notices };
   let profile: Profile | undefined;
-  return Object.defineProperty(rest, 'profile', {
+  return Object.defineProperty(result, 'profile', {
     enumerable: true,
     configurable: true,
     get: () => {
-      profile ??= JSON.parse(text);
+      profile ??= JSON.parse(profileText);
       return profile;
     },
     set: (value) => {
       profile = value;
     },
-  }) as Rest & { profile: Profile };
+  }) as Result<Row>;
 }

@@ -5,8 +5,7 @@ import { checkWellFormed, encodeParameters } from './parameters.ts';
 import type { Call, Listeners, Pool } from './pool.ts';
 import type { Done, Origin, QueryRequest, Request } from './protocol.ts';
 import { Queue } from './queue.ts';
-import { withProfile } from './replies.ts';
-import { rowCountOf } from './row_count.ts';
+import { resultOf } from './replies.ts';
 import type { Field, Parameter, QueryOptions, Result } from './types.ts';
 import { decodeRows, needsText } from './values.ts';
 
@@ -126,12 +125,7 @@ export class Session {
         // The leader may be several replies ahead, so a short result needs no message back.
         if (++replies > 1) call.more();
       } else if (reply.type === 'result') {
-        const { command, affectedRows, notices, profileText } = reply;
-        const rows = batches.flat();
-        const rowCount = rowCountOf(reply, rows.length);
-        results.push(
-          withProfile({ rows, fields, command, rowCount, affectedRows, notices }, profileText),
-        );
+        results.push(resultOf(reply, fields, batches.flat()));
         [fields, batches] = [[], []];
       }
     };

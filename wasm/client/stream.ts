@@ -5,8 +5,7 @@
 // reader then stays away, the stream fails, and the session moves on.
 import { SqlError } from './errors.ts';
 import type { Call, Listeners } from './pool.ts';
-import { withProfile } from './replies.ts';
-import { rowCountOf } from './row_count.ts';
+import { resultOf } from './replies.ts';
 import type { Session, Statement } from './session.ts';
 import type { Batch, Field, QueryOptions } from './types.ts';
 import { decodeRows, needsText } from './values.ts';
@@ -86,11 +85,7 @@ class Stream {
         this.#paused = true;
         this.#pump();
       } else if (reply.type === 'result') {
-        const { command, affectedRows, notices, profileText } = reply;
-        const rowCount = rowCountOf(reply, returnedRows);
-        this.#batches.push(
-          withProfile({ rows: [], fields, command, rowCount, affectedRows, notices }, profileText),
-        );
+        this.#batches.push(resultOf(reply, fields, [], returnedRows));
       }
       this.#wakeReader?.();
     };

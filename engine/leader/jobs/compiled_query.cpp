@@ -74,12 +74,6 @@ std::optional<InputValues> read_inputs(const RunningStatement& statement,
   return values;
 }
 
-std::shared_ptr<const Table> without_rows(const Table& table) {
-  auto definition = std::make_shared<Table>(table);
-  definition->records.clear();
-  return definition;
-}
-
 /// False if the plan counts on something that is no longer so, or statistics are due.
 bool take_tables(const RunningStatement& statement, CompiledQuery& compiled,
                  const PlanSources& sources) {
@@ -128,7 +122,7 @@ void CompiledQuery::release_rows() {
   fitted.reset();
   outline.scanned.clear();
   for (PlanOperator* op : operators_of(*plan)) {
-    if (auto* scan = std::get_if<Scan>(&op->details)) scan->table = without_rows(*scan->table);
+    if (auto* scan = std::get_if<Scan>(&op->details)) scan->table = scan->table->without_rows();
   }
 }
 
@@ -170,7 +164,7 @@ void keep_compiled(const RunningStatement& statement, PlanSources sources,
     if (write == nullptr) continue;
     // A route lists its tables' records.
     if (write->table->family) return;
-    write->table = without_rows(*write->table);
+    write->table = write->table->without_rows();
   }
   statement.session.database().plans.add(key_of(statement), std::move(sources), compiled);
 }

@@ -64,8 +64,7 @@ class ResizeJob final : public Job {
 
  private:
   void launch(const std::shared_ptr<const Table>& table) {
-    auto empty = std::make_shared<Table>(*table);
-    empty->records.clear();
+    auto empty = table->without_rows();
     Program program =
         compile_plan(plan_move(table, empty), statement_.settings, resized_.shard_map);
     for (Stage& stage : program.stages) {

@@ -78,6 +78,11 @@ Placement Distributor::to_leader(PlanPointer& op, const Placement& from) {
   return is_there ? Placement{Locality::leader} : add_motion(op, from, MotionKind::gather);
 }
 
+void Distributor::send_to_first_node(PlanPointer& op, const Placement& from) {
+  add_motion(op, from, MotionKind::redistribute);
+  as<Motion>(*op)->to_first_node = true;
+}
+
 bool Distributor::has_groups_together(const Placement& placement,
                                       const ExpressionList& keys) const {
   return placement.locality != Locality::partitioned || nodes() == 1 ||

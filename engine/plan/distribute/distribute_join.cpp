@@ -200,8 +200,7 @@ Placement Distributor::visit_join(PlanPointer& owner) {
   }
   if (probe.locality == Locality::replicated && build.locality == Locality::leader &&
       visiting_pays(op)) {
-    add_motion(op.inputs[1], build, MotionKind::redistribute);
-    as<Motion>(*op.inputs[1])->to_first_node = true;
+    send_to_first_node(op.inputs[1], build);
     return to_leader(owner, {});
   }
   const ExpressionList probe_keys = side_keys(join, 0);

@@ -82,10 +82,7 @@ void Distributor::insert_rows(PlanPointer& rows, const Placement& from, Write wr
     const bool has_many_senders = from.locality == Locality::partitioned && nodes() > 1;
     add_motion(rows, has_many_senders ? to_leader(rows, from) : from, MotionKind::broadcast);
   } else if (table.distribution == DistributionKind::single && !is_in_place) {
-    if (!from.on_first_node) {
-      add_motion(rows, from, MotionKind::redistribute);
-      as<Motion>(*rows)->to_first_node = true;
-    }
+    if (!from.on_first_node) send_to_first_node(rows, from);
   } else if (table.family && table.family->is_mixed) {
     // Only the writer finds a row's partition, and so its node.
     add_motion(rows, from, MotionKind::broadcast);

@@ -37,6 +37,8 @@ class Distributor {
   /// Brings the rows with equal keys together. With no keys, that is all rows.
   Placement to_groups(PlanPointer& op, const Placement& from, const ExpressionList& keys);
 
+  void send_to_first_node(PlanPointer& op, const Placement& from);
+
   [[nodiscard]] bool has_groups_together(const Placement& placement,
                                          const ExpressionList& keys) const;
   [[nodiscard]] bool partial_phase_reduces(const Aggregate& aggregate, double rows) const;

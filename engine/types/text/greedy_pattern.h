@@ -3,8 +3,9 @@
 // again for each part of such a pattern, to find its groups.
 //
 // Here each item takes all that it can, once. If that succeeds, every item ends as late as it could
-// in any match from that start, so this is the match that PostgreSQL's rules choose. If it fails
-// where an item could have taken less, or the pattern or text is of another kind, there is no
+// in any match from that start, so this is the match that PostgreSQL's rules choose. In a pattern
+// that starts the text, the last item with a count may also give characters back. If it fails where
+// another item could have taken less, or the pattern or text is of another kind, there is no
 // verdict.
 #pragma once
 
