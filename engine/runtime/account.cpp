@@ -29,7 +29,7 @@ size_t Account::budget_bytes() const {
 
 size_t Account::room_bytes() const {
   const size_t budget = budget_bytes();
-  return budget - std::min<uint64_t>(budget, memory.used_bytes());
+  return budget - std::min<uint64_t>(budget, memory.used_bytes() + promised_bytes);
 }
 
 bool Account::can_spill() const { return query_.options.enable_spill; }

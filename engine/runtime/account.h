@@ -54,6 +54,8 @@ class Account {
 
   MemoryTracker memory;
   OperatorCounters counters;
+  /// What a table that serves the operator may still take, and so is no room.
+  size_t promised_bytes = 0;
 
  private:
   QueryContext& query_;

@@ -253,6 +253,16 @@ describe('a window over partitions larger than memory', () => {
   }
 });
 
+test("a window's sort leaves room for partitions that come late", async () => {
+  await db.exec('CREATE TABLE late AS SELECT i FROM generate_series(1, 6000) g(i); ANALYZE late');
+  await db.exec("SET work_mem = '64kB'");
+  for (let first = 100; first < 6000; first += 100) {
+    const { rows } = await db.query(`SELECT sum(r)::int AS total FROM
+      (SELECT row_number() OVER (PARTITION BY 'k' || greatest(i, ${first}) ORDER BY i) AS r FROM late) s`);
+    assert.equal(rows[0].total, (first * (first + 1)) / 2 + 6000 - first);
+  }
+});
+
 test('a shared WITH query spills once for all its readers', async () => {
   await db.exec("SET work_mem = '64kB'");
   const sql = `WITH w AS MATERIALIZED (SELECT v, s || 'x' AS s FROM hot)

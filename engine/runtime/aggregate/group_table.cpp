@@ -133,6 +133,10 @@ size_t GroupTable::limit_bytes() const {
   return spec_.partial ? std::min(limit, policy_.limit_bytes()) : limit;
 }
 
+size_t GroupTable::room_bytes() const {
+  return limit_bytes() - std::min<uint64_t>(limit_bytes(), bytes(1));
+}
+
 std::byte* GroupTable::insert_in_new_page(const std::byte* staged) {
   if (full_) {
     return nullptr;

@@ -53,6 +53,8 @@ class GroupTable {
   bool restore(const std::byte* saved);
   /// Refuses every new group until the next reset.
   void close() { full_ = true; }
+  /// How much it may still grow.
+  [[nodiscard]] size_t room_bytes() const;
 
   /// The groups in order of arrival, a page at a time, and then none. Each call frees the page
   /// before.
