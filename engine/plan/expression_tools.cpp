@@ -20,6 +20,13 @@ ExpressionId combined(Plan& plan, ExpressionKind kind, ExpressionList conditions
   return plan.expressions.predicate(kind, std::move(conditions));
 }
 
+/// Of the kind that fails only by overflow.
+bool is_arithmetic(const Expression& node) {
+  if (node.kind != call) return false;
+  const std::string_view name = node.function->name;
+  return name == "+" || name == "-" || name == "*";
+}
+
 /// What is known of a node where some columns are NULL. Each level implies those before it.
 enum class Outcome : uint8_t { unknown, not_true, null };
 
@@ -274,9 +281,8 @@ bool fails_on_ordinary_values(const Plan& plan, const Expression& node) {
     const bool narrows = is_string(from.id) || node.type.length >= 0 || is_integer(node.type.id);
     return narrows && cast_can_fail(from, node.type);
   }
-  if (node.kind != call || !node.function->can_fail) return false;
+  if (node.kind != call || !node.function->can_fail || is_arithmetic(node)) return false;
   const std::string_view name = node.function->name;
-  if (name == "+" || name == "-" || name == "*") return false;
   // With a literal divisor, pattern or length, it fails on every row or on none.
   const bool is_settled_by_literals =
       name == "/" || name == "%" || name.contains("~") || name.starts_with("substr");
@@ -291,6 +297,19 @@ bool needs_guard(const Plan& plan, const ExpressionList& roots) {
   const ExpressionList nodes = plan.expressions.reachable(roots);
   return std::any_of(nodes.begin(), nodes.end(), [&](ExpressionId id) {
     return fails_on_ordinary_values(plan, plan.expressions[id]);
+  });
+}
+
+bool fails_on_markers(const Plan& plan, ExpressionId id) {
+  if (!plan.expressions[id].can_fail) return false;
+  return std::ranges::any_of(plan.expressions.reachable({&id, 1}), [&](ExpressionId each) {
+    const Expression& node = plan.expressions[each];
+    const TypeId type = node.type.id;
+    const bool overflows = is_arithmetic(node)
+                               ? is_integer(type) || is_float(type) || type == TypeId::date
+                               : node.kind == cast && type == TypeId::float4;
+    return (overflows && node.can_fail && !node.is_constant) ||
+           fails_on_ordinary_values(plan, node);
   });
 }
 

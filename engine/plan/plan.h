@@ -101,6 +101,8 @@ struct Join {
   ColumnId mark = 0;            ///< of a mark join: whether there is a match; never NULL
   bool mirrored = false;        ///< logical: the planner swapped the sides as written
   bool decorrelated = false;    ///< logical: the conditions tie each left row to its own right rows
+  /// Of an anti join: nothing above it that can fail may see the rows that it drops.
+  bool is_except = false;
   /// Of a rehearsal: the build side is a sample, so what it lacks must not keep probe rows from
   /// being read and counted.
   bool is_sampled = false;

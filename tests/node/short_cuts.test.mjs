@@ -28,6 +28,11 @@ const TABLES = `
     CASE i % 300 WHEN 0 THEN 'NaN' WHEN 1 THEN '0' ELSE ${mixed(43, 900)} - 450::float8 END AS f,
     timestamp '2020-01-01' + ${mixed(47, 4000)} * interval '12 hours' AS at, 'a long prefix ' || ${mixed(53, 900)} AS s,
     (${mixed(59, 300000)} / 100.0)::numeric(9,2) AS d FROM generate_series(1, 1100) g(i);
+  CREATE TABLE marked AS SELECT i % 100 AS k, CASE i % 100 WHEN 7 THEN 2147483647 ELSE i % 5 END AS n,
+    CASE i % 100 WHEN 7 THEN '1e308'::float8 ELSE i % 5 END AS x,
+    CASE i % 100 WHEN 7 THEN 'infinity' ELSE date '2020-01-01' + i % 9 END AS until
+    FROM generate_series(1, 60000) g(i);
+  CREATE TABLE kind AS SELECT i AS k, 'group ' || i % 2 AS name, i <> 7 AS is_real FROM generate_series(0, 99) g(i);
   ANALYZE`;
 
 const RUNS = [
@@ -165,6 +170,51 @@ test('facts are grouped before their dimensions are joined', async () => {
     star('month, count(DISTINCT shop), sum(n)', 'GROUP BY 1'),
     `SELECT count(*) FROM (${star('DISTINCT name, month')} EXCEPT ${star('name, month', 'WHERE n > 60')}) t`,
   ]);
+});
+
+test('a marker that the query leaves out does not overflow', async () => {
+  const searched = [
+    'SELECT count(*) FROM marked m JOIN kind d ON (m.k <> 7 AND m.n * 10 = d.k) OR m.k = d.k',
+    'SELECT count(*), count(d.k) FROM marked m LEFT JOIN kind d ON m.k <> 7 AND m.n + 94 < d.k',
+    `SELECT sum((SELECT max(d.k) FROM kind d WHERE m.k <> 7 AND d.k < m.n * 10)) FROM marked m`,
+  ];
+  for (const sql of searched) assert.match(await planOf(sql), /Sorted (Left )?Join/);
+  await agree([
+    ...searched,
+    ...[
+      'sum(CASE WHEN is_real THEN n * 10 END)',
+      'sum(n + 1) FILTER (WHERE is_real)',
+      "max(until - date '2020-01-01') FILTER (WHERE is_real)",
+      'max(CASE WHEN is_real THEN x::real END)',
+      'max(CASE WHEN is_real THEN x * 10 END)',
+      'sum(x) FILTER (WHERE is_real)',
+      'sum(CASE WHEN is_real THEN x END)',
+    ].map((call) => `SELECT name, ${call} FROM marked JOIN kind USING (k) GROUP BY name`),
+    'SELECT name, sum(n * 10) FROM marked JOIN kind USING (k) WHERE is_real GROUP BY name',
+    'SELECT name, sum(x) FROM kind d LEFT JOIN marked m ON m.k = d.k AND is_real GROUP BY name',
+    `WITH c AS (SELECT n * 10 AS w FROM marked JOIN kind USING (k) WHERE is_real)
+      SELECT (SELECT count(*) FROM c WHERE w = 10), (SELECT count(*) FROM c WHERE w = 20)`,
+  ]);
+});
+
+test('what is computed from an EXCEPT does not see the rows that it drops', () =>
+  agree(
+    ['EXCEPT', 'EXCEPT ALL'].flatMap((except) => [
+      `SELECT * FROM (SELECT k FROM kind ${except} SELECT 0) s WHERE 100 / k > 20`,
+      `SELECT * FROM (SELECT k FROM kind ${except} SELECT 0) s WHERE k < 50 AND 100 / k > 20`,
+      `SELECT s.k FROM (SELECT k FROM kind ${except} SELECT 0) s JOIN day ON day = 100 / k AND month = 1`,
+    ]),
+  ));
+
+test('INTERSECT and EXCEPT of no columns', () => {
+  const sides = ['SELECT FROM kind', 'SELECT FROM day', 'SELECT FROM kind WHERE k < 0'];
+  return agree(
+    ['INTERSECT', 'EXCEPT', 'INTERSECT ALL', 'EXCEPT ALL'].flatMap((operator) =>
+      sides.flatMap((left) =>
+        sides.map((right) => `SELECT count(*) FROM (${left} ${operator} ${right}) s`),
+      ),
+    ),
+  );
 });
 
 test('grouping sets are rolled up from the finest', async () => {

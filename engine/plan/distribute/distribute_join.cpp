@@ -192,6 +192,7 @@ Placement Distributor::visit_join(PlanPointer& owner) {
   PlanOperator& op = *owner;
   Join& join = *as<Join>(op);
   join.is_sorted = sorting_pays(op);
+  if (join.is_sorted) guard_searches(plan_, op);
   Placement probe = visit(op.inputs[0], false);
   Placement build = visit(op.inputs[1], false);
   if (is_on_every_node(std::max(probe.locality, build.locality)) && is_volatile(plan_, op)) {

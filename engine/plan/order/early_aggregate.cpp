@@ -72,7 +72,7 @@ class EarlyAggregator {
   }
 
   [[nodiscard]] bool is_own(ExpressionId id) const {
-    return own_.contains_all(columns_of(plan_, id)) && !needs_guard(plan_, {id});
+    return own_.contains_all(columns_of(plan_, id)) && !fails_on_markers(plan_, id);
   }
 
   /// A CASE whose conditions the early aggregate cannot see. Each of its results is aggregated by
@@ -100,11 +100,16 @@ class EarlyAggregator {
     if (is_padded && (call.arguments.empty() || !null_with(plan_, call.arguments, own_)[0])) {
       return false;
     }
-    if (call.filter && !is_own(*call.filter) &&
-        own_.contains_any(columns_of(plan_, *call.filter))) {
-      return false;
-    }
-    return call.arguments.empty() || is_own(call.arguments[0]) || is_choice(call.arguments[0]);
+    const bool filters_late = call.filter && !is_own(*call.filter);
+    if (filters_late && own_.contains_any(columns_of(plan_, *call.filter))) return false;
+    if (call.arguments.empty()) return true;
+    const ExpressionId value = call.arguments[0];
+    // Such a sum can overflow, or meet both infinities, on the rows that were to be left out.
+    const TypeId type = plan_.expressions[value].type.id;
+    const bool can_fail =
+        call.kind == AggregateKind::sum && (is_float(type) || type == TypeId::interval);
+    if (can_fail && (is_padded || filters_late || !is_own(value))) return false;
+    return is_own(value) || is_choice(value);
   }
 
   /// What the operators above read of the candidate's rows. Nothing if one of them could tell apart

@@ -160,7 +160,9 @@ class GraphBuilder {
 
 bool starts_region(const Plan& plan, const PlanOperator& op) {
   if (!is<Filter, Join>(op) || is_volatile(plan, op)) return false;
-  return is<Filter>(op) ? starts_region(plan, *op.inputs[0]) : as<Join>(op)->kind != JoinKind::full;
+  const Join* join = as<Join>(op);
+  if (join == nullptr) return starts_region(plan, *op.inputs[0]);
+  return join->kind != JoinKind::full && !join->is_except;
 }
 
 JoinGraph make_join_graph(Plan& plan, PlanPointer region, Estimator& estimator,

@@ -1,6 +1,7 @@
 #include "plan/order/sorted_join.h"
 
 #include <algorithm>
+#include <array>
 
 #include "plan/order/join_graph.h"
 #include "plan/rewrite/ranks.h"
@@ -63,10 +64,31 @@ ExpressionList parts_of(const Plan& plan, ExpressionId branch) {
   return parts;
 }
 
+/// Gives each side of a comparison the earlier conditions on that side alone, if it could overflow
+/// without them.
+void guard_parts(Plan& plan, ExpressionList& parts, const ColumnSet& build) {
+  std::array<ExpressionList, 2> guards;
+  for (ExpressionId& id : parts) {
+    const std::vector<ColumnId> columns = columns_of(plan, id);
+    const ExpressionKind kind = plan.expressions[id].kind;
+    if (build.contains_all(columns) || !build.contains_any(columns)) {
+      if (!needs_guard(plan, {id})) guards[build.contains_any(columns)].push_back(id);
+    } else if (is_comparison(kind) && split_sides(plan, id, build)) {
+      ExpressionList sides = plan.expressions[id].arguments;
+      for (ExpressionId& side : sides) {
+        const ExpressionList& own = guards[build.contains_any(columns_of(plan, side))];
+        if (!own.empty() && fails_on_markers(plan, side))
+          side = only_when(plan, conjunction(plan, own), side);
+      }
+      id = compare(plan, kind, sides[0], sides[1]);
+    }
+  }
+}
+
 /// Tells whether the join now wants that many rows with the least or greatest `value`, for each row
 /// of the side that `others` read.
-bool set_nearest(const Plan& plan, PlanOperator& op, const SortKey& value,
-                 const ExpressionList& others, uint32_t count) {
+bool set_nearest(Plan& plan, PlanOperator& op, const SortKey& value, const ExpressionList& others,
+                 uint32_t count) {
   Join* join = as<Join>(op);
   if (join == nullptr || join->kind > JoinKind::right || is_volatile(plan, op)) return false;
   for (size_t side = 0; side < 2; ++side) {
@@ -80,6 +102,7 @@ bool set_nearest(const Plan& plan, PlanOperator& op, const SortKey& value,
              without_widening(plan, bound->build) == without_widening(plan, value.expression);
     });
     if (found == join->conditions.end()) continue;
+    guard_parts(plan, join->conditions, build);
     std::rotate(join->conditions.begin(), found, found + 1);
     if (side == 0) mirror(op);
     join->nearest = count;
@@ -118,6 +141,23 @@ std::vector<SortedSearch> searches_of(const Plan& plan, const PlanOperator& op) 
   return searches;
 }
 
+void guard_searches(Plan& plan, PlanOperator& op) {
+  Join& join = *as<Join>(op);
+  if (join.nearest > 0) return;  // want_nearest has done it
+  const ColumnSet build(output_columns(*op.inputs[1]));
+  guard_parts(plan, join.conditions, build);
+  for (ExpressionId& id : join.conditions) {
+    ExpressionList branches = disjuncts_of(plan, id);
+    if (branches.size() < 2 || !fails_on_markers(plan, id)) continue;
+    for (ExpressionId& branch : branches) {
+      ExpressionList parts = parts_of(plan, branch);
+      guard_parts(plan, parts, build);
+      branch = conjunction(plan, std::move(parts));
+    }
+    id = disjunction(plan, std::move(branches));
+  }
+}
+
 bool may_be_searched(const Plan& plan, ExpressionId condition) {
   return std::ranges::all_of(disjuncts_of(plan, condition), [&](ExpressionId branch) {
     return std::ranges::any_of(parts_of(plan, branch), [&](ExpressionId id) {
@@ -129,7 +169,7 @@ bool may_be_searched(const Plan& plan, ExpressionId condition) {
   });
 }
 
-bool want_nearest(const Plan& plan, PlanOperator& op) {
+bool want_nearest(Plan& plan, PlanOperator& op) {
   if (const auto ranks = wanted_ranks(plan, op)) {
     const Window& window = *as<Window>(*op.inputs[0]);
     return set_nearest(plan, *op.inputs[0]->inputs[0], window.order[0], window.partition, *ranks);

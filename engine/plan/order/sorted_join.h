@@ -25,11 +25,14 @@ struct SortedSearch {
 
 /// One for each branch of an OR, or else one. None where the conditions offer nothing to search by.
 std::vector<SortedSearch> searches_of(const Plan& plan, const PlanOperator& join);
+/// A search evaluates its sides on every row. This keeps `a.n < 100 AND a.n * 10 > b.n` from
+/// overflowing.
+void guard_searches(Plan& plan, PlanOperator& join);
 /// Whether the condition might offer something, depending on the join's sides.
 bool may_be_searched(const Plan& plan, ExpressionId condition);
 
 /// Sets Join::nearest beneath a Filter on a window's rank, or an Aggregate of one extreme, that
 /// keeps only the partners next to a bound. Tells whether it did.
-bool want_nearest(const Plan& plan, PlanOperator& op);
+bool want_nearest(Plan& plan, PlanOperator& op);
 
 }  // namespace hotshard::planning

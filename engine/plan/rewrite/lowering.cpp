@@ -102,7 +102,7 @@ void join_sets(Plan& plan, PlanPointer& op) {
   const SetOperation set = *as<SetOperation>(*op);
   const bool intersects = set.kind == SetKind::intersect;
   for (const PlanPointer& input : op->inputs) drop_distinct(plan, *input);
-  Join join{intersects ? JoinKind::semi : JoinKind::anti};
+  Join join{.kind = intersects ? JoinKind::semi : JoinKind::anti, .is_except = !intersects};
   std::vector<Definition> left;
   Aggregate right;
   Aggregate distinct;
@@ -144,10 +144,13 @@ void count_sets(Plan& plan, PlanPointer& op) {
   if (kind == SetKind::intersect) {
     add_filter(op, {compare(plan, ExpressionKind::greater, fewer, zero)});
   } else if (kind == SetKind::except) {
-    add_filter(op, {compare(plan, ExpressionKind::equal, right, zero)});
+    add_filter(op, {compare(plan, ExpressionKind::equal, right, zero),
+                    compare(plan, ExpressionKind::greater, left, zero)});
   } else {
     const ExpressionId copies =
         kind == SetKind::intersect_all ? fewer : plan.expressions.call("-", {left, right});
+    // A condition that can fail then waits for this one.
+    add_filter(op, {compare(plan, ExpressionKind::greater, copies, zero)});
     wrap(op,
          Series{plan.add_column("copy", bigint_type), bigint(plan, 1), copies, bigint(plan, 1)});
   }
@@ -162,8 +165,10 @@ void lower_operator(Plan& plan, PlanPointer& op) {
     if (set->kind == SetKind::union_all) return;
     ensure(op->inputs.size() == 2, "two inputs of INTERSECT or EXCEPT");
     const bool is_distinct = set->kind == SetKind::intersect || set->kind == SetKind::except;
-    is_distinct && set->columns.size() <= max_joined_columns ? join_sets(plan, op)
-                                                             : count_sets(plan, op);
+    const size_t width = set->columns.size();
+    // An aggregate with no keys gives a row even for none, so it is no DISTINCT.
+    is_distinct&& width > 0 && width <= max_joined_columns ? join_sets(plan, op)
+                                                           : count_sets(plan, op);
   } else if (const auto* aggregate = as<Aggregate>(*op)) {
     if (!aggregate->grouping_sets.empty()) lower_grouping_sets(plan, *op);
   }

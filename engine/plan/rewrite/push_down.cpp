@@ -61,7 +61,7 @@ class Pusher {
     ExpressionList wanted;
     if (!rewrites_ || readers_[index].empty() || !may_inline(plan_, shared)) return wanted;
     for (size_t i = 0; i < shared.outputs.size(); ++i) {
-      if (needs_guard(plan_, {shared.outputs[i]}) ||
+      if (fails_on_markers(plan_, shared.outputs[i]) ||
           plan_.expressions[shared.outputs[i]].is_volatile)
         continue;
       ExpressionList branches;
@@ -69,7 +69,7 @@ class Pusher {
         ExpressionList own = reader.conditions;
         std::erase_if(own, [&](ExpressionId id) {
           return columns_of(plan_, id) != std::vector{reader.columns[i]} ||
-                 needs_guard(plan_, {id});
+                 fails_on_markers(plan_, id);
         });
         if (own.empty()) return false;
         const ExpressionId branch =
@@ -183,7 +183,12 @@ class Pusher {
     Join* join = as<Join>(*op);
     if (join == nullptr || join->kind == JoinKind::full)
       return push_through(op, ids_of(conditions));
-    scatter(op->inputs[0], take_within(conditions, *op->inputs[0]), region);
+    std::vector<Condition> left;
+    for (Condition& condition : take_within(conditions, *op->inputs[0])) {
+      const bool waits = join->is_except && fails_on_markers(plan_, condition.id);
+      (waits ? conditions : left).push_back(std::move(condition));
+    }
+    scatter(op->inputs[0], std::move(left), region);
     if (join->kind == JoinKind::inner) {
       scatter(op->inputs[1], take_within(conditions, *op->inputs[1]), region);
       join->conditions = ids_of(conditions);
