@@ -20,6 +20,10 @@ ExpressionId combined(Plan& plan, ExpressionKind kind, ExpressionList conditions
   return plan.expressions.predicate(kind, std::move(conditions));
 }
 
+bool can_fail(const Plan& plan, const ExpressionList& roots) {
+  return std::ranges::any_of(roots, [&](ExpressionId id) { return plan.expressions[id].can_fail; });
+}
+
 /// Of the kind that fails only by overflow.
 bool is_arithmetic(const Expression& node) {
   if (node.kind != call) return false;
@@ -292,18 +296,17 @@ bool fails_on_ordinary_values(const Plan& plan, const Expression& node) {
 }
 
 bool needs_guard(const Plan& plan, const ExpressionList& roots) {
-  const auto can_fail = [&](ExpressionId id) { return plan.expressions[id].can_fail; };
-  if (std::none_of(roots.begin(), roots.end(), can_fail)) return false;
+  if (!can_fail(plan, roots)) return false;
   const ExpressionList nodes = plan.expressions.reachable(roots);
   return std::any_of(nodes.begin(), nodes.end(), [&](ExpressionId id) {
     return fails_on_ordinary_values(plan, plan.expressions[id]);
   });
 }
 
-bool fails_on_markers(const Plan& plan, ExpressionId id) {
-  if (!plan.expressions[id].can_fail) return false;
-  return std::ranges::any_of(plan.expressions.reachable({&id, 1}), [&](ExpressionId each) {
-    const Expression& node = plan.expressions[each];
+bool fails_on_markers(const Plan& plan, const ExpressionList& roots) {
+  if (!can_fail(plan, roots)) return false;
+  return std::ranges::any_of(plan.expressions.reachable(roots), [&](ExpressionId id) {
+    const Expression& node = plan.expressions[id];
     const TypeId type = node.type.id;
     const bool overflows = is_arithmetic(node)
                                ? is_integer(type) || is_float(type) || type == TypeId::date

@@ -81,7 +81,7 @@ bool needs_guard(const Plan& plan, const ExpressionList& roots);
 bool fails_on_ordinary_values(const Plan& plan, const Expression& node);
 /// Whether it needs a guard, or fails on a marker such as 2147483647, 1e308 or the date 'infinity'.
 /// A rewrite that PostgreSQL lacks must not show it a row that the query has kept from it.
-bool fails_on_markers(const Plan& plan, ExpressionId id);
+bool fails_on_markers(const Plan& plan, const ExpressionList& roots);
 /// Whether equal values of the type can be told apart, as 1.0 and 1.00 can, or a month and 30 days.
 bool has_unlike_equals(Type type);
 /// Without the casts that change neither a value's hash nor what it equals.

@@ -175,12 +175,14 @@ test('facts are grouped before their dimensions are joined', async () => {
 test('a marker that the query leaves out does not overflow', async () => {
   const searched = [
     'SELECT count(*) FROM marked m JOIN kind d ON (m.k <> 7 AND m.n * 10 = d.k) OR m.k = d.k',
+    'SELECT count(*) FROM marked m LEFT JOIN kind d ON m.k <> 7 AND (m.k = d.k OR m.n * 10 = d.k)',
     'SELECT count(*), count(d.k) FROM marked m LEFT JOIN kind d ON m.k <> 7 AND m.n + 94 < d.k',
     `SELECT sum((SELECT max(d.k) FROM kind d WHERE m.k <> 7 AND d.k < m.n * 10)) FROM marked m`,
   ];
-  for (const sql of searched) assert.match(await planOf(sql), /Sorted (Left )?Join/);
+  for (const sql of searched) assert.match(await planOf(sql), /Sorted (\w+ )?Join/);
   await agree([
     ...searched,
+    'SELECT k, (SELECT sum(n * 10) FROM marked m WHERE m.k = d.k) FROM kind d WHERE k BETWEEN 8 AND 20',
     ...[
       'sum(CASE WHEN is_real THEN n * 10 END)',
       'sum(n + 1) FILTER (WHERE is_real)',
@@ -205,6 +207,14 @@ test('what is computed from an EXCEPT does not see the rows that it drops', () =
       `SELECT s.k FROM (SELECT k FROM kind ${except} SELECT 0) s JOIN day ON day = 100 / k AND month = 1`,
     ]),
   ));
+
+test('LIMIT 0 computes nothing', () =>
+  agree([
+    'SELECT sum(100 / shop) FROM fact LIMIT 0',
+    'SELECT id, sum(100 / shop) OVER () FROM fact LIMIT 0',
+    `WITH c AS (SELECT sum(100 / shop) AS n FROM fact)
+      SELECT count(*) FROM ((SELECT n FROM c LIMIT 0) UNION ALL (SELECT n FROM c LIMIT 0)) s`,
+  ]));
 
 test('INTERSECT and EXCEPT of no columns', () => {
   const sides = ['SELECT FROM kind', 'SELECT FROM day', 'SELECT FROM kind WHERE k < 0'];

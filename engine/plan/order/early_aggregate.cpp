@@ -72,7 +72,7 @@ class EarlyAggregator {
   }
 
   [[nodiscard]] bool is_own(ExpressionId id) const {
-    return own_.contains_all(columns_of(plan_, id)) && !fails_on_markers(plan_, id);
+    return own_.contains_all(columns_of(plan_, id)) && !fails_on_markers(plan_, {id});
   }
 
   /// A CASE whose conditions the early aggregate cannot see. Each of its results is aggregated by

@@ -66,8 +66,8 @@ ExpressionList parts_of(const Plan& plan, ExpressionId branch) {
 
 /// Gives each side of a comparison the earlier conditions on that side alone, if it could overflow
 /// without them.
-void guard_parts(Plan& plan, ExpressionList& parts, const ColumnSet& build) {
-  std::array<ExpressionList, 2> guards;
+void guard_parts(Plan& plan, ExpressionList& parts, const ColumnSet& build,
+                 std::array<ExpressionList, 2> guards = {}, bool is_branch = false) {
   for (ExpressionId& id : parts) {
     const std::vector<ColumnId> columns = columns_of(plan, id);
     const ExpressionKind kind = plan.expressions[id].kind;
@@ -77,10 +77,18 @@ void guard_parts(Plan& plan, ExpressionList& parts, const ColumnSet& build) {
       ExpressionList sides = plan.expressions[id].arguments;
       for (ExpressionId& side : sides) {
         const ExpressionList& own = guards[build.contains_any(columns_of(plan, side))];
-        if (!own.empty() && fails_on_markers(plan, side))
+        if (!own.empty() && fails_on_markers(plan, {side}))
           side = only_when(plan, conjunction(plan, own), side);
       }
       id = compare(plan, kind, sides[0], sides[1]);
+    } else if (kind == ExpressionKind::logical_or && !is_branch && fails_on_markers(plan, {id})) {
+      ExpressionList branches = disjuncts_of(plan, id);
+      for (ExpressionId& branch : branches) {
+        ExpressionList own = parts_of(plan, branch);
+        guard_parts(plan, own, build, guards, true);
+        branch = conjunction(plan, std::move(own));
+      }
+      id = disjunction(plan, std::move(branches));
     }
   }
 }
@@ -143,19 +151,9 @@ std::vector<SortedSearch> searches_of(const Plan& plan, const PlanOperator& op) 
 
 void guard_searches(Plan& plan, PlanOperator& op) {
   Join& join = *as<Join>(op);
-  if (join.nearest > 0) return;  // want_nearest has done it
-  const ColumnSet build(output_columns(*op.inputs[1]));
-  guard_parts(plan, join.conditions, build);
-  for (ExpressionId& id : join.conditions) {
-    ExpressionList branches = disjuncts_of(plan, id);
-    if (branches.size() < 2 || !fails_on_markers(plan, id)) continue;
-    for (ExpressionId& branch : branches) {
-      ExpressionList parts = parts_of(plan, branch);
-      guard_parts(plan, parts, build);
-      branch = conjunction(plan, std::move(parts));
-    }
-    id = disjunction(plan, std::move(branches));
-  }
+  // want_nearest has done it.
+  if (join.nearest == 0)
+    guard_parts(plan, join.conditions, ColumnSet(output_columns(*op.inputs[1])));
 }
 
 bool may_be_searched(const Plan& plan, ExpressionId condition) {

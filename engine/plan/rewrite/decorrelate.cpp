@@ -56,7 +56,7 @@ class Lifter {
   bool lift_through_aggregate(PlanOperator& op, ExpressionList& lifted) {
     const ExpressionList own = expressions_of(op);
     // The aggregate is about to see the groups that no outer row asks for.
-    if (outer_.contains_any(plan_.expressions.columns_of(own)) || needs_guard(plan_, own))
+    if (outer_.contains_any(plan_.expressions.columns_of(own)) || fails_on_markers(plan_, own))
       return false;
     ExpressionList conditions;
     if (!lift(op.inputs[0], conditions)) return false;

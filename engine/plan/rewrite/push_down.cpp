@@ -61,7 +61,7 @@ class Pusher {
     ExpressionList wanted;
     if (!rewrites_ || readers_[index].empty() || !may_inline(plan_, shared)) return wanted;
     for (size_t i = 0; i < shared.outputs.size(); ++i) {
-      if (fails_on_markers(plan_, shared.outputs[i]) ||
+      if (fails_on_markers(plan_, {shared.outputs[i]}) ||
           plan_.expressions[shared.outputs[i]].is_volatile)
         continue;
       ExpressionList branches;
@@ -69,7 +69,7 @@ class Pusher {
         ExpressionList own = reader.conditions;
         std::erase_if(own, [&](ExpressionId id) {
           return columns_of(plan_, id) != std::vector{reader.columns[i]} ||
-                 fails_on_markers(plan_, id);
+                 fails_on_markers(plan_, {id});
         });
         if (own.empty()) return false;
         const ExpressionId branch =
@@ -185,7 +185,7 @@ class Pusher {
       return push_through(op, ids_of(conditions));
     std::vector<Condition> left;
     for (Condition& condition : take_within(conditions, *op->inputs[0])) {
-      const bool waits = join->is_except && fails_on_markers(plan_, condition.id);
+      const bool waits = join->is_except && fails_on_markers(plan_, {condition.id});
       (waits ? conditions : left).push_back(std::move(condition));
     }
     scatter(op->inputs[0], std::move(left), region);
@@ -276,6 +276,12 @@ class Pusher {
   }
 
   void push_through(PlanPointer& op, const ExpressionList& conditions) {
+    // The stages beneath it would start all the same, and could fail.
+    if (const auto* limit = as<Limit>(*op); limit != nullptr && limit->count && !limit->offset &&
+                                            as_integer(plan_, *limit->count) == 0) {
+      op = make_operator(Values{.columns = output_columns(*op)});
+      return;
+    }
     if (const auto* scan = as<SharedScan>(*op)) {
       readers_[scan->index].push_back({scan->columns, conditions});
     }
