@@ -20,8 +20,12 @@ ExpressionId combined(Plan& plan, ExpressionKind kind, ExpressionList conditions
   return plan.expressions.predicate(kind, std::move(conditions));
 }
 
-bool can_fail(const Plan& plan, const ExpressionList& roots) {
-  return std::ranges::any_of(roots, [&](ExpressionId id) { return plan.expressions[id].can_fail; });
+bool any_node_fails(const Plan& plan, const ExpressionList& roots,
+                    const FunctionRef<bool(const Expression&)>& fails) {
+  const Expressions& nodes = plan.expressions;
+  return std::ranges::any_of(roots, [&](ExpressionId id) { return nodes[id].can_fail; }) &&
+         std::ranges::any_of(nodes.reachable(roots),
+                             [&](ExpressionId id) { return fails(nodes[id]); });
 }
 
 /// Of the kind that fails only by overflow.
@@ -296,17 +300,12 @@ bool fails_on_ordinary_values(const Plan& plan, const Expression& node) {
 }
 
 bool needs_guard(const Plan& plan, const ExpressionList& roots) {
-  if (!can_fail(plan, roots)) return false;
-  const ExpressionList nodes = plan.expressions.reachable(roots);
-  return std::any_of(nodes.begin(), nodes.end(), [&](ExpressionId id) {
-    return fails_on_ordinary_values(plan, plan.expressions[id]);
-  });
+  return any_node_fails(
+      plan, roots, [&](const Expression& node) { return fails_on_ordinary_values(plan, node); });
 }
 
 bool fails_on_markers(const Plan& plan, const ExpressionList& roots) {
-  if (!can_fail(plan, roots)) return false;
-  return std::ranges::any_of(plan.expressions.reachable(roots), [&](ExpressionId id) {
-    const Expression& node = plan.expressions[id];
+  return any_node_fails(plan, roots, [&](const Expression& node) {
     const TypeId type = node.type.id;
     const bool overflows = is_arithmetic(node)
                                ? is_integer(type) || is_float(type) || type == TypeId::date

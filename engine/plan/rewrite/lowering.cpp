@@ -167,8 +167,11 @@ void lower_operator(Plan& plan, PlanPointer& op) {
     const bool is_distinct = set->kind == SetKind::intersect || set->kind == SetKind::except;
     const size_t width = set->columns.size();
     // An aggregate with no keys gives a row even for none, so it is no DISTINCT.
-    is_distinct&& width > 0 && width <= max_joined_columns ? join_sets(plan, op)
-                                                           : count_sets(plan, op);
+    if (is_distinct && width > 0 && width <= max_joined_columns) {
+      join_sets(plan, op);
+    } else {
+      count_sets(plan, op);
+    }
   } else if (const auto* aggregate = as<Aggregate>(*op)) {
     if (!aggregate->grouping_sets.empty()) lower_grouping_sets(plan, *op);
   }

@@ -134,7 +134,7 @@ size_t GroupTable::limit_bytes() const {
 }
 
 size_t GroupTable::room_bytes() const {
-  return limit_bytes() - std::min<uint64_t>(limit_bytes(), bytes(1));
+  return limit_bytes() - std::min<uint64_t>(limit_bytes(), bytes(new_group_weight));
 }
 
 std::byte* GroupTable::insert_in_new_page(const std::byte* staged) {
@@ -158,9 +158,7 @@ uint32_t GroupTable::wanted_buckets() const {
   const double wanted =
       std::clamp(spec_.estimated_groups * 4, groups * 8, groups * most_buckets_per_group);
   // Groups are still to come, so the directory takes at most half of what is left.
-  const uint64_t left =
-      std::min<uint64_t>(limit_bytes() - std::min<uint64_t>(limit_bytes(), bytes(new_group_weight)),
-                         account_.memory.available_bytes());
+  const uint64_t left = std::min<uint64_t>(room_bytes(), account_.memory.available_bytes());
   const uint64_t affordable =
       (directory_.bytes() + std::max(left / 2, std::min<uint64_t>(left, directory_.bytes()))) /
       Directory::bucket_bytes;

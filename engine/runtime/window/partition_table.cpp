@@ -20,7 +20,7 @@ class PartitionTable final : public TreeOperator {
     if (!std::exchange(has_started_, true)) table_->reset(SIZE_MAX);
     const Poll poll = table_->prepare_step() ? Poll::working : inputs_[0]->next(out);
     // That sort counts on all of the budget to merge its files.
-    if (poll == Poll::done) table_.reset();
+    if (poll == Poll::done) table_ = std::nullopt;
     account_.promised_bytes = table_ ? table_->room_bytes() : 0;
     return poll;
   }
